@@ -14,9 +14,7 @@ export { type AgentSide, createGate, type Gate, type HostSide, type HumanSide } 
 export type { History, HistoryEntry } from "./gate/history.ts";
 export type { AgentCall } from "./gate/identify.ts";
 export type { CallOf, GateOptions, Risk, RiskCall, RiskFunction, Schemas } from "./gate/options.ts";
-export type { ToolListing } from "./gate/registry.ts";
 export type { CheckResult, DispatchResult } from "./gate/results.ts";
-export { type CallDetails, defineTool, type RunDetails, type Tool } from "./gate/tool.ts";
 export type { Pruned } from "./gate/upkeep.ts";
 export type { Person } from "./lifecycle/indexes.ts";
 export { Ledger } from "./lifecycle/ledger.ts";
@@ -25,3 +23,5 @@ export type { Field, Prompt } from "./presentation/prompt.ts";
 export { renderHtml, renderJson, renderText } from "./presentation/render.ts";
 export { secret } from "./presentation/schema.ts";
 export { askInTerminal, type Terminal } from "./presentation/terminal.ts";
+export type { ToolListing } from "./tools/registry.ts";
+export { type CallDetails, defineTool, type RunDetails, type Tool } from "./tools/tool.ts";

@@ -1,9 +1,9 @@
 /** What the parts of one `dispatch` share. */
 import { noObjection, type Objections } from "../../extensions/chain.ts";
 import type { Lifecycle } from "../lifecycle/lifecycle.ts";
+import { paramsOf, type Registered } from "../tools/registry.ts";
 import type { Host } from "./host.ts";
 import type { Reading, Visit } from "./readings.ts";
-import { paramsOf, type Registered } from "./registry.ts";
 import type { CheckResult } from "./results.ts";
 
 /** One `dispatch`, or one `check`. */

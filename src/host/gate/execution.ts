@@ -7,12 +7,12 @@ import type { Result } from "../../protocol/refusals.ts";
 import type { EpochSeconds } from "../../protocol/values.ts";
 import type { Lifecycle } from "../lifecycle/lifecycle.ts";
 import { again } from "../lifecycle/records.ts";
+import type { Registered } from "../tools/registry.ts";
+import type { RunDetails } from "../tools/tool.ts";
 import { messageOf } from "./events.ts";
 import { grace, type Host } from "./host.ts";
 import type { Reading, Visit } from "./readings.ts";
-import type { Registered } from "./registry.ts";
 import { type DispatchResult, resultOfSettlement } from "./results.ts";
-import type { RunDetails } from "./tool.ts";
 
 /** The terms of a new Authorization. */
 export function termsUntil(expiresAt: EpochSeconds): Terms {

@@ -4,6 +4,7 @@ import { required } from "../../extensions/required.ts";
 import { principal } from "../../protocol/values.ts";
 import type { Person } from "../lifecycle/indexes.ts";
 import type { Prompt } from "../presentation/prompt.ts";
+import type { ToolListing } from "../tools/registry.ts";
 import { type Answer, type AnswerResult, respond, withdraw } from "./answers.ts";
 import { dispatch } from "./dispatch.ts";
 import { type History, history } from "./history.ts";
@@ -12,7 +13,6 @@ import type { AgentCall } from "./identify.ts";
 import type { GateOptions, Schemas } from "./options.ts";
 import { pending, promptFor } from "./prompts.ts";
 import { Quota } from "./quota.ts";
-import type { ToolListing } from "./registry.ts";
 import type { CheckResult, DispatchResult } from "./results.ts";
 import { type Pruned, prune } from "./upkeep.ts";
 

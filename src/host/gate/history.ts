@@ -6,9 +6,9 @@ import { refusals } from "../../protocol/refusals.ts";
 import type { EpochSeconds } from "../../protocol/values.ts";
 import type { Chain } from "../lifecycle/ledger.ts";
 import type { End, Settlement } from "../lifecycle/records.ts";
+import { paramsOf, toolOf } from "../tools/registry.ts";
 import type { CallSummary } from "./events.ts";
 import type { Host } from "./host.ts";
-import { paramsOf, toolOf } from "./registry.ts";
 
 /** One thing that happened to a call. */
 export interface HistoryEntry {

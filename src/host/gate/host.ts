@@ -6,10 +6,10 @@ import type { StoredCall } from "../../stores/store.ts";
 import { type Chain, Ledger } from "../lifecycle/ledger.ts";
 import { Lifecycle } from "../lifecycle/lifecycle.ts";
 import { again } from "../lifecycle/records.ts";
+import { type Registered, register } from "../tools/registry.ts";
 import { CallIds, identified } from "./call-ids.ts";
 import { type CallEvent, type CallSummary, type GateEvent, notify, type TroubleEvent, warn } from "./events.ts";
 import { type GateOptions, gateOptions, type Risk, type RiskFunction } from "./options.ts";
-import { type Registered, register } from "./registry.ts";
 
 /** For how many seconds after its deadline a question's yes can be used, and how long an Authorization lasts. */
 export const grace = 300;

@@ -3,8 +3,8 @@ import { z } from "zod";
 import { callback, type Extension, extensionList } from "../../extensions/extension.ts";
 import type { EpochSeconds, Principal, Verdict } from "../../protocol/values.ts";
 import type { Store } from "../../stores/store.ts";
+import { type Needs, type Tool, timeout } from "../tools/tool.ts";
 import type { GateEvent } from "./events.ts";
-import type { Needs, Tool } from "./tool.ts";
 
 /** What policy says of a call. The approver is the calling subject, unless another of the same tenant is named. */
 export type Risk = Verdict | { readonly verdict: Verdict; readonly approver: string };
@@ -67,9 +67,6 @@ const verdict = z.enum(["allow", "confirm", "deny"]);
 
 /** A {@link Risk}. An approver that is missing from the long form is an error, and never means the caller. */
 export const risk = z.union([verdict, z.strictObject({ verdict, approver: name })]);
-
-/** A time-out that a timer can hold: about 23 days at most. */
-export const timeout = z.number().positive().max(2_000_000);
 
 const secrets = z.union([z.string().transform((one) => [one]), z.array(z.string()).min(1)], {
   error: ({ input }) =>

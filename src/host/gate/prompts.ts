@@ -5,9 +5,9 @@ import { askedOf, type Person } from "../lifecycle/indexes.ts";
 import type { Chain } from "../lifecycle/ledger.ts";
 import { fieldsOf } from "../presentation/fields.ts";
 import type { Prompt } from "../presentation/prompt.ts";
+import { toolOf } from "../tools/registry.ts";
 import type { Host } from "./host.ts";
 import { type AgentCall, identify } from "./identify.ts";
-import { toolOf } from "./registry.ts";
 import { verified } from "./upkeep.ts";
 
 export async function pending(host: Host, person: Person): Promise<Prompt[]> {

@@ -4,10 +4,10 @@ import { attempt } from "../../extensions/attempt.ts";
 import type { PolicyDecision } from "../../kernel/index.ts";
 import type { Lifecycle } from "../lifecycle/lifecycle.ts";
 import { again } from "../lifecycle/records.ts";
+import { paramsOf, type Registered } from "../tools/registry.ts";
 import { termsUntil } from "./execution.ts";
 import { grace, type Host } from "./host.ts";
 import { isOverQuota } from "./quota.ts";
-import { paramsOf, type Registered } from "./registry.ts";
 import { type CheckResult, told } from "./results.ts";
 
 /** The decision, once all is stored; `lost` to another worker; or `full`, if the caller has too many questions open. */

@@ -3,10 +3,10 @@
 import { z } from "zod";
 import { type Attempt, attempt } from "../../extensions/attempt.ts";
 import type { Arguments, Call, Evaluation } from "../../kernel/index.ts";
+import { paramsOf, type Registered } from "../tools/registry.ts";
+import type { CallDetails } from "../tools/tool.ts";
 import type { Host } from "./host.ts";
 import { risk } from "./options.ts";
-import { paramsOf, type Registered } from "./registry.ts";
-import type { CallDetails } from "./tool.ts";
 
 /** A call as the agent's side holds it during one `dispatch` or `check`. */
 export interface Visit extends CallDetails {

@@ -5,12 +5,12 @@ import type { Result } from "../../protocol/refusals.ts";
 import type { StoredCall } from "../../stores/store.ts";
 import type { Lifecycle } from "../lifecycle/lifecycle.ts";
 import type { End } from "../lifecycle/records.ts";
+import { toolOf } from "../tools/registry.ts";
 import { consult, type Errand, type Progress } from "./errand.ts";
 import { consume, run } from "./execution.ts";
 import type { Host } from "./host.ts";
 import { ask, waiting } from "./question.ts";
 import { read } from "./readings.ts";
-import { toolOf } from "./registry.ts";
 import { type CheckResult, resultOfEnd, told } from "./results.ts";
 import { announceEnd, expire } from "./upkeep.ts";
 

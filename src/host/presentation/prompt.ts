@@ -30,8 +30,20 @@ export type Prompt = {
   readonly tool: string;
   /** On whose behalf the agent asks. */
   readonly principal: Principal;
-  /** The one subject, of the principal's tenant, whose answer counts. */
+  /** The subject, of the principal's tenant, whom this prompt is for. */
   readonly approver: string;
+  /** If more than one person may answer: all of them, sorted. */
+  readonly approvers?: readonly string[];
+  /** With `approvers`, how many different people must say yes. */
+  readonly quorum?: number;
+  /** With `approvers`, those who have said yes so far, the earliest first. */
+  readonly agreed?: readonly string[];
+  /** For how many seconds after the last yes the call can still run, at most. */
+  readonly yesTtl?: number;
+  /** If the call is an edit of another: who made it. */
+  readonly editedBy?: string;
+  /** If a yes may also allow later calls like this one: what "like this" means, for how many seconds and how often. */
+  readonly grant?: { readonly label: string; readonly ttl: number; readonly uses: number };
   readonly scope: Scope;
   /** Every argument. An application must show them all. */
   readonly fields: readonly Field[];

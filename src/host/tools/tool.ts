@@ -1,5 +1,9 @@
-import type { z } from "zod";
+import { z } from "zod";
 import type { capability, Principal } from "../../protocol/values.ts";
+import type { Details } from "../presentation/layout.ts";
+
+/** A time-out that a timer can hold: about 23 days at most. */
+export const timeout = z.number().positive().max(2_000_000);
 
 /** What a tool is told about a call, besides its arguments. */
 export interface CallDetails<Context = unknown> {
@@ -44,6 +48,8 @@ export interface Tool<Schema extends z.ZodType = z.ZodType, Context = unknown> e
     args: z.output<Schema>,
     details: CallDetails<Context>,
   ): string | number | PromiseLike<string | number>;
+  /** Facts for the approver that the application looks up. Secret fields are withheld from `args`. */
+  details?(args: z.output<Schema>, details: CallDetails<Context>): Details | PromiseLike<Details>;
   /** A line for the model about a call that waits. Secret fields are withheld from `args`. */
   preview?(args: z.output<Schema>): string | PromiseLike<string>;
   /** For how many seconds it may run, in place of the gate's `timeout`. */

@@ -6,13 +6,14 @@ import { callback } from "../../extensions/extension.ts";
 import { required } from "../../extensions/required.ts";
 import type { Arguments, PolicyDecision } from "../../kernel/index.ts";
 import { canonicalJson } from "../../protocol/canonical.ts";
-import { isJsonObject, type Json, type JsonObject } from "../../protocol/json.ts";
+import { copyJson, isJsonObject, type Json, type JsonObject } from "../../protocol/json.ts";
 import { type Capability, capability } from "../../protocol/values.ts";
+import { parseArguments, type Sent } from "../intake.ts";
 import { redact } from "../presentation/fields.ts";
+import { type Layout, writeLayout } from "../presentation/layout.ts";
 import { describeSchema } from "../presentation/schema.ts";
 import { isSecret } from "../presentation/shape.ts";
-import { timeout } from "./options.ts";
-import type { Tool } from "./tool.ts";
+import { type Tool, timeout } from "./tool.ts";
 
 /** A tool as a model is told of it. */
 export interface ToolListing {
@@ -31,8 +32,22 @@ export interface Registered {
   readonly described: ReturnType<typeof describeSchema>;
   /** If any field is secret, the names that the schema declares. */
   readonly discreetly: readonly string[] | undefined;
-  /** A digest of the whole definition. Every registry snapshot of the tool begins with it. */
+  /** A SHA-256 of the whole definition, in hexadecimal. An open call is stale once it differs. */
   readonly definition: string;
+  /** Whether any field is secret. What the tool's code throws may then repeat a secret. */
+  readonly hasSecrets: boolean;
+  /** How this call is shown, now and after the tool has changed. */
+  layoutOf(parsed: Arguments): Layout;
+  /** Parses what was sent, once. The result is what is bound, stored, shown and run. */
+  parse(sent: Sent): ReturnType<typeof parseArguments> | Promise<ReturnType<typeof parseArguments>>;
+  /** The arguments for the risk function and `resourceVersion`, which cannot change what runs. */
+  toRead(parsed: Arguments): unknown;
+  /** The same with secret fields withheld, for `resources`, `details` and `preview`. */
+  toShow(parsed: Arguments): unknown;
+  /** A copy of the arguments that `run` may change. */
+  toRun(parsed: Arguments): unknown;
+  /** What store format 1 would have recorded as the `definition`, if it could hold this tool. */
+  definitionInFormat1(): string | undefined;
 }
 
 const toolShape = z.strictObject({
@@ -53,6 +68,8 @@ export function register(name: string, tool: Tool): Registered {
   const facts = factsBySchema.get(tool.schema) ?? factsOf(tool.schema);
   factsBySchema.set(tool.schema, facts);
   const { described, discreetly, inputSchema, schemas } = facts;
+  const layout = writeLayout(description, described);
+  const definition = hash("sha256", canonicalJson({ name, description, schemas, version, capabilities }));
   return {
     tool,
     // A copy, because frameworks edit the schemas that they are given.
@@ -60,7 +77,17 @@ export function register(name: string, tool: Tool): Registered {
     capabilities,
     described,
     discreetly,
-    definition: hash("sha256", canonicalJson({ name, description, schemas, version, capabilities })),
+    definition,
+    hasSecrets: discreetly !== undefined,
+    layoutOf: () => layout,
+    parse: (sent) => parseArguments(tool.schema, sent, discreetly),
+    toRead: (parsed) => parsed.value,
+    toShow: (parsed) => (discreetly ? redact(described, parsed.value) : parsed.value),
+    toRun(parsed) {
+      const copy = copyJson(parsed.value, { exactNumbers: true });
+      return copy.ok ? copy.value : undefined;
+    },
+    definitionInFormat1: () => definition,
   };
 }
 
