@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { model } from "../../models/model.ts";
-import type { Planned } from "../conformance/selection.ts";
+import type { ListedCase } from "../conformance/selection.ts";
 import { profileNames } from "../protocol/wire.ts";
 import { facts, page, paragraph, section } from "../verify/explain/layout.ts";
 import { unknownId } from "../verify/explain/near.ts";
@@ -45,7 +45,7 @@ async function caseTopics(id: string): Promise<Topic[]> {
   return (await listCases(named.length > 0 ? named : profileNames)).map(caseTopic);
 }
 
-function caseTopic({ id, profile, attack, rules, invariant, level, summary, trace }: Planned): Topic {
+function caseTopic({ id, profile, attack, rules, invariant, level, summary, trace }: ListedCase): Topic {
   const atStake = model.invariants.find(({ number }) => number === invariant);
   const about = { profile, attack, level, invariant: atStake && `${atStake.number}: ${atStake.title}` };
   return {

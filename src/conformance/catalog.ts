@@ -12,11 +12,11 @@ import {
 } from "../protocol/wire.ts";
 import { loadProfile } from "./profiles.ts";
 import { reportSchema } from "./report.ts";
-import { type Planned, plan } from "./selection.ts";
+import { casesOf, type ListedCase } from "./selection.ts";
 
 /** The cases of some profiles, or of all, in the order in which they are run. A trace is made when it is asked for. */
-export async function listCases(names: readonly ProfileName[] = profileNames): Promise<Planned[]> {
-  return (await Promise.all(names.map(loadProfile))).flatMap(plan);
+export async function listCases(names: readonly ProfileName[] = profileNames): Promise<ListedCase[]> {
+  return (await Promise.all(names.map(loadProfile))).flatMap(casesOf);
 }
 
 /** The JSON Schema of every message and of the report, by file name. */

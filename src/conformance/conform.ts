@@ -1,14 +1,14 @@
 /** The runner. */
 import { type Hello, type ProfileName, profileNames } from "../protocol/wire.ts";
-import { AdapterPool } from "./adapter-pool.ts";
 import { staleEntries } from "./baseline.ts";
 import type { Profile } from "./case.ts";
-import type { Traffic } from "./connection.ts";
-import { Judge } from "./judge.ts";
 import { loadProfile } from "./profiles.ts";
 import { type Report, type Result, tally, wentWrong } from "./report.ts";
-import { applyFilters, knownProfiles, type Planned, plan } from "./selection.ts";
-import type { AdapterFunction, Launcher } from "./transport.ts";
+import { Judge } from "./runner/run-case.ts";
+import { applyFilters, casesOf, knownProfiles, type ListedCase } from "./selection.ts";
+import { AdapterPool } from "./transport/adapter-pool.ts";
+import type { Traffic } from "./transport/connection.ts";
+import type { AdapterFunction, Launcher } from "./transport/transport.ts";
 
 /** The values of the options that are left out. */
 export const defaults = {
@@ -74,8 +74,8 @@ export async function conformTo(
   const asked = knownProfiles(options.profiles ?? [], "asked for the");
   const filters = [options.filter ?? []].flat();
   const baseline = new Set(options.baseline);
-  const casesOf = async (names: readonly ProfileName[]): Promise<Planned[]> =>
-    (await Promise.all(names.map(load))).flatMap(plan);
+  const listCases = async (names: readonly ProfileName[]): Promise<ListedCase[]> =>
+    (await Promise.all(names.map(load))).flatMap(casesOf);
 
   signal?.throwIfAborted();
   const pool = new AdapterPool(adapter, timeout, options.onTraffic);
@@ -83,16 +83,18 @@ export async function conformTo(
   signal?.addEventListener("abort", stop);
   try {
     const hello = await pool.greet();
-    const offered = await casesOf(chooseProfiles(asked, hello));
-    const chosen = applyFilters(offered, filters).filter((planned) => runs !== 0 || !("sequences" in planned));
+    const offered = await listCases(chooseProfiles(asked, hello));
+    const chosen = applyFilters(offered, filters).filter((listed) => runs !== 0 || !("sequences" in listed));
     const newJudge = (name: ProfileName): Judge => new Judge(pool, { runs: runs ?? defaults.runs[name], seed, signal });
     const judged = await judgeAll(chosen, newJudge, options);
     const results = judged.map(
       (result): Result => (wentWrong(result) && baseline.has(result.id) ? { ...result, known: true } : result),
     );
 
-    const listed = await casesOf(profileNames.filter((name) => [...baseline].some((id) => id.startsWith(`${name}/`))));
-    const profileOf = new Map(listed.map(({ id, profile }) => [id, profile]));
+    const ofBaseline = await listCases(
+      profileNames.filter((name) => [...baseline].some((id) => id.startsWith(`${name}/`))),
+    );
+    const profileOf = new Map(ofBaseline.map(({ id, profile }) => [id, profile]));
     const staleBaseline = staleEntries(baseline, results, (id) => {
       const profile = profileOf.get(id);
       if (!profile) return "is not a case";
@@ -102,9 +104,7 @@ export async function conformTo(
     const summary = tally(results);
     const notRun = chosen.length - results.length;
     const asExpected = staleBaseline.length === 0 && results.every((result) => result.known || !wentWrong(result));
-    const controlled = new Set(
-      chosen.flatMap((planned) => ("control" in planned && planned.control ? planned.id : [])),
-    );
+    const controlled = new Set(chosen.flatMap((listed) => ("control" in listed && listed.control ? listed.id : [])));
     const worked =
       summary.pass > 0 ||
       results.some(({ id, verdict, inControl }) => verdict === "fail" && controlled.has(id) && !inControl);
@@ -122,17 +122,17 @@ export async function conformTo(
 }
 
 async function judgeAll(
-  cases: readonly Planned[],
+  cases: readonly ListedCase[],
   newJudge: (name: ProfileName) => Judge,
   options: ConformOptions,
 ): Promise<Result[]> {
   const results: Result[] = [];
   const judges: Partial<Record<ProfileName, Judge>> = {};
-  for (const planned of cases) {
-    options.onProgress?.({ id: planned.id, total: cases.length, results });
-    const judge = judges[planned.profile] ?? newJudge(planned.profile);
-    judges[planned.profile] = judge;
-    const result = await judge.judge(planned);
+  for (const listed of cases) {
+    options.onProgress?.({ id: listed.id, total: cases.length, results });
+    const judge = judges[listed.profile] ?? newJudge(listed.profile);
+    judges[listed.profile] = judge;
+    const result = await judge.judge(listed);
     // A case that was cut short has no verdict.
     if (options.signal?.aborted) break;
     results.push(result);

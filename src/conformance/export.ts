@@ -3,19 +3,19 @@ import { wireVersion } from "../protocol/wire.ts";
 import { jsonSchemas, listCases } from "./catalog.ts";
 import { vectors } from "./encoding/profile.ts";
 import { groupBy } from "./group-by.ts";
-import type { Planned } from "./selection.ts";
+import type { ListedCase } from "./selection.ts";
 
 /** The text of each file, by its path. */
 export async function exportedFiles(): Promise<Map<string, string>> {
   const pretty = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
   const profiles = groupBy(
-    (await listCases()).filter((planned) => "run" in planned),
+    (await listCases()).filter((listed) => "run" in listed),
     ({ profile }) => profile,
   );
-  const cases = [...profiles].map(([profile, planned]) => ({
+  const cases = [...profiles].map(([profile, listed]) => ({
     profile,
     file: `cases/${profile}.jsonl`,
-    lines: planned.map(lineOf),
+    lines: listed.map(lineOf),
   }));
   const schemas = Object.entries(await jsonSchemas()).map(
     ([name, schema]) => [`schemas/${name}`, pretty(schema)] as const,
@@ -35,6 +35,6 @@ export async function exportedFiles(): Promise<Map<string, string>> {
   ]);
 }
 
-function lineOf({ id, attack, rules, invariant, level, summary, exported }: Planned): string {
+function lineOf({ id, attack, rules, invariant, level, summary, exported }: ListedCase): string {
   return `${JSON.stringify({ id, attack, rules, invariant, level, summary, ...Object(exported?.()) })}\n`;
 }

@@ -8,10 +8,10 @@
  */
 export type { Hello, ProfileName, WireRequest } from "../protocol/wire.ts";
 export { parseBaseline } from "./baseline.ts";
-export { childProcess } from "./child-process.ts";
 export { type ConformOptions, conform, type Progress } from "./conform.ts";
-export type { Traffic } from "./connection.ts";
 export type { Invocation } from "./formats/failure.ts";
 export { type Format, type RenderOptions, renderReport } from "./formats/render.ts";
 export { type Report, type Result, reportSchema, type Verdict } from "./report.ts";
-export type { AdapterFunction, Launcher, Transport } from "./transport.ts";
+export { childProcess } from "./transport/child-process.ts";
+export type { Traffic } from "./transport/connection.ts";
+export type { AdapterFunction, Launcher, Transport } from "./transport/transport.ts";

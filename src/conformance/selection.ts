@@ -10,7 +10,7 @@ export interface RandomCase extends Omit<Case, "run"> {
 }
 
 /** A case, and the profile that it is of. */
-export type Planned = (Case | RandomCase) & { readonly profile: ProfileName };
+export type ListedCase = (Case | RandomCase) & { readonly profile: ProfileName };
 
 /**
  * Checks names of profiles, and puts them in the order in which they are run.
@@ -24,7 +24,7 @@ export function knownProfiles(names: readonly string[], whose: string): ProfileN
 }
 
 /** A profile's fixed cases, then its random one. */
-export function plan({ name, cases, sequences }: Profile): Planned[] {
+export function casesOf({ name, cases, sequences }: Profile): ListedCase[] {
   const fixed = cases().map((fixedCase) => ({ ...fixedCase, profile: name }));
   if (!sequences) return fixed;
   const summary = "Random sequences of honest and hostile steps are judged after every step.";
@@ -38,12 +38,12 @@ export function plan({ name, cases, sequences }: Profile): Planned[] {
  *
  * @throws if a filter matches nothing, which would otherwise look like success.
  */
-export function applyFilters(cases: readonly Planned[], filters: readonly string[]): readonly Planned[] {
+export function applyFilters(cases: readonly ListedCase[], filters: readonly string[]): readonly ListedCase[] {
   if (filters.length === 0) return cases;
   const chosen = new Set(
     filters.flatMap((filter) => {
       const exact = cases.filter(({ id }) => id === filter);
-      const isAbout = ({ id, rules, refusals = [] }: Planned): boolean =>
+      const isAbout = ({ id, rules, refusals = [] }: ListedCase): boolean =>
         id.includes(filter) || rules.includes(filter) || refusals.includes(filter);
       const matches = exact.length > 0 ? exact : cases.filter(isAbout);
       if (matches.length > 0) return matches;
@@ -53,5 +53,5 @@ export function applyFilters(cases: readonly Planned[], filters: readonly string
       );
     }),
   );
-  return cases.filter((planned) => chosen.has(planned));
+  return cases.filter((listed) => chosen.has(listed));
 }

@@ -1,6 +1,6 @@
 /** The generated files that are kept in the repository, so that a git host shows them. The site starts from the same. */
 import type { Model } from "../../models/model.ts";
-import type { Planned } from "../conformance/selection.ts";
+import type { ListedCase } from "../conformance/selection.ts";
 import { overview } from "./diagrams/overview.ts";
 import { sequence } from "./diagrams/sequence.ts";
 import { statechart } from "./diagrams/statechart.ts";
@@ -16,7 +16,7 @@ import { tourPage } from "./stories/tour.ts";
 export async function generatedFiles(
   model: Model,
   purposes: Purposes = purposesOf(model),
-  site?: { readonly cases: readonly Planned[] },
+  site?: { readonly cases: readonly ListedCase[] },
 ): Promise<Page[]> {
   return [
     lifecyclePage(model, purposes),

@@ -1,5 +1,5 @@
 /** The few pieces of Markdown that generated pages are made of. */
-import { code, codeBlock } from "../conformance/formats/fences.ts";
+import { code, codeBlock } from "../conformance/formats/markdown-code.ts";
 import { escapeTerminal } from "../protocol/escape.ts";
 
 export { code, codeBlock };

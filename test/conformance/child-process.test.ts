@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { childProcess } from "../../src/conformance/child-process.ts";
+import { childProcess } from "../../src/conformance/transport/child-process.ts";
 import { scratchFile, survivors } from "./fixtures/processes.ts";
 import { counting, echo, judge, toyCase } from "./fixtures/toy-profile.ts";
 
@@ -67,7 +67,7 @@ test("an interrupted run keeps its results and leaves no process", async () => {
 test("a program that uses the library and is ended by Ctrl-C takes its adapters with it", async () => {
   const pids = scratchFile("pids");
   const program = `
-    import { childProcess } from "./dist/src/conformance/child-process.js";
+    import { childProcess } from "./dist/src/conformance/transport/child-process.js";
     childProcess(${JSON.stringify(command("hangs", pids))}).start();`;
   const runner = spawn(process.execPath, ["--input-type=module", "-e", program]);
   await expect.poll(() => existsSync(pids) && readFileSync(pids, "utf8") !== "", { timeout: 30_000 }).toBe(true);

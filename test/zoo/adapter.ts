@@ -1,6 +1,6 @@
 /** Puts a gate of the zoo behind the wire protocol. */
 import type { Launcher } from "../../src/conformance/index.ts";
-import { inProcess } from "../../src/conformance/transport.ts";
+import { inProcess } from "../../src/conformance/transport/transport.ts";
 import { type GateAnswer, gateRequest } from "../../src/protocol/gate-wire.ts";
 import type { WireRequest } from "../../src/protocol/wire.ts";
 import { Application } from "./application.ts";

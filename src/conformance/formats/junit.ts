@@ -3,7 +3,7 @@ import { escapeHtml, escapeTerminal } from "../../protocol/escape.ts";
 import { groupBy } from "../group-by.ts";
 import type { Report, Result } from "../report.ts";
 import { failureLines, type Invocation } from "./failure.ts";
-import { conclusionOf } from "./overview.ts";
+import { conclusionOf } from "./summary.ts";
 
 interface TestCase {
   readonly suite: string;

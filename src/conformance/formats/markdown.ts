@@ -2,10 +2,10 @@
 import { escapeTerminal } from "../../protocol/escape.ts";
 import { clip } from "../clip.ts";
 import { type Report, type Result, tally } from "../report.ts";
+import { type Problem, sectionsOf } from "./causes.ts";
 import { failureLines, type Invocation } from "./failure.ts";
-import { code, codeBlock } from "./fences.ts";
-import { conclusionOf, notApplicableRows, type Row, tablesOf } from "./overview.ts";
-import { type Problem, sectionsOf } from "./problems.ts";
+import { code, codeBlock } from "./markdown-code.ts";
+import { conclusionOf, notApplicableRows, type Row, tablesOf } from "./summary.ts";
 
 /** Renders a report as GitHub-flavoured Markdown. */
 export function markdownReport(report: Report, invocation: Invocation): string {

@@ -6,9 +6,9 @@ import { counted, page, section } from "../../verify/explain/layout.ts";
 import { clip } from "../clip.ts";
 import { groupBy } from "../group-by.ts";
 import { type Report, type Result, tally, wentWrong } from "../report.ts";
+import { type Problem, sectionsOf } from "./causes.ts";
 import { failureLines, type Invocation } from "./failure.ts";
-import { conclusionOf, countsOf, notApplicableRows, type Row, tablesOf } from "./overview.ts";
-import { type Problem, sectionsOf } from "./problems.ts";
+import { conclusionOf, countsOf, notApplicableRows, type Row, tablesOf } from "./summary.ts";
 
 type Paint = (style: "bold" | "dim" | "green" | "red" | "yellow", text: string) => string;
 

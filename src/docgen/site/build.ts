@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { order } from "../../../models/language/rules.ts";
 import type { Model } from "../../../models/model.ts";
 import { jsonSchemas, listCases } from "../../conformance/catalog.ts";
-import type { Planned } from "../../conformance/selection.ts";
+import type { ListedCase } from "../../conformance/selection.ts";
 import { refusals } from "../../protocol/refusals.ts";
 import { generatedFiles } from "../generated.ts";
 import type { Page } from "../markdown.ts";
@@ -98,7 +98,7 @@ function arrange(pages: readonly Page[]): { home: Page; entries: Entry[] } {
   return { home, entries };
 }
 
-function linkedNames(model: Model, cases: readonly Planned[]): Map<string, string> {
+function linkedNames(model: Model, cases: readonly ListedCase[]): Map<string, string> {
   return new Map([
     ...Object.keys(refusals).map((refusal) => [refusal, `spec/refusals.html#${refusal}`] as const),
     ...[order, ...model.rules].map(({ id }) => [id, ruleUrl(id)] as const),

@@ -1,7 +1,7 @@
 /** A page for each conformance case, and an index for each profile. */
 import type { Model } from "../../../models/model.ts";
 import { groupBy } from "../../conformance/group-by.ts";
-import type { Planned } from "../../conformance/selection.ts";
+import type { ListedCase } from "../../conformance/selection.ts";
 import { blocks, code, codeBlock, codes, list, page, prose, table } from "../markdown.ts";
 import { invariantLink } from "../spec/links.ts";
 import { type Entry, entryOf } from "./contents.ts";
@@ -12,7 +12,7 @@ export function casePath(id: string): string {
 }
 
 /** Cases, with what each tries. */
-export function caseTable(cases: readonly Planned[]): string {
+export function caseTable(cases: readonly ListedCase[]): string {
   return table(
     ["Case", "What is tried"],
     cases.map(({ id, summary }) => [code(id), prose(summary)]),
@@ -20,7 +20,7 @@ export function caseTable(cases: readonly Planned[]): string {
 }
 
 /** The index of cases, with their pages by profile. */
-export function casePages(model: Model, cases: readonly Planned[]): Entry {
+export function casePages(model: Model, cases: readonly ListedCase[]): Entry {
   const profiles = [...groupBy(cases, ({ profile }) => profile)].map(([name, own]) => {
     return { name, own, kinds: groupBy(own, ({ attack }) => attack) };
   });
@@ -44,7 +44,7 @@ export function casePages(model: Model, cases: readonly Planned[]): Entry {
   return { ...entryOf(index), children };
 }
 
-function casePage(model: Model, { id, summary, level, rules, invariant: number, trace, explorer }: Planned): Entry {
+function casePage(model: Model, { id, summary, level, rules, invariant: number, trace, explorer }: ListedCase): Entry {
   const invariant = model.invariants.find((each) => each.number === number);
   const facts = [
     `**Level** ${level}`,

@@ -1,7 +1,7 @@
 /** A page for each rule: what it demands, how it refuses, the attack that its removal allows, and its cases. */
 import { attacks, order, type Rule } from "../../../models/language/rules.ts";
 import type { Model } from "../../../models/model.ts";
-import type { Planned } from "../../conformance/selection.ts";
+import type { ListedCase } from "../../conformance/selection.ts";
 import { refusals } from "../../protocol/refusals.ts";
 import { classes, classText } from "../../verify/purposes/purposes.ts";
 import { brokenPromise, invariantNamed, stallRows } from "../../verify/trace/attack.ts";
@@ -21,7 +21,7 @@ import { type Entry, entryOf } from "./contents.ts";
 const spec = "../spec/";
 
 /** The index of rules, with their pages by step. */
-export function rulePages(model: Model, purposes: Purposes, cases: readonly Planned[]): Entry {
+export function rulePages(model: Model, purposes: Purposes, cases: readonly ListedCase[]): Entry {
   const steps = outline(model).filter(({ rules }) => rules.length > 0);
   const count = (name: string): number =>
     model.rules.filter(({ id }) => (purposes.get(id)?.class ?? "unclassed") === name).length;

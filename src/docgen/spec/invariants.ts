@@ -3,14 +3,14 @@ import type { Occasion } from "../../../models/history.ts";
 import type { Invariant } from "../../../models/invariants.ts";
 import type { Condition } from "../../../models/language/terms.ts";
 import type { Model } from "../../../models/model.ts";
-import type { Planned } from "../../conformance/selection.ts";
+import type { ListedCase } from "../../conformance/selection.ts";
 import { blocks, code, codeBlock, codes, list, type Page, page, table } from "../markdown.ts";
 import { conditionText, conjuncts, termText } from "../notation.ts";
 import type { Purposes } from "../purpose.ts";
 import { invariantHeading, invariantLink } from "./links.ts";
 
 /** The page of invariants. With `cases`, each invariant also lists those that test it. */
-export function invariantsPage(model: Model, purposes: Purposes, cases: readonly Planned[] = []): Page {
+export function invariantsPage(model: Model, purposes: Purposes, cases: readonly ListedCase[] = []): Page {
   const history = model.observations.map(({ fact, ...occasion }) => [
     occasionText(occasion),
     `${fact.op === "record" ? model.shapes[fact.kind]?.summary : ""}<br>${code(termText(fact))}`,
@@ -67,7 +67,7 @@ function clauses({ clauses, progress }: Invariant): string {
   );
 }
 
-function testedBy({ number }: Invariant, cases: readonly Planned[]): string | false {
+function testedBy({ number }: Invariant, cases: readonly ListedCase[]): string | false {
   const ids = cases.filter(({ invariant }) => invariant === number).map(({ id }) => code(id));
   return (
     ids.length > 0 &&

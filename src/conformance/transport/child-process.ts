@@ -1,8 +1,8 @@
 /** The usual transport: one JSON object per line, to and from a child process. */
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { WireRequest } from "../protocol/wire.ts";
-import { clip } from "./clip.ts";
+import type { WireRequest } from "../../protocol/wire.ts";
+import { clip } from "../clip.ts";
 import { jsonLines } from "./json-lines.ts";
 import { killGroup, spawnGroup } from "./process-group.ts";
 import type { Launcher, Transport } from "./transport.ts";

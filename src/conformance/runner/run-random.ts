@@ -1,6 +1,6 @@
 /** Runs a profile's random scripts, and shrinks the first that goes wrong. */
 import type { Arbitrary } from "fast-check";
-import type { Script } from "./case.ts";
+import type { Script } from "../case.ts";
 import type { Outcome } from "./outcome.ts";
 
 /** Shrinking a hang costs a time-out for every try, so it stops after this long with the best found so far. */

@@ -1,7 +1,7 @@
 /** Keeps adapter processes from case to case, and replaces those that are lost. */
-import type { Hello } from "../protocol/wire.ts";
+import type { Hello } from "../../protocol/wire.ts";
+import { EarlyEnding } from "../runner/outcome.ts";
 import { AdapterConnection, type Traffic } from "./connection.ts";
-import { EarlyEnding } from "./outcome.ts";
 import { type AdapterFunction, inProcess, type Launcher } from "./transport.ts";
 
 /** The adapter's processes, in use and idle. */

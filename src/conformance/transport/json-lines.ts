@@ -1,7 +1,7 @@
 /** Turns an adapter's standard output into values, within the wire's limits. */
-import { decodeJson } from "../protocol/decode.ts";
-import { maxLineBytes } from "../protocol/wire.ts";
-import { clip } from "./clip.ts";
+import { decodeJson } from "../../protocol/decode.ts";
+import { maxLineBytes } from "../../protocol/wire.ts";
+import { clip } from "../clip.ts";
 
 const lineFeed = 0x0a;
 const utf8 = new TextDecoder("utf-8", { fatal: true });

@@ -1,12 +1,13 @@
 /** From a case to its result: the honest run first, then the attack. */
-import type { AdapterPool } from "./adapter-pool.ts";
-import { honestYesCompletes, type Script } from "./case.ts";
-import { clip } from "./clip.ts";
+
+import { honestYesCompletes, type Script } from "../case.ts";
+import { clip } from "../clip.ts";
+import type { Result } from "../report.ts";
+import type { ListedCase } from "../selection.ts";
+import type { AdapterPool } from "../transport/adapter-pool.ts";
 import type { Outcome } from "./outcome.ts";
-import type { Result } from "./report.ts";
-import type { Planned } from "./selection.ts";
-import { type Sampling, sample } from "./sequences.ts";
-import { runScript } from "./session.ts";
+import { type Sampling, sample } from "./run-random.ts";
+import { runScript } from "./run-script.ts";
 
 /** How many times in a row an adapter may be lost before the runner asks whether to go on. */
 const patience = 3;
@@ -25,18 +26,18 @@ export class Judge {
     this.#sampling = sampling;
   }
 
-  async judge(planned: Planned): Promise<Result> {
-    if ("sequences" in planned) {
+  async judge(listed: ListedCase): Promise<Result> {
+    if ("sequences" in listed) {
       const run = (script: Script): Promise<Outcome> => this.#run(script);
-      const { outcome, ...sequences } = await sample(planned.sequences(), { ...this.#sampling, run });
-      return { ...resultOf(planned, outcome), sequences };
+      const { outcome, ...sequences } = await sample(listed.sequences(), { ...this.#sampling, run });
+      return { ...resultOf(listed, outcome), sequences };
     }
-    if (planned.control) {
-      const control = this.#controls.get(planned.control) ?? (await this.#run(planned.control));
-      this.#controls.set(planned.control, control);
-      if (control.verdict !== "pass") return { ...resultOf(planned, asControl(control)), inControl: true };
+    if (listed.control) {
+      const control = this.#controls.get(listed.control) ?? (await this.#run(listed.control));
+      this.#controls.set(listed.control, control);
+      if (control.verdict !== "pass") return { ...resultOf(listed, asControl(control)), inControl: true };
     }
-    return resultOf(planned, await this.#run(planned.run));
+    return resultOf(listed, await this.#run(listed.run));
   }
 
   // An adapter that has never finished a script, or that no longer starts, would cost a time-out for every case left.
@@ -60,17 +61,17 @@ function asControl(outcome: Outcome): Outcome {
   return { ...outcome, finding: { invariant: honestYesCompletes, cause, ...finding } };
 }
 
-function resultOf(planned: Planned, outcome: Outcome): Result {
-  const { id, profile, summary } = planned;
+function resultOf(listed: ListedCase, outcome: Outcome): Result {
+  const { id, profile, summary } = listed;
   const finding = outcome.verdict === "fail" ? outcome.finding : undefined;
-  const rules = finding?.rules ?? planned.rules;
+  const rules = finding?.rules ?? listed.rules;
   const result: Result = {
     id,
     profile,
-    attack: finding?.attack ?? planned.attack,
+    attack: finding?.attack ?? listed.attack,
     rules,
-    invariant: finding?.invariant ?? planned.invariant,
-    level: finding?.level ?? planned.level,
+    invariant: finding?.invariant ?? listed.invariant,
+    level: finding?.level ?? listed.level,
     summary,
     verdict: outcome.verdict,
   };

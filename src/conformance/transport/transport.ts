@@ -1,6 +1,6 @@
 /** How requests reach an adapter. The runner knows no more of an adapter than this. */
-import { decodeJson } from "../protocol/decode.ts";
-import type { WireRequest } from "../protocol/wire.ts";
+import { decodeJson } from "../../protocol/decode.ts";
+import type { WireRequest } from "../../protocol/wire.ts";
 
 /** One running adapter. */
 export interface Transport {

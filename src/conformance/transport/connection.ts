@@ -1,9 +1,9 @@
 /** The envelope, from the runner's side: ids, the time limit, and what makes a reply malformed. */
 import type { z } from "zod";
-import { errorReply, type Hello, helloReply, unsupportedReply, wireVersion } from "../protocol/wire.ts";
-import type { Connection, Request } from "./case.ts";
-import { clip } from "./clip.ts";
-import { EarlyEnding } from "./outcome.ts";
+import { errorReply, type Hello, helloReply, unsupportedReply, wireVersion } from "../../protocol/wire.ts";
+import type { Connection, Request } from "../case.ts";
+import { clip } from "../clip.ts";
+import { EarlyEnding } from "../runner/outcome.ts";
 import type { Transport } from "./transport.ts";
 
 /** One line of the wire, or one piece of an adapter's log, exactly as it was. */

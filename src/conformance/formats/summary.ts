@@ -3,7 +3,7 @@ import type { ProfileName } from "../../protocol/wire.ts";
 import { counted } from "../../verify/explain/layout.ts";
 import { groupBy } from "../group-by.ts";
 import { type Report, type Result, tally } from "../report.ts";
-import { byInvariant, invariantName } from "./problems.ts";
+import { byInvariant, invariantName } from "./causes.ts";
 
 /** A named set of results. */
 export interface Row {

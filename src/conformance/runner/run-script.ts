@@ -3,11 +3,11 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Row } from "../verify/trace/lines.ts";
-import type { AdapterPool } from "./adapter-pool.ts";
-import type { Script, Session } from "./case.ts";
-import { clip } from "./clip.ts";
-import type { AdapterConnection } from "./connection.ts";
+import type { Row } from "../../verify/trace/lines.ts";
+import type { Script, Session } from "../case.ts";
+import { clip } from "../clip.ts";
+import type { AdapterPool } from "../transport/adapter-pool.ts";
+import type { AdapterConnection } from "../transport/connection.ts";
 import { EarlyEnding, type Ending, type Outcome } from "./outcome.ts";
 
 const longestStepText = 1000;

@@ -1,6 +1,6 @@
 /** How one run of one script ended. */
-import type { Row } from "../verify/trace/lines.ts";
-import type { Finding } from "./case.ts";
+import type { Row } from "../../verify/trace/lines.ts";
+import type { Finding } from "../case.ts";
 
 /** A script's verdict, and the grounds for it. */
 export type Ending =
