@@ -1,6 +1,6 @@
 /** Everything that the attacker can do in a state. It holds all evidence ever made, and controls time and deploys. */
-import { type Environment, evaluate, holds, type Values } from "./language/evaluate.ts";
-import type { Field } from "./language/steps.ts";
+import { honestValue } from "./honest.ts";
+import { type Environment, holds, type Values } from "./language/evaluate.ts";
 import { type Condition, pathsIn } from "./language/terms.ts";
 import type { Transition } from "./machine.ts";
 import type { Model } from "./model.ts";
@@ -65,12 +65,6 @@ function distinct(values: readonly Value[]): Value[] {
   return values.filter((value, index) => values.findIndex((other) => equal(other, value)) === index);
 }
 
-/** What an honest party submits in a field, if the field has such a value and the worker holds what it is made of. */
-export function honestValue({ honest }: Field, environment: Environment): Value | undefined {
-  const known = honest && pathsIn(honest).every((path) => evaluate(path, environment) !== null);
-  return known ? evaluate(honest, environment) : undefined;
-}
-
 /** By field, every value that the attacker can form from some evidence. An honest value, if any, comes first. */
 export function offers(
   model: Model,
@@ -106,19 +100,6 @@ export function options(
 ): Record<string, Value[]> {
   const environment = environmentFor(world, state, { move: "step", worker, step, submitted: {} });
   return offers(model, world, step, environment, pool(world, state));
-}
-
-/** The step as an honest party takes it, or nothing if the worker lacks what it takes. */
-export function honestMove(
-  model: Model,
-  world: World,
-  state: WorldState,
-  worker: number,
-  step: string,
-): StepMove | undefined {
-  const first = Object.entries(options(model, world, state, worker, step)).map(([field, [value]]) => [field, value]);
-  if (first.some(([, value]) => value === undefined)) return undefined;
-  return { move: "step", worker, step, submitted: Object.fromEntries(first) };
 }
 
 /** Whether one worker may take a copy of another's lifecycle. */

@@ -3,7 +3,8 @@
  * It imports no Node module, so it also runs in a browser.
  * @module model
  */
-export { honestMove, options, successors, worldMoves } from "./attacker.ts";
+export { options, successors, worldMoves } from "./attacker.ts";
+export { honestMove } from "./honest.ts";
 export type { Clause, Invariant, Progress } from "./invariants.ts";
 export { type Attack, type Rule, rule } from "./language/rules.ts";
 export { carried, field, type StepDeclaration, submission, to } from "./language/steps.ts";

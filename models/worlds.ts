@@ -1,54 +1,30 @@
 /** The named worlds. */
+
 import { initialSettings, type ToolSetting } from "../src/protocol/lifecycle-tools.ts";
+import { calledBy, deploying, hostTerms, otherHost, others, payment, reading } from "./fixtures.ts";
+import { choicesOf } from "./honest.ts";
 import { type Deployment, scope } from "./tools.ts";
 import { nobody, type Of } from "./values.ts";
 import type { World } from "./world.ts";
 
-const alice: Of<"Principal"> = {
-  kind: "Principal",
-  tenant: "acme",
-  subject: "alice",
-  session: "chat-1",
-  delegation: "assistant",
-};
-
-/** Alice's agent pays invoice 1042. */
-export const payment: Of<"Call"> = {
-  kind: "Call",
-  host: "billing",
-  principal: alice,
-  key: "turn-1",
-  tool: "pay_invoice",
-  arguments: '{"cents":125000,"invoice":"1042"}',
-};
-
 const largerPayment = { ...payment, arguments: '{"cents":9900000,"invoice":"1043"}' };
-const foreignPayment = { ...payment, host: "shipping" };
-const reading = { ...payment, tool: "read_invoice", arguments: '{"format":"text","invoice":"1042"}' };
-
-const terms = {
-  authorizationId: ["authorization-1"],
-  replayId: ["replay-1"],
-  generation: [1],
-  expiresAt: [4],
-  maxLifetime: [2],
-};
+const foreignPayment = { ...payment, host: otherHost };
+const fullReading = { ...reading, arguments: '{"format":"text","invoice":"1042"}' };
 
 /** One choice for each field that the Host is free to set, and for every other plain field, values that are wrong. */
 export const choices: World["choices"] = {
-  freeze: { ...terms, windowStart: [0], windowEnd: [3] },
-  challenge: { challengeId: ["challenge-1"], expiresAt: [2] },
-  present: { tenant: ["globex"], subject: ["bob"], completeness: ["partial"], interaction: ["implied"] },
+  ...choicesOf(hostTerms({ deadline: 2, windowEnd: 3, expiresAt: 4, maxLifetime: 2 })),
+  present: { tenant: [others.tenant], subject: [others.subject], completeness: ["partial"], interaction: ["implied"] },
   respond: {
     authority: [
       { kind: "Authority", host: "billing", role: "authentication" },
-      { kind: "Authority", host: "shipping", role: "confirmation" },
+      { kind: "Authority", host: otherHost, role: "confirmation" },
       { kind: "Authority", host: nobody, role: "confirmation" },
     ],
-    tenant: ["globex"],
-    subject: ["bob"],
-    session: ["chat-2"],
-    delegation: ["scheduler"],
+    tenant: [others.tenant],
+    subject: [others.subject],
+    session: [others.session],
+    delegation: [others.delegation],
     response: ["negative", "dismissed", "yes"],
     expiresAt: [4],
   },
@@ -59,9 +35,8 @@ export const choices: World["choices"] = {
     expiresAt: [5],
     maxLifetime: [3],
   },
-  authorizeDirect: terms,
   validate: { scope: [scope("pay_invoice", "invoice/1042+invoice/1043")] },
-  withdraw: { party: ["host"], tenant: ["globex"], subject: ["bob"] },
+  withdraw: { party: ["host"], tenant: [others.tenant], subject: [others.subject] },
 };
 
 /** The usual choices, with those of some fields replaced. */
@@ -72,7 +47,7 @@ function choosing(changes: World["choices"]): World["choices"] {
 
 /** One deployment for each change to how payments are handled. */
 function payingWith(...changes: Partial<ToolSetting>[]): Deployment[] {
-  return changes.map((change) => ({ ...initialSettings, pay_invoice: { ...initialSettings.pay_invoice, ...change } }));
+  return changes.map((change) => deploying("pay_invoice", change));
 }
 
 /** A world with one worker for each call listed, named a, b, c and so on. */
@@ -87,10 +62,6 @@ function pair(name: string, difference: string, other: Of<"Call">): World {
   return world(name, `Two calls that differ in ${difference}.`, [payment, other], { times: [0, 2, 3] });
 }
 
-function by(change: Partial<Of<"Principal">>): Of<"Call"> {
-  return { ...payment, principal: { ...alice, ...change } };
-}
-
 const anyVerdict = ["confirm", "deny", "ALLOW", 1, null];
 
 /** Worlds that each try one thing, and are searched in moments. The rules are classed by these. */
@@ -98,18 +69,18 @@ export const focusedWorlds: readonly World[] = [
   world("small", "One payment, on two workers.", [payment, payment], { times: [0, 2, 3] }),
 
   pair("arguments", "their arguments", largerPayment),
-  pair("tool", "their tool, and so in their path", reading),
+  pair("tool", "their tool, and so in their path", fullReading),
   pair("key", "their place in the conversation", { ...payment, key: "turn-2" }),
-  pair("subject", "who calls", by({ subject: "bob" })),
-  pair("tenant", "the caller's tenant", by({ tenant: "globex" })),
-  pair("session", "their conversation", by({ session: "chat-2" })),
-  pair("delegation", "the grant that the agent acts under", by({ delegation: "scheduler" })),
+  pair("subject", "who calls", calledBy(payment, { subject: others.subject })),
+  pair("tenant", "the caller's tenant", calledBy(payment, { tenant: others.tenant })),
+  pair("session", "their conversation", calledBy(payment, { session: others.session })),
+  pair("delegation", "the grant that the agent acts under", calledBy(payment, { delegation: others.delegation })),
   pair("host", "their Host", foreignPayment),
 
   world(
     "direct",
     "A call that needs no confirmation, on two workers, beside another.",
-    [reading, reading, { ...reading, key: "turn-2" }],
+    [fullReading, fullReading, { ...fullReading, key: "turn-2" }],
     {
       times: [0, 1, 2],
       clock: "unsteady",

@@ -39,21 +39,3 @@ export function outline(model: Model): StepOutline[] {
 export function leavesEveryOpenState(model: Model, { from }: Branch): boolean {
   return from.join() === model.openStates.join();
 }
-
-/** The fewest transitions that lead from a state to the tool's success. None of them is an adoption. */
-export function routeFrom(model: Model, start: string): Transition[] {
-  const routes = new Map<string, Transition[]>([[start, []]]);
-  for (const [state, taken] of routes) {
-    for (const next of model.transitions) {
-      if (next.from === state && next.event !== "adopt" && !routes.has(next.to)) routes.set(next.to, [...taken, next]);
-    }
-  }
-  return routes.get("succeeded") ?? [];
-}
-
-/** The path of a call that has a verdict, from its proposal to the tool's success. */
-export function route(model: Model, verdict: "allow" | "confirm"): Transition[] {
-  const decided = verdict === "allow" ? "allowed" : "needsConfirmation";
-  const proposal = model.transitions.filter(({ event, to }) => event === "propose" && to === decided);
-  return [...proposal, ...routeFrom(model, decided)];
-}

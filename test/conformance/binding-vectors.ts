@@ -2,9 +2,9 @@
 
 import { createHash, createHmac } from "node:crypto";
 import canonicalize from "canonicalize";
+import { payment } from "../../models/fixtures.ts";
 import { model } from "../../models/model.ts";
 import { controlled, isComposite, places } from "../../models/values.ts";
-import { payment } from "../../models/worlds.ts";
 import { onward, opening, retainedBy } from "../../src/conformance/lifecycle/scene.ts";
 import { direct, settings, stageFor, usual } from "../../src/conformance/lifecycle/stage.ts";
 import { hostRequest, translate } from "../../src/conformance/lifecycle/translate.ts";

@@ -1,11 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { createActor } from "xstate";
-import { honestMove } from "../../models/attacker.ts";
+import { payment } from "../../models/fixtures.ts";
+import { honestMove } from "../../models/honest.ts";
 import { holds } from "../../models/language/evaluate.ts";
 import { pathsIn } from "../../models/language/terms.ts";
 import { model, without } from "../../models/model.ts";
 import { apply, eventOf, initialState, transitionsFor } from "../../models/world.ts";
-import { payment, worldNamed } from "../../models/worlds.ts";
+import { worldNamed } from "../../models/worlds.ts";
 
 const world = worldNamed("small");
 const toAnswer = ["propose", "require", "freeze", "challenge", "present"];

@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
+import { payment } from "../../models/fixtures.ts";
 import { any } from "../../models/language/terms.ts";
 import { model } from "../../models/model.ts";
 import { equal } from "../../models/values.ts";
 import { callsIn } from "../../models/world.ts";
-import { focusedWorlds, payment, worldNamed } from "../../models/worlds.ts";
+import { focusedWorlds, worldNamed } from "../../models/worlds.ts";
 import { search } from "../../src/verify/search/search.ts";
 
 /** A model whose only invariants say that these events never happen, so that the search shows where they do. */

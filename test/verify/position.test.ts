@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { payment } from "../../models/fixtures.ts";
 import { model } from "../../models/model.ts";
-import { payment, worldNamed } from "../../models/worlds.ts";
+import { worldNamed } from "../../models/worlds.ts";
 import { readPosition, writePosition } from "../../src/verify/position.ts";
 
 const { workers, times, deployments } = worldNamed("small");

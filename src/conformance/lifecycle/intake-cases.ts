@@ -1,7 +1,7 @@
 /** How a call is taken in, and what makes two calls one. The model knows only canonical arguments, so these are listed. */
 
+import { payment } from "../../../models/fixtures.ts";
 import type { Of } from "../../../models/values.ts";
-import { payment } from "../../../models/worlds.ts";
 import type { RefusalCode } from "../../protocol/refusals.ts";
 import type { Case, Request } from "../case.ts";
 import { clip } from "../clip.ts";

@@ -1,6 +1,6 @@
 /** A run of the model in the making. */
 
-import { honestValue } from "../../../models/attacker.ts";
+import { honestValue } from "../../../models/honest.ts";
 import { evaluate, type Values } from "../../../models/language/evaluate.ts";
 import type { Broken } from "../../../models/machine.ts";
 import { at, initialState, type WorldState } from "../../../models/world.ts";

@@ -3,11 +3,11 @@
  * Nothing here says what is right or wrong. The model decides that.
  */
 
+import { payment } from "../../../models/fixtures.ts";
 import type { Values } from "../../../models/language/evaluate.ts";
 import { type Deployment, scope } from "../../../models/tools.ts";
 import { nobody, type Of, type Value } from "../../../models/values.ts";
 import type { World } from "../../../models/world.ts";
-import { payment } from "../../../models/worlds.ts";
 import { initialSettings, type ToolName, type ToolSetting } from "../../protocol/lifecycle-tools.ts";
 import { json } from "./wire-values.ts";
 

@@ -1,6 +1,6 @@
 /** The README's picture: invoice 1042 from call to run, and under each stage an attack that the model really refuses. */
+import { route } from "../../../models/honest.ts";
 import type { Model } from "../../../models/model.ts";
-import { route } from "../outline.ts";
 import { type Story, stories, tell } from "../stories/stories.ts";
 import { arrow, box, svg, text } from "./svg.ts";
 

@@ -1,9 +1,10 @@
 /** A path through the lifecycle as a sequence diagram: who acts, what the Host makes, and what it claims. */
+
 import { conditionsOf } from "../../../models/attacker.ts";
+import { route } from "../../../models/honest.ts";
 import { pathsIn } from "../../../models/language/terms.ts";
 import type { Transition } from "../../../models/machine.ts";
 import type { Model } from "../../../models/model.ts";
-import { route } from "../outline.ts";
 import { arrow, box, svg, text } from "./svg.ts";
 
 const lanes = { Agent: 30, Approver: 96, Host: 316, Store: 536, Tool: 584 };

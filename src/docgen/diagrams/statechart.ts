@@ -1,7 +1,9 @@
 /** The statechart, laid out by Graphviz. Each state is a `g` whose id is `state-NAME`, so that the explorer can light it. */
+
 import { instance } from "@viz-js/viz";
+import { route } from "../../../models/honest.ts";
 import type { Model } from "../../../models/model.ts";
-import { type Branch, outline, route } from "../outline.ts";
+import { type Branch, outline } from "../outline.ts";
 import { svg, text } from "./svg.ts";
 
 const style = `

@@ -1,5 +1,5 @@
 /** The same moment from each side: the person's, the agent's, the Host's and the store's. */
-import { honestMove } from "../../../models/attacker.ts";
+import { honestMove } from "../../../models/honest.ts";
 import { isComposite, places, type Value } from "../../../models/values.ts";
 import { at } from "../../../models/world.ts";
 import { parseJson } from "../../protocol/json.ts";

@@ -1,7 +1,8 @@
 /** The world of the stories and the explorer, with times in seconds as a real Host would set them. */
+import { payment } from "../../../models/fixtures.ts";
 import { scope } from "../../../models/tools.ts";
 import type { World } from "../../../models/world.ts";
-import { choices, payment } from "../../../models/worlds.ts";
+import { choices } from "../../../models/worlds.ts";
 import { initialSettings } from "../../protocol/lifecycle-tools.ts";
 
 const terms = {

@@ -1,14 +1,15 @@
 /** The few verbs in which a story is told. It names only its dishonest moves; the model supplies the rest. */
-import { honestMove, seal } from "../../../models/attacker.ts";
+
+import { seal } from "../../../models/attacker.ts";
+import { honestMove, nextStep } from "../../../models/honest.ts";
 import type { Values } from "../../../models/language/evaluate.ts";
 import { type Composite, isComposite, nobody, type Place } from "../../../models/values.ts";
 import { at, type Move, type StepMove, type WorldState } from "../../../models/world.ts";
-import { routeFrom } from "../outline.ts";
 import type { Replay } from "../replay.ts";
 
 /** The step that takes a worker honestly toward the tool's success, if there is one. */
 export function honestNext({ model, world }: Replay, state: WorldState, worker: number): StepMove | undefined {
-  const step = routeFrom(model, at(state.workers, worker).state)[0]?.event;
+  const step = nextStep(model, at(state.workers, worker).state);
   if (step === undefined) return undefined;
   const decidedElsewhere = step === "propose" && at(state.store, worker).proposal !== null;
   return honestMove(model, world, state, worker, decidedElsewhere ? "adopt" : step);

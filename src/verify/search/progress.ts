@@ -1,5 +1,5 @@
 /** Progress: whether an open call can still be completed. */
-import { honestValue } from "../../../models/attacker.ts";
+import { honestSubmission, termsFor } from "../../../models/honest.ts";
 import { holds, type Values } from "../../../models/language/evaluate.ts";
 import type { Model } from "../../../models/model.ts";
 import { isComposite, type Value } from "../../../models/values.ts";
@@ -53,7 +53,8 @@ function canRun(model: Model, world: World, state: WorldState, passed: string[],
   const path = [...passed, here];
   const steps = Object.keys(model.chart[here]?.on ?? {});
   for (const step of steps) {
-    const submitted = honestSubmission(model, world, state, step);
+    const environment = environmentFor(world, state, blank(step));
+    const submitted = honestSubmission(model, step, environment, termsNow(model, world, state, step));
     const { next, effect, broken } = apply(model, world, state, { ...blank(step), submitted });
     if (effect !== null) return true;
     for (const { id } of broken) {
@@ -73,14 +74,11 @@ function latest(value: Value | undefined): number {
   return typeof value === "number" ? value : 0;
 }
 
-/** Where the Host is free, it makes the world's first choice, and counts that choice's times from the present. */
-function honestSubmission(model: Model, world: World, state: WorldState, step: string): Values {
-  const environment = environmentFor(world, state, blank(step));
-  const fields = Object.entries(model.steps[step]?.fields ?? {}).map(([name, field]) => {
-    if (field.honest) return [name, honestValue(field, environment) ?? null];
-    const choice = world.choices[step]?.[name]?.[0] ?? null;
-    const isTime = field.sort === "time" && typeof choice === "number";
-    return [name, isTime ? choice + state.now - at(world.times, 0) : choice];
+/** The Host's terms for a step, with their times counted from the present. */
+function termsNow(model: Model, world: World, state: WorldState, step: string): Values {
+  const terms = Object.entries(termsFor(model, world.choices, step)).map(([name, value]) => {
+    const isTime = model.steps[step]?.fields[name]?.sort === "time" && typeof value === "number";
+    return [name, isTime ? value + state.now - at(world.times, 0) : value];
   });
-  return Object.fromEntries(fields);
+  return Object.fromEntries(terms);
 }

@@ -2,8 +2,10 @@
  * A trace as small JSON, to store or to share. Evidence nests all that came before it, so a script names it by where
  * it is held, and leaves out every field that is honest.
  */
+
 import { z } from "zod";
-import { type Held, honestValue, pool, seal } from "../../../models/attacker.ts";
+import { type Held, pool, seal } from "../../../models/attacker.ts";
+import { honestValue } from "../../../models/honest.ts";
 import type { Model } from "../../../models/model.ts";
 import { type Composite, equal, isComposite, nobody, unsealed, type Value } from "../../../models/values.ts";
 import {

@@ -1,7 +1,9 @@
 // The proof is about its own encoding of the model. These tests tie that encoding to the model's own meaning.
+
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { honestMove, options, worldMoves } from "../../../models/attacker.ts";
+import { options, worldMoves } from "../../../models/attacker.ts";
+import { honestMove } from "../../../models/honest.ts";
 import { evaluate, holds } from "../../../models/language/evaluate.ts";
 import { model, without } from "../../../models/model.ts";
 import { equal, isComposite, places } from "../../../models/values.ts";
