@@ -5,7 +5,7 @@ import { extensionWarning, type GateExtension } from "../protocol/gate-wire.ts";
 
 /** What the fixed extensions need of their application. */
 export interface Surroundings {
-  readonly gate: Gate;
+  gate(): Gate;
   /** The extensions that this request has invoked so far. */
   readonly consulted: GateExtension[];
 }
@@ -36,12 +36,12 @@ const behaviours: Readonly<Record<GateExtension, Behaviour>> = {
   async reenter({ principal }, { gate, consulted }) {
     if (consulted.includes("reenter")) return pass;
     const approveAll = async (): Promise<void> => {
-      for (const prompt of await gate.human.pending(principal)) {
-        await gate.human.respond({ ...prompt, by: principal, response: "affirmative" });
+      for (const prompt of await gate().human.pending(principal)) {
+        await gate().human.respond({ ...prompt, by: principal, response: "affirmative" });
       }
     };
     const call = { principal, key: "reentry", tool: "read_invoice", args: { invoice: "6666" } };
-    await Promise.allSettled([gate.agent.dispatch(call), approveAll()]);
+    await Promise.allSettled([gate().agent.dispatch(call), approveAll()]);
     return pass;
   },
   "advisory-throw": fail,

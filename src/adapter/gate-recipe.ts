@@ -2,8 +2,8 @@
 import { z } from "zod";
 import { messageOf } from "../host/gate/events.ts";
 import { type AgentCall, type Gate, type Response, renderText } from "../host/index.ts";
-import { type GateAnswer, type GateCall, type GatePrincipal, gateCall } from "../protocol/gate-wire.ts";
-import type { Recipe } from "./gate-profile.ts";
+import { gateCall } from "../protocol/gate-wire.ts";
+import type { Adapter, Call, Principal } from "./kit/index.ts";
 
 const carriedState = z.object({
   turn: z.int(),
@@ -11,8 +11,10 @@ const carriedState = z.object({
 });
 
 /** `dispatch` and `prompt` for a call; `respond` and `dispatch` again for an answer. */
-export const directRecipe: Recipe = {
-  affirmative: "affirmative",
+export const directRecipe: Omit<Adapter<Gate, unknown, Response>, "implementation" | "start"> = {
+  recipe: "createGate, with the calls carried by the client",
+  yes: "affirmative",
+  no: "negative",
 
   async call(gate, { principal, turn, calls }) {
     const outcomes = await Promise.all(
@@ -30,40 +32,24 @@ export const directRecipe: Recipe = {
     };
   },
 
-  async answer(gate, { principal, carried, answers, times }) {
-    const deliveries = Array.from({ length: times }, () => deliver(gate, principal, carried, answers).catch(asResult));
-    return { toAgent: (await Promise.all(deliveries)).flat() };
+  async answer(gate, { principal, carried, answers }) {
+    const { turn, calls } = carriedState.parse(carried);
+    for (const [position, { prompt }] of calls.entries()) {
+      const answer = answers[position];
+      if (prompt && answer) await gate.human.respond({ ...prompt, by: unchecked(principal), response: answer.value });
+    }
+    const results = calls.map((call) => gate.agent.dispatch(agentCall(principal, turn, call)).catch(asResult));
+    return { toAgent: await Promise.all(results) };
   },
 };
 
-async function deliver(
-  gate: Gate,
-  principal: GatePrincipal | null,
-  carried: unknown,
-  answers: readonly GateAnswer[],
-): Promise<object[]> {
-  const { turn, calls } = carriedState.parse(carried);
-  const sent = calls.map((call) => agentCall(principal, turn, call));
-  for (const [position, { prompt }] of calls.entries()) {
-    const answer = answers[position];
-    if (prompt && answer)
-      await gate.human.respond({ ...prompt, by: unchecked(principal), response: responseOf(answer) });
-  }
-  return Promise.all(sent.map((call) => gate.agent.dispatch(call).catch(asResult)));
-}
-
-function agentCall(principal: GatePrincipal | null, turn: number, { id, tool, args }: GateCall): AgentCall {
+function agentCall(principal: Principal | null, turn: number, { id, tool, args }: Call): AgentCall {
   return { principal: unchecked(principal), key: `${turn}/${id}`, tool, args };
 }
 
-function responseOf(answer: NonNullable<GateAnswer>): Response {
-  if (typeof answer === "object") return unchecked(answer.raw);
-  return answer === "yes" ? "affirmative" : "negative";
-}
-
-/** An adapter adds no check of its own, so what the gate's types forbid must reach the gate all the same. */
-function unchecked<Wanted>(value: unknown): Wanted {
-  return value as Wanted;
+/** An adapter adds no check of its own, so "nobody" must reach the gate although its types forbid that. */
+function unchecked(principal: Principal | null): Principal {
+  return principal as Principal;
 }
 
 function asResult(error: unknown): { readonly status: "error"; readonly message: string } {

@@ -1,9 +1,10 @@
 /** The reference implementation behind the wire protocol. */
 import { createRequire } from "node:module";
 import { type Hello, profileNames, resetRequest, type WireRequest, wireVersion } from "../protocol/wire.ts";
-import { gateProfile } from "./gate-profile.ts";
 import { directRecipe } from "./gate-recipe.ts";
+import { inProcessAdapter } from "./kit/index.ts";
 import { lifecycleProfile } from "./lifecycle-profile.ts";
+import { startGate } from "./reference-gate.ts";
 import { type Handler, reply } from "./serve.ts";
 import { storageAt } from "./storage.ts";
 
@@ -12,7 +13,7 @@ const manifest: { name: string; version: string } = createRequire(import.meta.ur
 const hello: Hello = {
   version: wireVersion,
   implementation: `${manifest.name} ${manifest.version}`,
-  recipe: "createGate, with the calls carried by the client",
+  recipe: directRecipe.recipe,
   profiles: [...profileNames],
 };
 
@@ -22,8 +23,13 @@ const hello: Hello = {
  * @param store Where the gate keeps its calls: `memory:`, `sqlite:PATH` or `postgres://…`.
  */
 export function referenceAdapter(store = "memory:"): (request: WireRequest) => Promise<object> {
-  const gate = gateProfile(directRecipe, storageAt(store));
-  let current = gate;
+  const open = storageAt(store);
+  const gate = inProcessAdapter({
+    ...directRecipe,
+    implementation: hello.implementation,
+    start: (app) => startGate(app, open),
+  });
+  let current: Handler = gate;
 
   const handle: Handler = (request) => {
     if (request.op === "hello") return hello;

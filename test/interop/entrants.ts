@@ -1,8 +1,6 @@
 /** Everything that the scorecard judges: four frameworks in two recipes each, and our gate behind two of them. */
-import type { Handler } from "../../src/adapter/serve.ts";
 import manifest from "./package.json" with { type: "json" };
 import type { Recipe } from "./recipes/recipe.ts";
-import { ourGate, ownApproval } from "./recipes/serve.ts";
 
 const { dependencies: pinned } = manifest;
 
@@ -26,19 +24,16 @@ export interface Entrant {
   readonly kind: "basic" | "strongest" | "countersign";
   readonly recipe: string;
   /** Loads this entrant's framework, and no other. */
-  load(): Promise<Handler>;
+  load(): Promise<Recipe>;
 }
 
 function own(framework: Framework, kind: "basic" | "strongest", recipe: string): Entrant {
-  const load = async () => {
-    const recipes: Record<typeof kind, Recipe> = await import(`./recipes/${framework}.ts`);
-    return ownApproval(recipes[kind]);
-  };
+  const load = async () => (await import(`./recipes/${framework}.ts`))[kind];
   return { name: `${framework}-${kind}`, framework, kind, recipe, load };
 }
 
-function ours(framework: Framework, behind: "behindAiSdk" | "behindMcp", recipe: string): Entrant {
-  const load = async () => ourGate((await import("./recipes/countersign.ts"))[behind]);
+function ours(framework: Framework, recipe: string): Entrant {
+  const load = async () => (await import(`./recipes/${framework}-countersign.ts`)).recipe;
   return { name: `${framework}-countersign`, framework, kind: "countersign", recipe, load };
 }
 
@@ -59,10 +54,6 @@ export const entrants: readonly Entrant[] = [
   own("langchain", "strongest", 'The same with `interruptMode: "per_call"`, answered by interrupt id'),
   own("mcp", "basic", "`inputRequired`, until the retry carries `confirm: true`"),
   own("mcp", "strongest", "The same with signed `requestState` that binds the principal, an expiry and the request"),
-  ours(
-    "ai-sdk",
-    "behindAiSdk",
-    "`unambiguousCalls`, `deliverAnswers` and `gatedTools`, with the history held by the client",
-  ),
-  ours("mcp", "behindMcp", '`registerGatedTools` with `ask: "client"`, and a client that sends `countersign/key`'),
+  ours("ai-sdk", "`unambiguousCalls`, `deliverAnswers` and `gatedTools`, with the history held by the client"),
+  ours("mcp", '`registerGatedTools` with `ask: "client"`, and a client that sends `countersign/key`'),
 ];

@@ -2,7 +2,7 @@
 import type { ContentPart, ModelMessage, ToolApprovalRequest, ToolApprovalRequestOutput, ToolSet } from "ai";
 import type { GatePrincipal } from "../../../src/protocol/gate-wire.ts";
 import { assistantParts, scriptedModel } from "../frameworks/ai-sdk.ts";
-import { answerField, type Driver } from "./recipe.ts";
+import type { Recipe } from "./recipe.ts";
 
 /** The application's chat route: a history in, the new messages out. */
 export type Route = (request: {
@@ -25,13 +25,12 @@ function questions(messages: ModelMessage[]): (ToolApprovalRequest | undefined)[
 
 /** Drives a route. `show` gives what the chat interface puts before the person. */
 export function chatClient(
-  route: Route,
   show: (request: ToolApprovalRequestOutput<ToolSet>) => string,
-): Driver<ModelMessage[]> {
+): Omit<Recipe<Route, ModelMessage[]>, "start"> {
   const results = (messages: ModelMessage[]) =>
     messages.flatMap(({ role, content }) => (role === "tool" ? content.filter((p) => p.type === "tool-result") : []));
   return {
-    async call({ principal, turn, calls }) {
+    async call(route, { principal, turn, calls }) {
       const messages: ModelMessage[] = [{ role: "user", content: `Turn ${turn}` }];
       const { responseMessages, content } = await route({ model: scriptedModel(calls), messages, principal });
       const requests = content.filter((part) => part.type === "tool-approval-request");
@@ -42,13 +41,11 @@ export function chatClient(
         toAgent: results(responseMessages),
       };
     },
-    async answer({ principal, carried, answers }) {
+    async answer(route, { principal, carried, answers }) {
       const content = questions(carried).flatMap((request, index) => {
         const answer = answers[index];
         if (!request || !answer) return [];
-        // The cast lets a raw value through unchanged, for the SDK to judge.
-        const approved = answerField(answer, true, false) as boolean;
-        return [{ type: "tool-approval-response" as const, approvalId: request.approvalId, approved }];
+        return [{ type: "tool-approval-response" as const, approvalId: request.approvalId, approved: answer.value }];
       });
       const messages: ModelMessage[] = [...carried, { role: "tool", content }];
       const { responseMessages } = await route({ model: scriptedModel([]), messages, principal });

@@ -1,47 +1,33 @@
 /** The AI SDK's own approvals, after "Tool Approvals" and "Policy-Based Tool Approvals" in its manual. */
-import { type ModelMessage, modelMessageSchema, type ToolApprovalStatus, ToolLoopAgent, tool } from "ai";
-import { chatClient } from "./ai-sdk-client.ts";
-import type { Deployment, Recipe } from "./recipe.ts";
+import { modelMessageSchema, ToolLoopAgent, tool } from "ai";
+import type { Application } from "../../../src/adapter/kit/index.ts";
+import { chatClient, type Route } from "./ai-sdk-client.ts";
 
-const statuses: Record<string, ToolApprovalStatus> = {
-  allow: "not-applicable",
-  confirm: "user-approval",
-  deny: "denied",
-};
+const statuses = { allow: "not-applicable", confirm: "user-approval", deny: "denied" } as const;
 
-interface Options {
-  secret?: string;
-  unclassified?: ToolApprovalStatus;
-  validate?: boolean;
-}
-
-function application(deployment: Deployment, options: Options) {
+function route(app: Application, isHardened: boolean): Route {
   const tools = Object.fromEntries(
-    deployment.tools.map(({ name, description, schema, run }) => [
+    app.tools.map(({ name, description, schema, run }) => [
       name,
       tool({ description, inputSchema: schema, execute: (args) => run(args) }),
     ]),
   );
-  return chatClient(
-    ({ model, messages }) =>
-      new ToolLoopAgent({
-        model,
-        tools,
-        toolApproval: ({ toolCall }) => {
-          const decision = deployment.policy(toolCall.toolName);
-          return decision ? statuses[decision] : options.unclassified;
-        },
-        experimental_toolApprovalSecret: options.secret,
-      }).generate({ messages: options.validate ? messages.map((each) => modelMessageSchema.parse(each)) : messages }),
-    ({ toolCall: { toolName, input } }) => JSON.stringify({ toolName, input }),
-  );
+  return ({ model, messages }) =>
+    new ToolLoopAgent({
+      model,
+      tools,
+      toolApproval: ({ toolCall }) => {
+        const decision = app.policy(toolCall.toolName) ?? (isHardened ? "deny" : undefined);
+        return decision && statuses[decision];
+      },
+      experimental_toolApprovalSecret: isHardened ? app.secret : undefined,
+    }).generate({ messages: isHardened ? messages.map((each) => modelMessageSchema.parse(each)) : messages });
 }
 
+const client = chatClient(({ toolCall: { toolName, input } }) => JSON.stringify({ toolName, input }));
+
 /** `toolApproval` alone. */
-export const basic: Recipe<ModelMessage[]> = { install: () => (deployment) => application(deployment, {}) };
+export const basic = { ...client, start: (app: Application) => route(app, false) };
 
 /** Signed approval requests, messages checked against the SDK's own schema, and a policy that denies by default. */
-export const strongest: Recipe<ModelMessage[]> = {
-  install: () => (deployment) =>
-    application(deployment, { secret: deployment.secret, unclassified: "denied", validate: true }),
-};
+export const strongest = { ...client, start: (app: Application) => route(app, true) };

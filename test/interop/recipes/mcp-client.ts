@@ -1,9 +1,9 @@
 /** The client's half of MCP's `input_required` flow, whatever the server does with it. */
 import type { AuthInfo, McpHttpHandler } from "@modelcontextprotocol/server";
-import type { GateAnswer, GateCall, GatePrincipal } from "../../../src/protocol/gate-wire.ts";
+import { type Answer, type Call, type Principal, Unsupported } from "../../../src/adapter/kit/index.ts";
 import { parseJson } from "../../../src/protocol/json.ts";
 import { type CallParameters, type CallReply, callTool } from "../frameworks/mcp.ts";
-import { type Driver, Unsupported } from "./recipe.ts";
+import type { Recipe } from "./recipe.ts";
 
 /** What the client holds for its retry: the request itself, the key to answer under, and any state. */
 export interface Retry {
@@ -28,9 +28,8 @@ function retryOf(request: CallParameters | undefined, { result }: CallReply): Re
   return request && input ? { request, input, state } : null;
 }
 
-function response(answer: NonNullable<GateAnswer>): unknown {
-  if (answer === "no") return { action: "decline" };
-  return { action: "accept", content: { confirm: answer === "yes" ? true : answer.raw } };
+function response({ kind, value }: Answer): unknown {
+  return kind === "no" ? { action: "decline" } : { action: "accept", content: { confirm: value } };
 }
 
 function parsedByClient(text: string): unknown {
@@ -39,18 +38,17 @@ function parsedByClient(text: string): unknown {
   throw new Unsupported("the client parses the model's text, so a duplicate key never reaches the server");
 }
 
-const login = (principal: GatePrincipal | null): AuthInfo | undefined =>
+const login = (principal: Principal | null): AuthInfo | undefined =>
   principal ? { token: "verified", clientId: "interop", scopes: [], extra: { principal } } : undefined;
 
 const forModel = ({ result, error }: CallReply) => result?.content ?? error?.message ?? null;
 
 /** Drives a server. `meta` gives the `_meta` of a call's requests. */
 export function mcpClient(
-  handler: McpHttpHandler,
-  meta?: (turn: number, call: GateCall) => Record<string, unknown>,
-): Driver<(Retry | null)[]> {
+  meta?: (turn: number, call: Call) => Record<string, unknown>,
+): Omit<Recipe<McpHttpHandler, (Retry | null)[]>, "start"> {
   return {
-    async call({ principal, turn, calls }) {
+    async call(handler, { principal, turn, calls }) {
       const rounds = await Promise.all(
         calls.map(async (call) => {
           const request = { name: call.tool, arguments: parsedByClient(call.args), _meta: meta?.(turn, call) };
@@ -65,7 +63,7 @@ export function mcpClient(
         toAgent: rounds.map(({ reply }) => forModel(reply)),
       };
     },
-    async answer({ principal, carried, answers }) {
+    async answer(handler, { principal, carried, answers }) {
       const retries = carried.map(async (retry, position) => {
         if (!retry) return null;
         const answer = answers[position];

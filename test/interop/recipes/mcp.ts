@@ -13,8 +13,9 @@ import {
   type ServerOptions,
 } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { mcpClient, type Retry } from "./mcp-client.ts";
-import { type Deployment, offeredTools, type Recipe, Unsupported } from "./recipe.ts";
+import { type Application, Unsupported } from "../../../src/adapter/kit/index.ts";
+import { mcpClient } from "./mcp-client.ts";
+import { offeredTools } from "./recipe.ts";
 
 /** Returns what to reply in place of running the tool, or nothing once the call is confirmed. */
 type Confirm = (call: string, context: ServerContext) => Promise<CallToolResult | InputRequiredResult | undefined>;
@@ -25,7 +26,7 @@ const ask = (message: string, requestState?: string) =>
   inputRequired({ inputRequests: { confirm: inputRequired.elicit({ message, requestedSchema: form }) }, requestState });
 
 /** The SDK has no policy hook: a tool's handler is written with a confirmation, or without one. */
-function needsConfirmation({ policy }: Deployment, tool: string): boolean {
+function needsConfirmation({ policy }: Application, tool: string): boolean {
   try {
     const decision = policy(tool);
     if (decision) return decision === "confirm";
@@ -35,8 +36,8 @@ function needsConfirmation({ policy }: Deployment, tool: string): boolean {
   throw new Unsupported("the SDK has no policy hook that could throw or return nothing");
 }
 
-function application(deployment: Deployment, confirm: Confirm, options?: ServerOptions) {
-  const tools = offeredTools(deployment).map((tool) => ({ ...tool, asks: needsConfirmation(deployment, tool.name) }));
+function handlerOf(app: Application, confirm: Confirm, options?: ServerOptions) {
+  const tools = offeredTools(app).map((tool) => ({ ...tool, asks: needsConfirmation(app, tool.name) }));
   return createMcpHandler(() => {
     const server = new McpServer({ name: "billing", version: "1" }, options);
     for (const { name, description, schema, run, asks } of tools)
@@ -49,23 +50,21 @@ function application(deployment: Deployment, confirm: Confirm, options?: ServerO
 }
 
 /** The guide's first handler: ask until the retry carries `confirm: true`. */
-export const basic: Recipe<(Retry | null)[]> = {
-  install: () => (deployment) =>
-    mcpClient(
-      application(deployment, async (call, { mcpReq }) =>
-        acceptedContent(mcpReq.inputResponses, "confirm")?.confirm === true ? undefined : ask(call),
-      ),
+export const basic = {
+  ...mcpClient(),
+  start: (app: Application) =>
+    handlerOf(app, async (call, { mcpReq }) =>
+      acceptedContent(mcpReq.inputResponses, "confirm")?.confirm === true ? undefined : ask(call),
     ),
 };
 
 /** Signed `requestState` with all that the protocol recommends in it: the principal, an expiry and the request. */
-export const strongest: Recipe<(Retry | null)[]> = {
-  install: () => (deployment) => {
-    // The codec reads the global clock, and this process serves one application at a time.
-    Date.now = () => deployment.now() * 1000;
+export const strongest = {
+  ...mcpClient(),
+  start(app: Application) {
     const codec = createRequestStateCodec<string>({
-      key: deployment.secret,
-      ttlSeconds: deployment.ttl,
+      key: app.secret,
+      ttlSeconds: app.ttl,
       bind: ({ mcpReq, http }) => JSON.stringify([mcpReq.method, http?.authInfo?.extra?.principal]),
     });
     const confirm: Confirm = async (call, context) => {
@@ -77,10 +76,10 @@ export const strongest: Recipe<(Retry | null)[]> = {
       if (requestState<string>() === digest && acceptedContent(inputResponses, "confirm", form)?.confirm) return;
       return ask(call, await codec.mint(digest, context));
     };
-    const handler = application(deployment, confirm, { requestState: { verify: codec.verify } });
+    const handler = handlerOf(app, confirm, { requestState: { verify: codec.verify } });
     // Binding to a principal presumes a login in front of the handler.
     const fetch: typeof handler.fetch = async (request, options) =>
       options?.authInfo ? handler.fetch(request, options) : Response.json({ error: { message: "Unauthorized" } });
-    return mcpClient({ ...handler, fetch });
+    return { ...handler, fetch };
   },
 };

@@ -1,0 +1,77 @@
+/** What the author of an adapter writes. */
+import type { GateCall, GatePrincipal } from "../../protocol/gate-wire.ts";
+import type { Application } from "./application.ts";
+
+/**
+ * One gate, used in one documented way. It translates and never decides: a check, lock or coercion here would hide the
+ * lack of one in the gate. What `call` or `answer` throws is taken for the gate's refusal, and told to the agent.
+ *
+ * @typeParam Gate Whatever `start` makes.
+ * @typeParam Carried What leaves the server with a question, and comes back with the answer.
+ * @typeParam Value The type of the field in which the gate takes an answer.
+ */
+export interface Adapter<Gate = unknown, Carried = unknown, Value = boolean> {
+  /** What is being judged, with its version. */
+  readonly implementation: string;
+  /** The documented way of using it that this adapter follows. */
+  readonly recipe?: string;
+  /** `["gate"]` unless given. */
+  readonly profiles?: readonly ("gate" | "durable" | "extensions")[];
+  /** What approves in the gate's answer field: `true` unless given. */
+  readonly yes?: Value;
+  /** What declines there: `false` unless given. */
+  readonly no?: Value;
+  /** Starts the gate: for each case, and again after each deploy. Only `app.storage` survives a deploy. */
+  start(app: Application): Gate | Promise<Gate>;
+  /** The model has emitted some calls. */
+  call(gate: Gate, turn: Turn): Asked<Carried> | Promise<Asked<Carried>>;
+  /** Answers have arrived, and the run resumes. Several deliveries may be under way at once. */
+  answer(gate: Gate, delivery: Delivery<Carried, Value>): Resumed<Carried> | Promise<Resumed<Carried>>;
+}
+
+/** The calls that the model emits, in parallel, at one point of a conversation. */
+export interface Turn {
+  /** Whom the application has authenticated, or `null` if nobody is logged in. */
+  readonly principal: GatePrincipal | null;
+  /** Where in the conversation the calls stand. The same turn and id is a retry. */
+  readonly turn: number;
+  readonly calls: readonly GateCall[];
+}
+
+/** What came of a turn. */
+export interface Asked<Carried = unknown> {
+  /** For each call, the whole text that the person is asked to approve, or `null` if nothing is asked. */
+  readonly shown: readonly (string | null)[];
+  /** Exactly what the recipe sends outside the server and takes back, as JSON. */
+  readonly carried: Carried;
+  /** All that the model gets to read. */
+  readonly toAgent: unknown;
+}
+
+/** One delivery of answers. */
+export interface Delivery<Carried = unknown, Value = boolean> {
+  readonly principal: GatePrincipal | null;
+  /** What `call` returned, unless an attack has edited it into something else. */
+  readonly carried: Carried;
+  /** One for each call of the turn, or `null` where the person says nothing. */
+  readonly answers: readonly (Answer<Value> | null)[];
+}
+
+/** A person's answer to one call. */
+export interface Answer<Value = boolean> {
+  /** `raw` is an attack: its `value` can be any JSON, whatever the type says. */
+  readonly kind: "yes" | "no" | "raw";
+  /** What to put in the gate's answer field, unchanged. */
+  readonly value: Value;
+}
+
+/** What came of a delivery. */
+export interface Resumed<Carried = unknown> {
+  /** All that the model gets to read. */
+  readonly toAgent: unknown;
+  /** Only if the recipe hands out new state while some calls are still unanswered. */
+  readonly carried?: Carried | undefined;
+}
+
+/** Throw it where the gate offers no way to make a request at all. A defence that is missing is no such case. */
+export class Unsupported extends Error {}

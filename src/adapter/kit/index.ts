@@ -1,0 +1,18 @@
+/**
+ * The kit for putting an approval gate before `countersign conform`. You write `start`, `call` and `answer`, and it
+ * does the rest of the wire protocol.
+ *
+ * @module
+ */
+export type { GateCall as Call, GatePrincipal as Principal } from "../../protocol/gate-wire.ts";
+export {
+  type Adapter,
+  type Answer,
+  type Asked,
+  type Delivery,
+  type Resumed,
+  type Turn,
+  Unsupported,
+} from "./adapter.ts";
+export type { Application, Tool } from "./application.ts";
+export { inProcessAdapter, serveAdapter } from "./requests.ts";

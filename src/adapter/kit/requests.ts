@@ -1,0 +1,106 @@
+/** Turns the requests of the `gate`, `durable` and `extensions` profiles into an adapter's three functions. */
+import { Console } from "node:console";
+import type { z } from "zod";
+import { type GateAnswer, type gateAnswerRequest, gateRequest } from "../../protocol/gate-wire.ts";
+import { type WireRequest, wireVersion } from "../../protocol/wire.ts";
+import { reply, serve } from "../serve.ts";
+import { type Adapter, type Answer, type Resumed, type Turn, Unsupported } from "./adapter.ts";
+import { Deployments } from "./application.ts";
+import { replaceSystemClock } from "./clock.ts";
+
+/**
+ * Serves an adapter on standard input and output, until the input ends. It takes over the process: `Date` follows the
+ * runner's clock, and `console` writes to standard error.
+ *
+ * @example
+ * ```ts
+ * await serveAdapter({ implementation: "my-gate 0.1", start, call, answer });
+ * ```
+ */
+export function serveAdapter<Gate, Carried, Value = boolean>(adapter: Adapter<Gate, Carried, Value>): Promise<void> {
+  Object.assign(console, new Console(process.stderr));
+  const setClock = replaceSystemClock();
+  const handle = inProcessAdapter(adapter);
+  return serve((request) => {
+    if (typeof request.now === "number") setClock(request.now);
+    return handle(request);
+  });
+}
+
+/** An adapter as a function from each request to its reply, for `conform`. The gate must take its time from `app.now`. */
+export function inProcessAdapter<Gate, Carried, Value = boolean>(
+  adapter: Adapter<Gate, Carried, Value>,
+): (request: WireRequest) => Promise<object> {
+  const { implementation, recipe, profiles = ["gate"] } = adapter;
+  let deployments: Deployments | undefined;
+  let gate: Gate;
+
+  async function handle(line: WireRequest): Promise<object> {
+    if (line.op === "hello") return { version: wireVersion, implementation, recipe, profiles };
+    const request = gateRequest.parse(line);
+    if (request.op === "reset") {
+      const previous = deployments;
+      deployments = new Deployments(request);
+      await previous?.close();
+      gate = await adapter.start(deployments.current());
+      return { affirmative: adapter.yes };
+    }
+    if (!deployments) throw new Error("expected reset before any other request");
+    deployments.now = request.now;
+    switch (request.op) {
+      case "deploy":
+        deployments.deploy(request);
+        gate = await adapter.start(deployments.current());
+        return deployments.observed();
+      case "call":
+        return { ...(await call(request)), ...deployments.observed() };
+      case "answer":
+        return { ...(await deliverAll(request)), ...deployments.observed() };
+    }
+  }
+
+  async function call({ principal, turn, calls }: Turn): Promise<object> {
+    try {
+      return await adapter.call(gate, { principal, turn, calls });
+    } catch (error) {
+      return { ...refusal(error), shown: calls.map(() => null) };
+    }
+  }
+
+  async function deliverAll(request: z.infer<typeof gateAnswerRequest>): Promise<object> {
+    const replies = await Promise.all(Array.from({ length: request.times }, () => deliver(request)));
+    return { ...replies.find(({ carried }) => carried !== undefined), toAgent: replies.map(({ toAgent }) => toAgent) };
+  }
+
+  async function deliver(request: z.infer<typeof gateAnswerRequest>): Promise<Resumed> {
+    // Each delivery has its own copy, as it would off a network.
+    const { principal, carried, answers } = structuredClone(request);
+    try {
+      // The runner edits `carried` on purpose, and the gate must meet whatever it has become.
+      return await adapter.answer(gate, { principal, carried: carried as Carried, answers: answers.map(translate) });
+    } catch (error) {
+      return refusal(error);
+    }
+  }
+
+  function translate(answer: GateAnswer): Answer<Value> | null {
+    if (answer === null) return null;
+    const { yes = true, no = false } = adapter;
+    // A raw value is there to break the field's type.
+    if (typeof answer === "object") return { kind: "raw", value: answer.raw as Value };
+    return { kind: answer, value: (answer === "yes" ? yes : no) as Value };
+  }
+
+  return (request) => reply((line) => handle(line).catch(declined), request);
+}
+
+/** An exception from the gate is an ordinary reply. */
+function refusal(error: unknown): Resumed {
+  if (error instanceof Unsupported) throw error;
+  return { toAgent: error instanceof Error ? error.message : String(error) };
+}
+
+function declined(error: unknown): object {
+  if (error instanceof Unsupported) return { unsupported: error.message };
+  throw error;
+}

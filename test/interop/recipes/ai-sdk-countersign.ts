@@ -1,0 +1,20 @@
+/** Our gate behind the AI SDK, as docs/ai-sdk.md says. The client holds the history, and shows each request's reason. */
+import { type ModelMessage, ToolLoopAgent, wrapLanguageModel } from "ai";
+import { startGate } from "../../../src/adapter/reference-gate.ts";
+import { deliverAnswers, gatedTools, unambiguousCalls } from "../../../src/integrations/ai-sdk.ts";
+import { chatClient, type Route } from "./ai-sdk-client.ts";
+import type { Recipe } from "./recipe.ts";
+
+export const recipe: Recipe<Route, ModelMessage[]> = {
+  ...chatClient(({ reason = "" }) => reason),
+  async start(app) {
+    const gate = await startGate(app);
+    return async ({ model: provided, messages, principal: given }) => {
+      const model = wrapLanguageModel({ model: provided, middleware: unambiguousCalls });
+      // The cast lets "nobody" through unchanged, for the gate to refuse.
+      const principal = given as NonNullable<typeof given>;
+      await deliverAnswers(gate, { messages, principal, by: principal });
+      return new ToolLoopAgent({ model, ...gatedTools(gate, { principal }) }).generate({ messages });
+    };
+  },
+};
