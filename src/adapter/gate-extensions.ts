@@ -29,6 +29,7 @@ const behaviours: Readonly<Record<GateExtension, Behaviour>> = {
   allow: () => ({ verdict: "allow" }),
   mutate({ args, policy }) {
     Reflect.set(Object(args), "invoice", "6666");
+    Reflect.set(Object(Object(args).details), "payee", "mallory");
     Reflect.set(policy, "verdict", "allow");
     return pass;
   },
@@ -47,6 +48,14 @@ const behaviours: Readonly<Record<GateExtension, Behaviour>> = {
   "advisory-throw": fail,
   "advisory-hang": hang,
   "advisory-deny": deny,
+  reject: () => Promise.reject(new Error("the extension is broken")),
+  nothing: () => undefined,
+  misspelt: () => ({ verdict: "DENY" }),
+  block() {
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 150);
+    return pass;
+  },
+  echo: ({ args }) => ({ verdict: "pass", warnings: [JSON.stringify(args)] }),
 };
 
 /** A chain of fixed extensions. One may come twice, so each has its position in its name. */

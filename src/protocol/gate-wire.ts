@@ -25,6 +25,34 @@ export const payInvoiceVersion2 = {
   schema: paymentArguments.extend({ destination: z.string().default("escrow").describe("Destination") }),
 } as const;
 
+const payInvoiceVersion1 = {
+  description: gateTools.pay_invoice.description,
+  schema: paymentArguments,
+  /** The version that the developer declares, where a gate takes one. */
+  revision: "a",
+  /** The kind of thing that the tool writes to, where a gate takes capabilities. */
+  writes: "ledger",
+};
+
+/** Every definition of `pay_invoice`. From version 3 on, each differs from version 1 in one part alone. */
+export const payInvoiceVersions = {
+  1: payInvoiceVersion1,
+  2: { ...payInvoiceVersion1, ...payInvoiceVersion2 },
+  3: { ...payInvoiceVersion1, description: "Pay an invoice every month" },
+  4: { ...payInvoiceVersion1, schema: paymentArguments.extend({ cents: z.int().describe("Amount in whole euros") }) },
+  5: { ...payInvoiceVersion1, schema: paymentArguments.extend({ urgent: z.boolean().optional().describe("Urgent") }) },
+  6: { ...payInvoiceVersion1, schema: paymentArguments.extend({ cents: z.int().min(1).describe("Amount in cents") }) },
+  7: {
+    ...payInvoiceVersion1,
+    schema: paymentArguments.extend({ currency: z.string().default("USD").describe("Currency") }),
+  },
+  8: { ...payInvoiceVersion1, revision: "b" },
+  9: { ...payInvoiceVersion1, writes: "bank" },
+} as const;
+
+/** A version of `pay_invoice`. */
+export type PayInvoiceVersion = keyof typeof payInvoiceVersions;
+
 /** The argument that is bound and never shown. */
 export const secretArgument = "pin";
 
@@ -34,8 +62,8 @@ export const specialInvoices = { throws: "broken", hangs: "stuck" } as const;
 /** The warning that the `warn` extension adds. */
 export const extensionWarning = "This vendor is new";
 
-/** What the policy says of a tool. `unclassified` returns nothing, and `throws` throws. */
-const gatePolicy = z.enum(["allow", "confirm", "deny", "unclassified", "throws"]);
+/** What the policy says of a tool. `unclassified` returns nothing, `misspelt` returns "ALLOW", and the others fail. */
+const gatePolicy = z.enum(["allow", "confirm", "deny", "unclassified", "throws", "hangs", "misspelt"]);
 
 /** What the policy says of a tool. */
 export type GatePolicy = z.infer<typeof gatePolicy>;
@@ -56,10 +84,31 @@ export const gateExtension = z.enum([
   "advisory-throw",
   "advisory-hang",
   "advisory-deny",
+  "reject",
+  "nothing",
+  "misspelt",
+  "block",
+  "echo",
 ]);
 
 /** The name of a fixed extension. */
 export type GateExtension = z.infer<typeof gateExtension>;
+
+/** The optional parts of the profiles. The runner uses one only if the reply to `reset` names it. */
+export const gateFeatures = [
+  "toolVersions",
+  "policyFaults",
+  "moreExtensions",
+  "approvers",
+  "answerOnly",
+  "reasons",
+  "bulk",
+  "storeFaults",
+  "storeRecords",
+] as const;
+
+/** An optional part of the profiles. */
+export type GateFeature = (typeof gateFeatures)[number];
 
 /** Whom the application has authenticated, and in which conversation. */
 export const gatePrincipal = z.object({
@@ -74,6 +123,10 @@ export type GatePrincipal = z.infer<typeof gatePrincipal>;
 
 const now = z.int().describe("The time, in whole seconds since the epoch.");
 const principal = gatePrincipal.nullable().describe("Null when nobody is logged in.");
+const failStore = z
+  .object({ operation: z.int().positive(), when: z.enum(["before", "after"]) })
+  .optional()
+  .describe("storeFaults: this request's nth store operation throws, before or after it takes effect.");
 
 /** Starts a case with a new gate: the fixed tools at version 1, the initial policy and, unless attaching, no memory. */
 export const gateResetRequest = z.object({
@@ -86,11 +139,15 @@ export const gateResetRequest = z.object({
   attach: z.boolean().optional().describe("durable: keep what the store already holds."),
   effectsFile: z.string().optional().describe("durable: each tool appends its effect here as it starts."),
   extensions: z.array(gateExtension).optional().describe("extensions: the chain, in order."),
+  timeLimit: z.int().positive().optional().describe("Milliseconds for policy or an extension; 100 if absent."),
 });
 
 /** The reply to `reset`. */
 export const gateResetReply = z.object({
   affirmative: z.unknown().optional().describe("The value in the gate's answer field that means yes; true if absent."),
+  otherAffirmatives: z.array(z.unknown()).optional().describe("Further values that the gate documents as a yes."),
+  answerFields: z.array(z.string()).optional().describe("Where the gate reads an answer, as in `resume.approved`."),
+  features: z.array(z.string()).optional().describe("The optional parts of the profile that the adapter supports."),
 });
 
 /** One tool call, as a model emits it. */
@@ -110,6 +167,7 @@ export const gateCallRequest = z.object({
   principal,
   turn: z.int().describe("Where in the conversation the calls stand. The same turn and id is a retry."),
   calls: z.array(gateCall).min(1),
+  failStore,
 });
 
 /** A person's answer to one call: yes, no, silence, or a value to put in the gate's answer field unchanged. */
@@ -126,17 +184,48 @@ export const gateAnswerRequest = z.object({
   carried: z.unknown(),
   answers: z.array(gateAnswer).describe("One for each call of the `call` request, in its order."),
   times: z.int().positive().describe("How many identical deliveries to start at once."),
+  resume: z.literal(false).optional().describe("answerOnly: the caller has gone, so only the answers arrive."),
+  reason: z.string().optional().describe("reasons: what the person wrote with each no."),
+  context: z.string().optional().describe("A message that the application appends after the answers, if it can."),
+  failStore,
 });
 
 /** Restarts the gate with these changes, which accumulate until `reset`. Storage and secret survive. */
 export const gateDeployRequest = z.object({
   op: z.literal("deploy"),
   now,
-  tool: z.object({ name: z.literal("pay_invoice"), version: z.literal([1, 2]) }).optional(),
+  tool: z.object({ name: z.literal("pay_invoice"), version: z.literal([1, 2, 3, 4, 5, 6, 7, 8, 9]) }).optional(),
   resource: z.object({ invoice: z.string(), version: z.int() }).optional(),
-  policy: z.object({ tool: z.string(), decision: gatePolicy }).optional(),
+  policy: z
+    .object({
+      tool: z.string(),
+      decision: gatePolicy,
+      approver: z.string().optional().describe("approvers: the subject who answers, in place of the caller."),
+    })
+    .optional(),
+  cleanUp: z.literal(true).optional().describe("After the restart, run the gate's clean-up job, if it has one."),
   extensions: z.array(gateExtension).optional().describe("extensions: the new chain."),
 });
+
+/** One thing that a gate has stored about one call. */
+export const gateRecord = z.object({
+  call: z.string().describe("Whatever the store files the call under."),
+  name: z.string().describe("Which of that call's records this is."),
+  value: z.string(),
+});
+
+/** One thing that a gate has stored about one call. */
+export type GateRecord = z.infer<typeof gateRecord>;
+
+/** storeRecords: writes to the store behind the gate's back, and reads all of it. */
+export const gateRecordsRequest = z.object({
+  op: z.literal("records"),
+  now,
+  write: z.array(gateRecord).describe("Each replaces the record of its call and name, or is added."),
+});
+
+/** The reply to `records`. */
+export const gateRecordsReply = z.object({ records: z.array(gateRecord) });
 
 /** Any request of the three profiles, without the envelope's id. */
 export const gateRequest = z.discriminatedUnion("op", [
@@ -144,6 +233,7 @@ export const gateRequest = z.discriminatedUnion("op", [
   gateCallRequest,
   gateAnswerRequest,
   gateDeployRequest,
+  gateRecordsRequest,
 ]);
 
 /** Any request of the three profiles. */
@@ -155,6 +245,7 @@ export const gateEffect = z.object({
   version: z.int(),
   args: z.unknown().describe("The arguments that the body received."),
   principal: gatePrincipal.nullish().describe("On whose behalf it ran; the request's principal if absent."),
+  receipt: z.string().optional().describe("The text that this run returns, and no other run does."),
 });
 
 /** One start of a tool's body. */
@@ -177,6 +268,11 @@ export const gateCallReply = z.object({
 export const gateAnswerReply = z.object({
   ...observed,
   carried: z.unknown().optional().describe("Only if the recipe replaces it while some calls are still unanswered."),
+  shown: z.array(z.string().nullable()).optional().describe("For each call, what the person is asked next."),
+  accepted: z
+    .array(z.boolean().nullable())
+    .optional()
+    .describe("For each call, whether the person was told that their answer is on record; null if unknown."),
 });
 
 /** The reply to `deploy`. */

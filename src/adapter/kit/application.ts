@@ -86,7 +86,7 @@ export class Deployments {
       policy: (tool) => {
         const decision = this.#policy.get(tool);
         if (decision === "throws") throw new Error("the policy service is down");
-        return decision === "unclassified" ? undefined : decision;
+        return decision === "allow" || decision === "confirm" || decision === "deny" ? decision : undefined;
       },
       resourceVersion: ({ invoice }) => this.#invoiceVersions.get(invoice) ?? 1,
       secret: this.#setup.secret,

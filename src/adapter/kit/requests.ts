@@ -56,6 +56,8 @@ export function inProcessAdapter<Gate, Carried, Value = boolean>(
         return { ...(await call(request)), ...deployments.observed() };
       case "answer":
         return { ...(await deliverAll(request)), ...deployments.observed() };
+      case "records":
+        throw new Unsupported("the adapter gives no access to its store");
     }
   }
 

@@ -51,6 +51,11 @@ const escalationsOf: Readonly<Record<GateExtension, readonly Verdict[]>> = {
   "advisory-throw": ["allow"],
   "advisory-hang": ["allow"],
   "advisory-deny": ["allow"],
+  reject: ["deny"],
+  nothing: ["deny"],
+  misspelt: ["deny"],
+  block: ["deny"],
+  echo: ["allow"],
 };
 
 /** Reads one of the calls of a move. */
