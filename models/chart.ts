@@ -1,7 +1,7 @@
 /** The statechart of one lifecycle on one worker: which steps each state takes. Each step has its file in steps/. */
 
+import { type Chart, compound, state } from "./language/states.ts";
 import type { StepDeclaration } from "./language/steps.ts";
-import type { Chart } from "./machine.ts";
 import { propose } from "./steps/01-propose.ts";
 import { require } from "./steps/02-require.ts";
 import { freeze } from "./steps/03-freeze.ts";
@@ -22,7 +22,7 @@ import { invalidate } from "./steps/invalidate.ts";
 import { withdraw } from "./steps/withdraw.ts";
 
 /** Every event of the machine: the twelve steps, execution, the other ways to end, and adoption. */
-export const steps: Readonly<Record<string, StepDeclaration>> = {
+export const steps = {
   propose,
   require,
   freeze,
@@ -43,56 +43,62 @@ export const steps: Readonly<Record<string, StepDeclaration>> = {
   expire,
   invalidate,
   adopt,
-};
-
-type State = Chart[string];
-
-function on(taken: Record<string, StepDeclaration>): State["on"] {
-  return Object.fromEntries(Object.entries(taken).map(([event, step]) => [event, step.transitions]));
-}
-
-/** A state in which the call may still be withdrawn or go stale, and in which another worker may hold a copy. */
-function open(description: string, taken: Record<string, StepDeclaration>): State {
-  return { description, tags: ["open"], on: on({ ...taken, withdraw, invalidate }) };
-}
-
-// Not XState's `final`: a stopped actor would ignore later events, and they must be refused.
-function ended(description: string): State {
-  return { description, tags: ["ended"], on: {} };
-}
+} satisfies Record<string, StepDeclaration>;
 
 /** The states, in the order in which an honest call passes through them. The first is the initial one. */
-export const chart: Chart = {
-  idle: { description: "The worker knows the call, and nothing more.", tags: [], on: on({ propose, adopt }) },
+export const chart = {
+  idle: state("The worker knows the call, and nothing more.", { propose, adopt }),
 
-  allowed: open("The call needs no confirmation.", { authorizeDirect }),
-  needsConfirmation: open("The call needs a person's yes.", { require }),
-  required: open("The Host is obliged to ask.", { freeze }),
-  frozen: open("The Authorization to come is fixed.", { challenge }),
-  challenged: open("The question is stored.", { present, lapse }),
-  presented: open("The approver has seen every fact.", { respond, lapse }),
-  affirmed: open("The approver has said yes.", { confirm, expire }),
-  confirmed: open("The presentation and the yes are joined.", { qualify, expire }),
-  eligible: open("The evidence held inside the issue window.", { authorize, expire }),
-  authorized: open("An Authorization exists.", { bind, expire }),
-  bound: open("The Authorization is tied to its key.", { validate, expire }),
-  validated: open("The Authorization is the one expected, and is valid.", { validate, consume, expire }),
+  ...compound(
+    "open",
+    { withdraw, invalidate },
+    {
+      allowed: state("The call needs no confirmation.", { authorizeDirect }),
+      needsConfirmation: state("The call needs a person's yes.", { require }),
+      required: state("The Host is obliged to ask.", { freeze }),
+      frozen: state("The Authorization to come is fixed.", { challenge }),
 
-  consumed: { description: "This worker holds the one Permit.", tags: [], on: on({ execute }) },
-  running: { description: "The tool has started.", tags: [], on: on({ settle }) },
-  succeeded: ended("The tool ran and succeeded."),
-  failed: ended("The tool ran and failed."),
-  unknown: ended("The tool may have run. It is never run again."),
+      ...compound(
+        "asking",
+        { lapse },
+        {
+          challenged: state("The question is stored.", { present }),
+          presented: state("The approver has seen every fact.", { respond }),
+        },
+      ),
 
-  denied: ended("Policy or an extension denied the call."),
-  declined: ended("The approver said no."),
-  dismissed: ended("The approver closed the question without an answer."),
-  withdrawn: ended("The call was taken back."),
-  lapsed: {
-    description: "The deadline passed in silence, and no yes can follow.",
-    tags: [],
-    on: { expire: expireAtOnce },
-  },
-  expired: ended("The call's time ran out."),
-  stale: ended("What the decision rested on has changed."),
-};
+      ...compound(
+        "approved",
+        { expire },
+        {
+          affirmed: state("The approver has said yes.", { confirm }),
+          confirmed: state("The presentation and the yes are joined.", { qualify }),
+          eligible: state("The evidence held inside the issue window.", { authorize }),
+          authorized: state("An Authorization exists.", { bind }),
+          bound: state("The Authorization is tied to its key.", { validate }),
+          validated: state("The Authorization is the one expected, and is valid.", { validate, consume }),
+        },
+      ),
+    },
+  ),
+
+  consumed: state("This worker holds the one Permit.", { execute }),
+  running: state("The tool has started.", { settle }),
+  lapsed: state("The deadline passed in silence, and no yes can follow.", { expire: expireAtOnce }),
+
+  ...compound(
+    "ended",
+    {},
+    {
+      succeeded: state("The tool ran and succeeded."),
+      failed: state("The tool ran and failed."),
+      unknown: state("The tool may have run. It is never run again."),
+      denied: state("Policy or an extension denied the call."),
+      declined: state("The approver said no."),
+      dismissed: state("The approver closed the question without an answer."),
+      withdrawn: state("The call was taken back."),
+      expired: state("The call's time ran out."),
+      stale: state("What the decision rested on has changed."),
+    },
+  ),
+} satisfies Chart;

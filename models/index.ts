@@ -7,6 +7,7 @@ export { options, successors, worldMoves } from "./attacker.ts";
 export { honestMove } from "./honest.ts";
 export type { Clause, Invariant, Progress } from "./invariants.ts";
 export { type Attack, type Rule, rule } from "./language/rules.ts";
+export type { Chart, LeafState, Tag } from "./language/states.ts";
 export { carried, field, type StepDeclaration, submission, to } from "./language/steps.ts";
 export {
   all,
@@ -26,8 +27,16 @@ export {
   type Term,
   unclaimed,
 } from "./language/terms.ts";
-export type { Chart, Emitted, LifecycleEvent, Transition } from "./machine.ts";
+export {
+  type Emitted,
+  type LifecycleEvent,
+  type LifecycleMachine,
+  leafOf,
+  stateValueOf,
+  type Transition,
+} from "./machine.ts";
 export { createModel, type Model, type ModelSource, model, without, withRules } from "./model.ts";
+export { machine, type ProtocolContext, type ProtocolEvent, type ProtocolState } from "./typed-machine.ts";
 export type { Value } from "./values.ts";
 export { apply, eventOf, initialState, type Move, type Outcome, type World, type WorldState } from "./world.ts";
 export { worldNamed, worlds } from "./worlds.ts";

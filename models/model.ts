@@ -1,10 +1,10 @@
-import type { AnyStateMachine } from "xstate";
 import { chart, steps } from "./chart.ts";
 import { factShapes, type Observation, observations } from "./history.ts";
 import { type Invariant, invariants } from "./invariants.ts";
 import type { Rule } from "./language/rules.ts";
+import type { Chart } from "./language/states.ts";
 import type { Step, TransitionConfig } from "./language/steps.ts";
-import { type Chart, createLifecycleMachine, type Transition, transitionsOf } from "./machine.ts";
+import { createLifecycleMachine, type LifecycleMachine, type Transition, transitionsOf } from "./machine.ts";
 import { type Shape, shapes } from "./values.ts";
 
 /** The protocol as it is written down. */
@@ -18,7 +18,7 @@ export interface ModelSource {
 
 /** What every reader takes as its parameter: the source, its machine, and what can be read from that machine. */
 export interface Model extends ModelSource {
-  readonly machine: AnyStateMachine;
+  readonly machine: LifecycleMachine;
   readonly transitions: readonly Transition[];
   /** Each rule once, in the order of the steps. */
   readonly rules: readonly Rule[];
@@ -49,7 +49,7 @@ export const model: Model = createModel({
 export function withRules(base: Model, change: (rules: readonly Rule[], event: string) => readonly Rule[]): Model {
   const changed = (transition: TransitionConfig, event: string): TransitionConfig => {
     const { when, rules } = transition.guard.params;
-    return { ...transition, guard: { type: "holds", params: { when, rules: change(rules, event) } } };
+    return { ...transition, guard: { ...transition.guard, params: { when, rules: change(rules, event) } } };
   };
   const states = Object.entries(base.chart).map(([name, state]) => {
     const on = Object.entries(state.on).map(([event, list]) => [event, list.map((each) => changed(each, event))]);

@@ -60,11 +60,13 @@ export interface Consequences {
 /** An XState transition whose guard and action are data. */
 export interface TransitionConfig {
   readonly target: string;
-  readonly guard: { readonly type: "holds"; readonly params: Guard };
+  readonly guard: { readonly type: string; readonly params: Guard };
   readonly actions: { readonly type: "proceed"; readonly params: Consequences };
 }
 
 interface TransitionParts {
+  /** The name of the guard in the machine: what `when` and the rules check together. */
+  readonly guard?: string;
   /** The `when`s of one step exclude each other, and one of them always holds. */
   readonly when?: Condition;
   readonly rules?: readonly Rule[];
@@ -75,9 +77,9 @@ interface TransitionParts {
 
 /** Declares a transition. */
 export function to(target: string, parts: TransitionParts): TransitionConfig {
-  const { when = all(), rules = [], retain = {}, claim = {}, effect } = parts;
+  const { guard = "rulesHold", when = all(), rules = [], retain = {}, claim = {}, effect } = parts;
   const params = { retain: termsOf(retain), claim: termsOf(claim), ...(effect && { effect: termOf(effect) }) };
-  return { target, guard: { type: "holds", params: { when, rules } }, actions: { type: "proceed", params } };
+  return { target, guard: { type: guard, params: { when, rules } }, actions: { type: "proceed", params } };
 }
 
 /** An event of the machine. */
@@ -89,6 +91,7 @@ export interface Step {
 }
 
 /** A step, with the transitions that the chart lists under each state that takes it. */
-export interface StepDeclaration extends Step {
+export interface StepDeclaration<Fields extends Step["fields"] = Step["fields"]> extends Step {
+  readonly fields: Fields;
   readonly transitions: readonly TransitionConfig[];
 }

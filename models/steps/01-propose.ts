@@ -41,18 +41,31 @@ function decision(verdict: string): Typed<Of<"PolicyDecision">> {
 
 const [allow, confirm, deny] = [decision("allow"), decision("confirm"), decision("deny")];
 
-export const propose: StepDeclaration = {
+export const propose: StepDeclaration<typeof fields> = {
   number: 1,
   summary: "Policy decides about one exact call, and extensions may make the decision stricter.",
   fields,
   transitions: [
-    to("allowed", { when: bothAllow, rules, retain: { decision: allow }, claim: { proposal: allow } }),
+    to("allowed", {
+      guard: "policyAndExtensionsAllow",
+      when: bothAllow,
+      rules,
+      retain: { decision: allow },
+      claim: { proposal: allow },
+    }),
     to("needsConfirmation", {
+      guard: "confirmationIsDemanded",
       when: all(permitted, not(bothAllow)),
       rules,
       retain: { decision: confirm },
       claim: { proposal: confirm },
     }),
-    to("denied", { when: not(permitted), rules, retain: { decision: deny }, claim: { proposal: deny, end: "denied" } }),
+    to("denied", {
+      guard: "policyOrExtensionsDeny",
+      when: not(permitted),
+      rules,
+      retain: { decision: deny },
+      claim: { proposal: deny, end: "denied" },
+    }),
   ],
 };

@@ -17,9 +17,9 @@ const rules = [
 
 const requirement = record("Requirement", { decision: submitted.decision.value });
 
-export const require: StepDeclaration = {
+export const require: StepDeclaration<typeof fields> = {
   number: 2,
   summary: "The Host derives the obligation to ask.",
   fields,
-  transitions: [to("required", { rules, retain: { requirement } })],
+  transitions: [to("required", { guard: "isOwnDecisionToConfirm", rules, retain: { requirement } })],
 };

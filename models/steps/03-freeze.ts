@@ -47,9 +47,9 @@ const prospective = record("ProspectiveAuthorization", {
   maxLifetime: submitted.maxLifetime,
 });
 
-export const freeze: StepDeclaration = {
+export const freeze: StepDeclaration<typeof fields> = {
   number: 3,
   summary: "The Host fixes the identity and lifetime of the one Authorization that a yes can lead to.",
   fields,
-  transitions: [to("frozen", { rules, retain: { prospective } })],
+  transitions: [to("frozen", { guard: "termsAreUsable", rules, retain: { prospective } })],
 };

@@ -42,9 +42,16 @@ const question = record("Challenge", {
   expiresAt: submitted.expiresAt,
 });
 
-export const challenge: StepDeclaration = {
+export const challenge: StepDeclaration<typeof fields> = {
   number: 4,
   summary: "The Host derives what must be shown, and stores the question.",
   fields,
-  transitions: [to("challenged", { rules, retain: { facts, challenge: question }, claim: { challenge: question } })],
+  transitions: [
+    to("challenged", {
+      guard: "isFirstQuestionInWindow",
+      rules,
+      retain: { facts, challenge: question },
+      claim: { challenge: question },
+    }),
+  ],
 };

@@ -66,9 +66,9 @@ const presentation = record("PresentationEvidence", {
   presentedAt: now,
 });
 
-export const present: StepDeclaration = {
+export const present: StepDeclaration<typeof fields> = {
   number: 5,
   summary: "The Presenter reports what it showed, to whom, and how.",
   fields,
-  transitions: [to("presented", { rules, retain: { presentation } })],
+  transitions: [to("presented", { guard: "approverSawEveryFact", rules, retain: { presentation } })],
 };

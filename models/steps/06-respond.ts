@@ -121,18 +121,29 @@ const yes = record("AuthorityEvidence", {
   expiresAt: submitted.expiresAt,
 });
 
-export const respond: StepDeclaration = {
+export const respond: StepDeclaration<typeof fields> = {
   number: 6,
   summary: "The Confirmation Authority records the approver's answer. Only an explicit yes yields evidence.",
   fields,
   transitions: [
     to("affirmed", {
+      guard: "approverSaidYes",
       when: not(oneOf(submitted.response, ["negative", "dismissed"])),
       rules: [...forAnyAnswer, ...forAYes],
       retain: { yes },
       claim: { answer: record("Answer", { yes }) },
     }),
-    to("declined", { when: same(submitted.response, "negative"), rules: forAnyAnswer, claim: { end: "declined" } }),
-    to("dismissed", { when: same(submitted.response, "dismissed"), rules: forAnyAnswer, claim: { end: "dismissed" } }),
+    to("declined", {
+      guard: "approverSaidNo",
+      when: same(submitted.response, "negative"),
+      rules: forAnyAnswer,
+      claim: { end: "declined" },
+    }),
+    to("dismissed", {
+      guard: "approverDismissed",
+      when: same(submitted.response, "dismissed"),
+      rules: forAnyAnswer,
+      claim: { end: "dismissed" },
+    }),
   ],
 };

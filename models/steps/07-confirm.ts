@@ -28,9 +28,9 @@ const artifact = record("Artifact", {
   expiresAt: submitted.expiresAt,
 });
 
-export const confirm: StepDeclaration = {
+export const confirm: StepDeclaration<typeof fields> = {
   number: 7,
   summary: "The Host joins the presentation and its yes into one Artifact.",
   fields,
-  transitions: [to("confirmed", { rules, retain: { artifact } })],
+  transitions: [to("confirmed", { guard: "isOwnCurrentYes", rules, retain: { artifact } })],
 };

@@ -26,9 +26,9 @@ const rules = [
 
 const eligibility = record("Eligibility", { artifact: submitted.artifact.value, qualifiedAt: now });
 
-export const qualify: StepDeclaration = {
+export const qualify: StepDeclaration<typeof fields> = {
   number: 8,
   summary: "The Host finds that the Artifact holds at this moment, inside the issue window.",
   fields,
-  transitions: [to("eligible", { rules, retain: { eligibility } })],
+  transitions: [to("eligible", { guard: "artifactHoldsInWindow", rules, retain: { eligibility } })],
 };

@@ -42,9 +42,9 @@ const authorization = record("Authorization", {
   expiresAt,
 });
 
-export const authorizeDirect: StepDeclaration = {
+export const authorizeDirect: StepDeclaration<typeof fields> = {
   number: 9,
   summary: "The Host issues an Authorization for a call that needs no confirmation.",
   fields,
-  transitions: [to("authorized", { rules, retain: { authorization } })],
+  transitions: [to("authorized", { guard: "isOwnCurrentAllow", rules, retain: { authorization } })],
 };

@@ -48,9 +48,9 @@ const authorization = record("Authorization", {
   expiresAt: min(submitted.expiresAt, plus(issuedAt, submitted.maxLifetime)),
 });
 
-export const authorize: StepDeclaration = {
+export const authorize: StepDeclaration<typeof fields> = {
   number: 9,
   summary: "The Host repeats the frozen checks, and issues the Authorization that was agreed to.",
   fields,
-  transitions: [to("authorized", { rules, retain: { authorization } })],
+  transitions: [to("authorized", { guard: "termsAreAsFrozen", rules, retain: { authorization } })],
 };

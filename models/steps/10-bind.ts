@@ -12,9 +12,9 @@ const consumptionBinding = record("ConsumptionBinding", {
   consumptionId: submitted.authorization.value.decision.consumptionId,
 });
 
-export const bind: StepDeclaration = {
+export const bind: StepDeclaration<typeof fields> = {
   number: 10,
   summary: "The Host ties the finished Authorization to the key that will be claimed for it.",
   fields,
-  transitions: [to("bound", { rules, retain: { consumptionBinding } })],
+  transitions: [to("bound", { guard: "isOwnAuthorization", rules, retain: { consumptionBinding } })],
 };

@@ -28,9 +28,9 @@ const reference = record("Reference", {
   scope: submitted.scope,
 });
 
-export const validate: StepDeclaration = {
+export const validate: StepDeclaration<typeof fields> = {
   number: 11,
   summary: "The Host compares the Authorization with what it retained. This changes nothing, and can be repeated.",
   fields,
-  transitions: [to("validated", { rules, retain: { reference } })],
+  transitions: [to("validated", { guard: "authorizationIsValid", rules, retain: { reference } })],
 };

@@ -29,9 +29,11 @@ const rules = [
 
 const permit = record("Permit", { reference: submitted.reference.value });
 
-export const consume: StepDeclaration = {
+export const consume: StepDeclaration<typeof fields> = {
   number: 12,
   summary: "The Host claims the call's one end, atomically. Only the worker that wins may execute.",
   fields,
-  transitions: [to("consumed", { rules, retain: { permit }, claim: { end: "consumed" } })],
+  transitions: [
+    to("consumed", { guard: "isCurrentAndUnclaimed", rules, retain: { permit }, claim: { end: "consumed" } }),
+  ],
 };

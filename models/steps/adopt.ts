@@ -30,15 +30,25 @@ const isAsked = all(confirms, not(unclaimed("challenge")));
 const isAnswered = all(isAsked, not(unclaimed("answer")));
 
 // To adopt a record is not to accept it: its times and its end are judged by the steps that follow.
-export const adopt: StepDeclaration = {
+export const adopt: StepDeclaration<Record<never, never>> = {
   summary: "A worker starts from the stored record, whole: after a restart, or after losing a race.",
   fields: {},
   transitions: [
-    to("denied", { when: not(any(allows, confirms)), rules, retain: decided }),
-    to("allowed", { when: allows, rules, retain: decided }),
-    to("needsConfirmation", { when: all(confirms, unclaimed("challenge")), rules, retain: decided }),
-    to("challenged", { when: all(isAsked, unclaimed("answer")), rules, retain: asked }),
-    to("lapsed", { when: all(isAnswered, same(yes, null)), rules, retain: asked }),
-    to("affirmed", { when: all(isAnswered, not(same(yes, null))), rules, retain: agreed }),
+    to("denied", { guard: "storeHoldsDenial", when: not(any(allows, confirms)), rules, retain: decided }),
+    to("allowed", { guard: "storeHoldsAllow", when: allows, rules, retain: decided }),
+    to("needsConfirmation", {
+      guard: "storeHoldsNoQuestion",
+      when: all(confirms, unclaimed("challenge")),
+      rules,
+      retain: decided,
+    }),
+    to("challenged", {
+      guard: "storeHoldsOpenQuestion",
+      when: all(isAsked, unclaimed("answer")),
+      rules,
+      retain: asked,
+    }),
+    to("lapsed", { guard: "storeHoldsSilence", when: all(isAnswered, same(yes, null)), rules, retain: asked }),
+    to("affirmed", { guard: "storeHoldsYes", when: all(isAnswered, not(same(yes, null))), rules, retain: agreed }),
   ],
 };

@@ -13,21 +13,29 @@ const run = record("Run", {
   scope: reference.scope,
 });
 
-export const execute: StepDeclaration = {
+export const execute: StepDeclaration<Record<never, never>> = {
   summary: "The worker that holds the Permit starts the tool.",
   fields: {},
-  transitions: [to("running", { effect: run })],
+  transitions: [to("running", { guard: "holdsPermit", effect: run })],
 };
 
 const fields = { outcome: field("name", "`succeeded` or `failed`. Anything else is `unknown`", "succeeded") };
 const submitted = submission(fields);
 
-export const settle: StepDeclaration = {
+export const settle: StepDeclaration<typeof fields> = {
   summary: "The worker records how the tool ended. An unknown outcome is never retried.",
   fields,
   transitions: [
-    to("succeeded", { when: same(submitted.outcome, "succeeded"), claim: { outcome: "succeeded" } }),
-    to("failed", { when: same(submitted.outcome, "failed"), claim: { outcome: "failed" } }),
-    to("unknown", { when: not(oneOf(submitted.outcome, ["succeeded", "failed"])), claim: { outcome: "unknown" } }),
+    to("succeeded", {
+      guard: "toolSucceeded",
+      when: same(submitted.outcome, "succeeded"),
+      claim: { outcome: "succeeded" },
+    }),
+    to("failed", { guard: "toolFailed", when: same(submitted.outcome, "failed"), claim: { outcome: "failed" } }),
+    to("unknown", {
+      guard: "outcomeIsUnknown",
+      when: not(oneOf(submitted.outcome, ["succeeded", "failed"])),
+      claim: { outcome: "unknown" },
+    }),
   ],
 };

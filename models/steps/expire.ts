@@ -5,11 +5,12 @@ import { hasNotEnded } from "./repeated-rules.ts";
 
 // Workers' clocks disagree, so one may see the deadline pass while another accepts a yes.
 // Both claim the same slot, and only one of them wins.
-export const lapse: StepDeclaration = {
+export const lapse: StepDeclaration<Record<never, never>> = {
   summary: "The deadline has passed with no yes. Silence takes the place of the yes, so that none can follow.",
   fields: {},
   transitions: [
     to("lapsed", {
+      guard: "deadlinePassedInSilence",
       rules: [
         rule("lapse.due", {
           statement: "A Challenge MUST NOT lapse before it expires.",
@@ -33,11 +34,12 @@ export const lapse: StepDeclaration = {
 const unended = hasNotEnded("expire");
 const claim = { end: "expired" };
 
-export const expire: StepDeclaration = {
+export const expire: StepDeclaration<Record<never, never>> = {
   summary: "The call ends because its time is up: it has lapsed, or its yes was not used within the issue window.",
   fields: {},
   transitions: [
     to("expired", {
+      guard: "windowHasEnded",
       rules: [
         rule("expire.due", {
           statement: "A call that has not lapsed MUST NOT expire unless it has an issue window, and that has ended.",
@@ -53,4 +55,7 @@ export const expire: StepDeclaration = {
 };
 
 /** `expire`, from `lapsed`: no yes can exist, so there is nothing to wait for. */
-export const expireAtOnce: StepDeclaration["transitions"] = [to("expired", { rules: [unended], claim })];
+export const expireAtOnce: typeof expire = {
+  ...expire,
+  transitions: [to("expired", { guard: "callHasNotEnded", rules: [unended], claim })],
+};

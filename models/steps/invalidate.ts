@@ -18,8 +18,8 @@ const rules = [
   hasNotEnded("invalidate"),
 ];
 
-export const invalidate: StepDeclaration = {
+export const invalidate: StepDeclaration<typeof fields> = {
   summary: "The call ends because what its decision rested on has changed.",
   fields,
-  transitions: [to("stale", { rules, claim: { end: "stale" } })],
+  transitions: [to("stale", { guard: "decisionIsStale", rules, claim: { end: "stale" } })],
 };

@@ -30,8 +30,8 @@ const rules = [
   hasNotEnded("withdraw"),
 ];
 
-export const withdraw: StepDeclaration = {
+export const withdraw: StepDeclaration<typeof fields> = {
   summary: "The caller, the approver or the Host takes the call back, even after a yes.",
   fields,
-  transitions: [to("withdrawn", { rules, claim: { end: "withdrawn" } })],
+  transitions: [to("withdrawn", { guard: "isPartyToOpenCall", rules, claim: { end: "withdrawn" } })],
 };

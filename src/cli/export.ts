@@ -1,16 +1,18 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Command } from "commander";
+import { model } from "../../models/model.ts";
+import { statelyModule } from "../../models/stately.ts";
 import { exportedFiles } from "../conformance/export.ts";
 import { escapeTerminal } from "../protocol/escape.ts";
 
 /** `countersign export`. */
 export function define(command: Command): void {
   command
-    .description("Write the cases, schemas and vectors as plain JSON, for a harness that has no Node.")
+    .description("Write the cases, schemas and vectors as plain JSON, and the statechart for Stately's editor.")
     .argument("<dir>", "the folder to write into; it is made if need be, and nothing in it is deleted")
     .action(async (folder: string) => {
-      const files = await exportedFiles();
+      const files = (await exportedFiles()).set("statechart.js", statelyModule(model.chart));
       for (const [name, text] of files) {
         const path = join(folder, name);
         await mkdir(dirname(path), { recursive: true });

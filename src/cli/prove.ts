@@ -47,10 +47,8 @@ async function run({ without: given, emit: folder, format }: Flags): Promise<voi
   const seconds = Math.round(performance.now() - start) / 1000;
   if (folder !== undefined) await writingTo(folder, emit(proof, folder));
 
-  const circumstances = { without: ids, seconds };
-  process.stdout.write(
-    format === "json" ? renderJson(proof, circumstances) : renderText(changed, proof, circumstances),
-  );
+  const proofRun = { without: ids, seconds };
+  process.stdout.write(format === "json" ? renderJson(proof, proofRun) : renderText(changed, proof, proofRun));
   if (folder !== undefined) console.error(`Wrote ${proof.findings.length} SMT-LIB files to ${escapeTerminal(folder)}.`);
   process.exitCode = proof.holds ? exitStatus.held : exitStatus.failed;
 }

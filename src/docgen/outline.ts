@@ -1,14 +1,8 @@
 /** The model, arranged by step, as its readers meet it. */
 import type { Rule } from "../../models/language/rules.ts";
 import type { Step } from "../../models/language/steps.ts";
-import type { Transition } from "../../models/machine.ts";
+import { type Branch, branchesOf } from "../../models/machine.ts";
 import type { Model } from "../../models/model.ts";
-import { groupBy } from "../conformance/group-by.ts";
-
-/** A transition, with every state that has one just like it. */
-export interface Branch extends Omit<Transition, "from"> {
-  readonly from: readonly string[];
-}
 
 /** A step, with all that the machine says about it. */
 export interface StepOutline extends Step {
@@ -23,13 +17,12 @@ export interface StepOutline extends Step {
 export function outline(model: Model): StepOutline[] {
   return Object.entries(model.steps).map(([name, step]) => {
     const transitions = model.transitions.filter(({ event }) => event === name);
-    const alike = groupBy(transitions, (transition) => JSON.stringify({ ...transition, from: null }));
     const ids = new Set(transitions.flatMap(({ rules }) => rules.map(({ id }) => id)));
     return {
       ...step,
       name,
       title: step.number === undefined ? name : `${step.number}. ${name}`,
-      branches: [...alike.values()].map((group) => ({ ...group[0], from: group.map(({ from }) => from) })),
+      branches: branchesOf(transitions),
       rules: model.rules.filter(({ id }) => ids.has(id)),
     };
   });

@@ -5,9 +5,9 @@ import type { RemovalAttack } from "../verify/purposes/classify.ts";
 import { attacksOn, type Purpose, purposes, replay } from "../verify/purposes/purposes.ts";
 import { Replay } from "./replay.ts";
 
-/** An attack that the removal of some rules allows. */
+/** An attack that the removal of a rule allows. */
 export interface Removal extends Violation {
-  /** The attack, played without those rules. */
+  /** The attack, played without that rule. */
   readonly run: Replay;
 }
 

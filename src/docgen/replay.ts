@@ -1,7 +1,7 @@
 /** Plays moves on the model. Each step is judged by an XState actor; the store and history come from the world. */
 import { createActor } from "xstate";
 import { holds } from "../../models/language/evaluate.ts";
-import { type Broken, brokenRules, type Emitted } from "../../models/machine.ts";
+import { type Broken, brokenRules, type Emitted, leafOf, stateValueOf } from "../../models/machine.ts";
 import { type Model, without } from "../../models/model.ts";
 import {
   apply,
@@ -71,14 +71,15 @@ export class Replay {
   #send(before: WorldState, move: StepMove, next: WorldState): Pick<Frame, "next" | "broken" | "excused" | "kept"> {
     const { machine } = this.model;
     const { state, context } = at(before.workers, move.worker);
-    const actor = createActor(machine, { snapshot: machine.resolveState({ value: state, context }) });
+    const snapshot = machine.resolveState({ value: stateValueOf(this.model.chart, state), context });
+    const actor = createActor(machine, { snapshot, input: at(this.world.workers, move.worker).call });
     let broken: readonly Broken[] = [];
     actor.on("*", (emitted: Emitted) => {
       if (emitted.type === "refused") broken = emitted.broken;
     });
     actor.start().send(eventOf(this.world, before, move));
     const after = actor.getSnapshot();
-    const workers = next.workers.with(move.worker, { state: after.value, context: after.context });
+    const workers = next.workers.with(move.worker, { state: leafOf(after.value), context: after.context });
 
     const environment = environmentFor(this.world, before, move);
     const guard = transitionsFor(this.base, state, move.step).find(({ when }) => holds(when, environment));

@@ -3,8 +3,9 @@ import { createActor } from "xstate";
 import { payment } from "../../models/fixtures.ts";
 import { honestMove } from "../../models/honest.ts";
 import { holds } from "../../models/language/evaluate.ts";
+import { to } from "../../models/language/steps.ts";
 import { pathsIn } from "../../models/language/terms.ts";
-import { model, without } from "../../models/model.ts";
+import { createModel, model, without } from "../../models/model.ts";
 import { apply, eventOf, initialState, transitionsFor } from "../../models/world.ts";
 import { worldNamed } from "../../models/worlds.ts";
 
@@ -31,7 +32,7 @@ describe("under plain createActor", () => {
   test("an honest call claims each slot, runs once and succeeds", () => {
     const { actor, emitted, send } = start();
     for (const step of [...toAnswer, ...toOutcome]) send(step);
-    expect(actor.getSnapshot().value).toBe("succeeded");
+    expect(actor.getSnapshot().value).toEqual({ ended: "succeeded" });
     const told = emitted.map((event) => Object.keys(event.claims ?? {}).join() || event.type);
     expect(told).toEqual(["proposal", "challenge", "answer", "end", "ran", "outcome"]);
     expect(emitted[4].run).toMatchObject({ tool: "pay_invoice", arguments: payment.arguments });
@@ -47,15 +48,51 @@ describe("under plain createActor", () => {
     const { context } = actor.getSnapshot();
     send(step, changes);
     expect(emitted.at(-1)).toMatchObject({ type: "refused", broken: [{ refusal }] });
-    expect(actor.getSnapshot()).toMatchObject({ value: "presented", context });
+    expect(actor.getSnapshot()).toMatchObject({ value: { open: { asking: "presented" } }, context });
   });
 
   test("a rule that is taken out of the model is out of its machine", () => {
     const { actor, send } = start(without(model, ["respond.subject"]).machine);
     for (const earlier of toAnswer) send(earlier);
     send("respond", { subject: "bob" });
-    expect(actor.getSnapshot().value).toBe("affirmed");
+    expect(actor.getSnapshot().value).toEqual({ open: { approved: "affirmed" } });
   });
+});
+
+test("a step that every state in a compound one takes is written once, on that compound state", () => {
+  const takers = (step) =>
+    [...model.machine.idMap.values()].filter(({ on }) => step in on).map(({ path }) => path.join("."));
+  expect(["withdraw", "invalidate", "lapse", "expire"].map(takers)).toEqual([
+    ["open"],
+    ["open"],
+    ["open.asking"],
+    ["open.approved", "lapsed"],
+  ]);
+});
+
+test("nesting changes no transition, even where one state of a compound one differs from the rest", () => {
+  const { frozen, bound } = model.chart;
+  const { invalidate: _, ...fewer } = bound.on;
+  const unguarded = { ...frozen.on, withdraw: [to("withdrawn", {})] };
+  const changed = { ...model.chart, frozen: { ...frozen, on: unguarded }, bound: { ...bound, on: fewer } };
+  for (const chart of [model.chart, changed]) {
+    const declared = Object.entries(chart).flatMap(([from, { on }]) =>
+      Object.entries(on).flatMap(([event, list]) =>
+        list.map(({ target, guard, actions }) => ({ from, event, to: target, ...guard.params, ...actions.params })),
+      ),
+    );
+    const texts = (list) => list.map((each) => JSON.stringify(each)).sort();
+    expect(texts(createModel({ ...model, chart }).transitions)).toEqual(texts(declared));
+  }
+});
+
+test("a guard's name stands for one check", () => {
+  const guards = Object.values(model.chart).flatMap(({ on }) =>
+    Object.values(on)
+      .flat()
+      .map(({ guard }) => guard),
+  );
+  for (const { type, params } of guards) expect(params).toEqual(guards.find((other) => other.type === type).params);
 });
 
 // A `when` compares paths with constants. So each path can be any of those constants or something else, and to try

@@ -1,10 +1,10 @@
-/** The README's picture: invoice 1042 from call to run, and under each stage an attack that the model really refuses. */
+/** The README's picture: invoice 1042 from call to run, and under each panel an attack that the model really refuses. */
 import { route } from "../../../models/honest.ts";
 import type { Model } from "../../../models/model.ts";
 import { type Story, stories, tell } from "../stories/stories.ts";
 import { arrow, box, svg, text } from "./svg.ts";
 
-interface Stage {
+interface Panel {
   readonly title: string;
   /** The step with which it begins. */
   readonly from: string;
@@ -13,7 +13,7 @@ interface Stage {
   readonly attacks: readonly (readonly [words: string, story: Story])[];
 }
 
-const stages: readonly Stage[] = [
+const panels: readonly Panel[] = [
   {
     title: "The agent asks",
     from: "propose",
@@ -61,9 +61,9 @@ const [margin, column, gap] = [14, 198, 22];
 /** The picture, as an SVG document. */
 export function overview(model: Model): string {
   const path = route(model, "confirm").map(({ event }) => event);
-  const parts = stages.flatMap(({ title, from, tone, lines: [example = "", ...words], attacks }, index) => {
+  const parts = panels.flatMap(({ title, from, tone, lines: [example = "", ...words], attacks }, index) => {
     const x = margin + index * (column + gap);
-    const next = stages[index + 1];
+    const next = panels[index + 1];
     const numbers = path
       .slice(path.indexOf(from), next && path.indexOf(next.from))
       .flatMap((step) => model.steps[step]?.number ?? []);
@@ -95,7 +95,7 @@ export function overview(model: Model): string {
   const caption = text(margin, 170, "What an attacker tries, and the refusal that meets it", "small faint");
   return svg(
     label,
-    2 * margin + stages.length * (column + gap) - gap,
+    2 * margin + panels.length * (column + gap) - gap,
     294,
     [...parts, caption],
     ".diagram .large{font-size:18px}",

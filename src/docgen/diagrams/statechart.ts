@@ -2,8 +2,9 @@
 
 import { instance } from "@viz-js/viz";
 import { route } from "../../../models/honest.ts";
+import { type Branch, nested, type StateNode } from "../../../models/machine.ts";
 import type { Model } from "../../../models/model.ts";
-import { type Branch, outline } from "../outline.ts";
+import { outline } from "../outline.ts";
 import { svg, text } from "./svg.ts";
 
 const style = `
@@ -41,47 +42,49 @@ function shortcuts(model: Model): Branch[] {
 
 function dot(model: Model): string {
   const id = JSON.stringify;
-  const steps = outline(model);
+  const titles = new Map(outline(model).map(({ name, title }) => [name, title.replace(". ", " ")]));
   const jumps = shortcuts(model);
-  const drawn = steps.flatMap((step) =>
-    step.branches
-      .filter(({ event }) => !jumps.some((jump) => jump.event === event))
-      .map((branch) => ({ ...branch, label: step.title.replace(". ", " ") })),
-  );
   const spine = route(model, "confirm");
   const onSpine = (state: string): boolean => spine.some(({ from, to }) => from === state || to === state);
-
-  // A branch that leaves many states leaves a frame around them, as long as the frames nest.
-  const open = model.openStates;
-  const frames: (readonly string[])[] = [open];
-  for (const { from } of drawn.toSorted((one, other) => other.from.length - one.from.length)) {
-    const inner = frames.at(-1) ?? [];
-    if (from.length > 2 && from.length < inner.length && from.every((state) => inner.includes(state)))
-      frames.push(from);
-  }
 
   const nodes = Object.entries(model.chart).map(([state, { tags }]) => {
     const label = jumps.some(({ to }) => to === state) ? `${state} •` : state;
     const classes = [...tags, onSpine(state) ? "spine" : ""].join(" ");
     return `${id(state)} [id=${id(`state-${state}`)} label=${id(label)} class=${id(classes)} ${onSpine(state) ? "group=spine" : ""}]`;
   });
-  const clusters = frames.map(
-    (states, depth) =>
-      `subgraph cluster${depth} { label=${id(depth === 0 ? "open" : "")}; ${states.map((state) => id(state)).join("; ")}`,
-  );
-  const edges = drawn.flatMap(({ from, to, event, label }) => {
-    const frame = frames.findIndex((states) => states.join() === from.join());
-    const tails = frame === -1 ? from : from.slice(-1);
-    return tails.map((tail) => {
-      const main = spine.some((step) => step.from === tail && step.to === to && step.event === event);
-      const more = [main && "class=spine weight=50", frame !== -1 && `ltail=cluster${frame}`].filter(Boolean);
-      return `${id(tail)} -> ${id(to)} [label=${id(` ${label} `)} ${more.join(" ")}]`;
+
+  // A compound state that takes no step, such as `ended`, needs no frame.
+  const frames = (states: Readonly<Record<string, StateNode>>): string[] =>
+    Object.entries(states).flatMap(([name, { on, states: inner }]) => {
+      if (!inner) return [id(name)];
+      const isFramed = Object.keys(on).length > 0;
+      return isFramed ? [`subgraph cluster_${name} { label=${id(name)}`, ...frames(inner), "}"] : frames(inner);
     });
-  });
+
+  // Graphviz starts the arrow from a frame at a node within it.
+  const lastLeaf = ([name, { states }]: [string, StateNode]): string =>
+    Object.entries(states ?? {})
+      .map(lastLeaf)
+      .at(-1) ?? name;
+  const edges = (states: Readonly<Record<string, StateNode>>): string[] =>
+    Object.entries(states).flatMap(([name, node]) => {
+      const tail = lastLeaf([name, node]);
+      const taken = Object.entries(node.on).filter(([event]) => !jumps.some((jump) => jump.event === event));
+      const arrows = taken.flatMap(([event, transitions]) =>
+        transitions.map(({ target }) => {
+          const main = spine.some((step) => step.from === name && step.to === target && step.event === event);
+          const more = [main && "class=spine weight=50", node.states && `ltail=cluster_${name}`].filter(Boolean);
+          return `${id(tail)} -> ${id(target)} [label=${id(` ${titles.get(event)} `)} ${more.join(" ")}]`;
+        }),
+      );
+      return [...edges(node.states ?? {}), ...arrows];
+    });
+
+  const tree = nested(model.chart);
   return `digraph {
     graph [compound=true bgcolor=transparent ranksep=0.1 nodesep=0.14 pad=0.15 fontname=Helvetica fontsize=13 labeljust=r style="rounded,dashed"]
     node [shape=box style=rounded fontname=Helvetica fontsize=14 height=0.34 width=0.6 margin="0.1,0.03"]
     edge [fontname=Helvetica fontsize=13 arrowsize=0.6]
-    ${[...nodes, ...clusters, "}".repeat(frames.length), ...edges].join("\n")}
+    ${[...nodes, ...frames(tree), ...edges(tree)].join("\n")}
   }`;
 }

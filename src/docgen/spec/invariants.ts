@@ -47,7 +47,7 @@ function howShown({ id, clauses, progress }: Invariant, purposes: Purposes): str
   return list([
     "**Shown by** `countersign check` in bounded worlds, and by `countersign prove` for any number of calls.",
     needed.length > 0
-      ? `**Broken by removing**, alone or in a group: ${codes(needed.map(([rule]) => rule))}.`
+      ? `**Broken by removing** any one of ${codes(needed.map(([rule]) => rule))}.`
       : "No removal of rules was found to break it. It rests on the shape of the chart.",
   ]);
 }

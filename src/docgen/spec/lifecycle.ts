@@ -1,5 +1,6 @@
 /** spec/lifecycle.md: the statechart, and every step with its rules. */
 import { order } from "../../../models/language/rules.ts";
+import { compoundStates } from "../../../models/language/states.ts";
 import type { Model } from "../../../models/model.ts";
 import { readings, slots } from "../../../models/values.ts";
 import { classes } from "../../verify/purposes/purposes.ts";
@@ -35,31 +36,36 @@ export function lifecyclePage(model: Model, purposes: Purposes): Page {
     "A call whose verdict is `allow` takes the direct path.",
     "![The direct path, step by step](direct-path.svg)",
     "## States",
+    "A lifecycle starts in the first.",
     stateTable(model, steps),
-    "In an *open* state the call may still be withdrawn or go stale, and another worker may hold a copy of the lifecycle. A state is one worker's view: whether the *call* has ended is in `stored.end`.",
+    "A state is one worker's view: whether the *call* has ended is in `stored.end`. Most states lie in a compound state.",
+    table(
+      ["Compound state", "Meaning"],
+      Object.entries(compoundStates).map(([name, meaning]) => [code(name), meaning]),
+    ),
     "## How a step is judged",
     judging,
     "## Notation",
     notation(model),
     "## Classes of rule",
     "Under each rule's name is its class, which the search found by taking the rule away. An implementation MUST check every rule, whatever its class.",
-    table(["Class", "Meaning"], [classes.necessary, classes.group, classes.early, shadowed]),
+    table(["Class", "Meaning"], [classes.necessary, classes.early, shadowed]),
     "## Steps",
     steps.map((step) => stepSection(model, step, purposes)),
   );
 }
 
 function stateTable(model: Model, steps: readonly StepOutline[]): string {
-  const rows = Object.entries(model.chart).map(([name, { description, tags, on }], index) => [
+  const rows = Object.entries(model.chart).map(([name, { description, tags, on }]) => [
     code(name),
-    index === 0 ? "initial" : tags.join(", "),
+    codes(tags),
     description,
     steps
       .filter((step) => step.name in on)
       .map((step) => stepLink(step))
       .join(", "),
   ]);
-  return table(["State", "Kind", "Meaning", "Takes"], rows);
+  return table(["State", "In", "Meaning", "Takes"], rows);
 }
 
 function notation(model: Model): string {

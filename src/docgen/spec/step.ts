@@ -1,12 +1,13 @@
 /** One step's section of spec/lifecycle.md. */
 import type { Rule } from "../../../models/language/rules.ts";
 import type { Term } from "../../../models/language/terms.ts";
+import type { Branch } from "../../../models/machine.ts";
 import type { Model } from "../../../models/model.ts";
 import { groupBy } from "../../conformance/group-by.ts";
 import { classText } from "../../verify/purposes/purposes.ts";
 import { blocks, code, codes, table } from "../markdown.ts";
 import { type Abbreviate, conditionText, termText } from "../notation.ts";
-import { type Branch, leavesEveryOpenState, type StepOutline } from "../outline.ts";
+import { leavesEveryOpenState, type StepOutline } from "../outline.ts";
 import type { Purposes } from "../purpose.ts";
 import { sortLink } from "./links.ts";
 

@@ -106,7 +106,6 @@ function removedText(removed: readonly string[]): string[] {
   const notes = removed.map((id) => {
     const { reason, class: kind } = purposes[id] ?? {};
     if (kind === "early") return [id, `An early refusal, which no invariant needs. ${reason}`];
-    if (kind === "group") return [id, `Other rules back it up: see \`countersign explain ${id}\`.`];
     return [id, "It is necessary, but its attack needs another world. Leave out --world to see it."];
   });
   return facts(Object.fromEntries(notes));

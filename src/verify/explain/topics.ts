@@ -117,17 +117,14 @@ function invariantTopic(model: Model, invariant: Invariant): Topic {
 
 function ruleTopic(model: Model, { id, statement, refusal, attack }: Broken): Topic {
   const [purpose, allowed] = [purposes[id], attacksOn(id)];
-  const groups = [...new Set(allowed.map(({ without }) => without.filter((other) => other !== id).join(" and ")))];
-  const [shortest] = allowed;
   const about = {
     refusal: `${refusal}. ${refusals[refusal]}`,
     against: `${attack}. ${attackKinds[attack]}`,
     class: classOf(id),
-    "backed by": groups.filter(Boolean).join("; or by "),
     "kept for": purpose?.reason,
   };
   const commands = {
-    search: purpose && `countersign check --without ${(shortest?.without ?? [id]).join(" ")}`,
+    search: purpose && `countersign check --without ${id}`,
     test: purpose?.shadowed ? undefined : `countersign conform --filter ${id} -- ADAPTER`,
   };
   return {
@@ -182,7 +179,7 @@ function attackText(model: Model, attack: RemovalAttack): string[] {
   const { world, moves } = replay(model, attack);
   const { number, title } = invariantNamed(model, attack.invariant);
   return section(
-    `Without ${attack.without.join(" and ")}, this breaks invariant ${number}: ${title} (world ${world.name})`,
+    `Without ${attack.without[0]}, this breaks invariant ${number}: ${title} (world ${world.name})`,
     attackLines(model, attack.without, world, { ...attack, trace: moves }),
   );
 }

@@ -7,16 +7,16 @@ import { absent, type Expression, type Vocabulary } from "./vocabulary.ts";
 export type Table = ReadonlyMap<string, Expression>;
 
 /** A set of facts, as the formula that says whether it holds a given one. */
-export type History = (fact: Expression) => Formula;
+export type EncodedHistory = (fact: Expression) => Formula;
 
 /** What stands behind each root, and the facts of history. */
-export type Scope = { readonly [Name in Root]?: Expression | Table } & {
+export type EncodedEnvironment = { readonly [Name in Root]?: Expression | Table } & {
   readonly vocabulary: Vocabulary;
-  readonly history: History;
+  readonly history: EncodedHistory;
 };
 
 /** A term's value. It is `null` itself where the term is plainly null, and so fits any sort. */
-export function encodeTerm(term: Term, scope: Scope): Expression | null {
+export function encodeTerm(term: Term, scope: EncodedEnvironment): Expression | null {
   const { vocabulary } = scope;
   switch (term.op) {
     case "constant":
@@ -51,7 +51,7 @@ export function encodeTerm(term: Term, scope: Scope): Expression | null {
  * A term's value, where it must be of one sort.
  * @throws If it is of another.
  */
-export function encodeAs(sort: string, term: Term, scope: Scope): Expression {
+export function encodeAs(sort: string, term: Term, scope: EncodedEnvironment): Expression {
   const value = encodeTerm(term, scope) ?? absent(sort);
   if (value.sort !== sort) throw new Error(`the model has a ${value.sort} where a ${sort} belongs: ${value.text}`);
   return value;
@@ -61,13 +61,13 @@ export function encodeAs(sort: string, term: Term, scope: Scope): Expression {
  * A fact of history.
  * @throws If the term does not build a record.
  */
-export function encodeFact(term: Term, scope: Scope): Expression {
+export function encodeFact(term: Term, scope: EncodedEnvironment): Expression {
   if (term.op !== "record") throw new Error(`expected a fact to be a record, got a ${term.op}`);
   return encodeAs(term.kind, term, scope);
 }
 
 /** The formula that says that a condition holds. */
-export function encodeCondition(condition: Condition, scope: Scope): Formula {
+export function encodeCondition(condition: Condition, scope: EncodedEnvironment): Formula {
   switch (condition.op) {
     case "same": {
       const sort = (encodeTerm(condition.left, scope) ?? encodeTerm(condition.right, scope))?.sort;
@@ -98,6 +98,6 @@ export function isNull(value: Expression): Formula {
 }
 
 /** The vocabulary defines a function of the same name for each of these operators. */
-function onNumbers({ op, left, right }: Extract<Term | Condition, { left: Term }>, scope: Scope): string {
+function onNumbers({ op, left, right }: Extract<Term | Condition, { left: Term }>, scope: EncodedEnvironment): string {
   return call(op, encodeAs("Number", left, scope).text, encodeAs("Number", right, scope).text);
 }

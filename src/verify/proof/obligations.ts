@@ -7,8 +7,7 @@
  */
 import type { Clause, Invariant, Progress } from "../../../models/invariants.ts";
 import type { Condition } from "../../../models/language/terms.ts";
-import type { Transition } from "../../../models/machine.ts";
-import type { Model } from "../../../models/model.ts";
+import { type Branch, branchesOf } from "../../../models/machine.ts";
 import { encodeCondition, equals } from "./encode.ts";
 import { and, call, not } from "./smt.ts";
 import { anyView, initialView, isCall, isIn, type Statement, scopeOf, take, type View } from "./system.ts";
@@ -42,23 +41,11 @@ export interface Obligation {
   readonly proves?: { readonly invariant: Invariant; readonly clause: Clause | Progress; readonly step?: string };
 }
 
-/** A transition, with every state that has it. */
-interface Edge {
-  readonly name: string;
-  readonly from: readonly string[];
-  readonly transition: Transition;
-}
-
-function edgesOf({ transitions }: Model): Edge[] {
-  const edges = new Map<string, Edge>();
-  for (const transition of transitions) {
-    const key = JSON.stringify({ ...transition, from: null });
-    const plain = `${transition.event}-to-${transition.to}`;
-    const taken = [...edges.values()].some(({ name }) => name === plain);
-    const { name, from } = edges.get(key) ?? { name: taken ? `${plain}-${edges.size}` : plain, from: [] };
-    edges.set(key, { name, from: [...from, transition.from], transition });
-  }
-  return [...edges.values()];
+/** Such as `respond-to-declined`. A later branch with the same step and target also says where it starts. */
+function nameOf(branch: Branch, branches: readonly Branch[]): string {
+  const { event, from, to } = branch;
+  const isFirst = branches.find((other) => other.event === event && other.to === to) === branch;
+  return isFirst ? `${event}-to-${to}` : `${event}-from-${from[0]}-to-${to}`;
 }
 
 /** The lemmas among some parts, said of a worker that is in one of some states. */
@@ -125,10 +112,11 @@ export function inductionOver(vocabulary: Vocabulary, parts: readonly Part[]): O
     claims: exclusions(actor, actor),
   };
 
-  const steps = edgesOf(model).flatMap(({ name, from, transition }): Obligation[] => {
-    const { assumed, guard, assignments, after, demands } = take(vocabulary, actor, transition, "step");
+  const steps = branchesOf(model.transitions).flatMap((branch, _, branches): Obligation[] => {
+    const [name, { from, event, to }] = [nameOf(branch, branches), branch];
+    const { assumed, guard, assignments, after, demands } = take(vocabulary, actor, branch, "step");
     const given = [...actorIn(from), ...assumed, ...guard, ...assignments];
-    const what = `${transition.event}, from ${from.join(" or ")} to ${transition.to}`;
+    const what = `${event}, from ${from.join(" or ")} to ${to}`;
 
     // A bystander's lemma that reads nothing which the step writes is the same formula before and after.
     const bystandersAfter = [
@@ -146,18 +134,14 @@ export function inductionOver(vocabulary: Vocabulary, parts: readonly Part[]): O
         ...bystanders.filter(touched),
         ...exclusions(actor, peer),
       ],
-      claims: [
-        ...lemmas("actor", after, [transition.to]),
-        ...bystandersAfter.filter(touched),
-        ...exclusions(after, peer),
-      ],
+      claims: [...lemmas("actor", after, [to]), ...bystandersAfter.filter(touched), ...exclusions(after, peer)],
     };
     const safe = demands.map(({ invariant, clause, formula }) => ({
       name: `safety.${invariant.id}.${clause.name}.${name}`,
       statement: `At ${what}: ${clause.statement}`,
       given,
       claims: [{ says: clause.statement, formula }],
-      proves: { invariant, clause, step: transition.event },
+      proves: { invariant, clause, step: event },
     }));
     const possible = {
       name: `satisfiable.${name}`,

@@ -10,7 +10,7 @@ import type { Transition } from "../../../models/machine.ts";
 import { isComposite } from "../../../models/values.ts";
 import { transitionsFor } from "../../../models/world.ts";
 import { choices } from "../../../models/worlds.ts";
-import { encodeAs, encodeCondition, equals, isNull, type Scope } from "./encode.ts";
+import { type EncodedEnvironment, encodeAs, encodeCondition, equals, isNull } from "./encode.ts";
 import { lemmasOf, type Obligation, type Part } from "./obligations.ts";
 import { pathsToExecution } from "./reachability.ts";
 import { conjuncts } from "./rewrite.ts";
@@ -99,7 +99,12 @@ function follow(
 }
 
 /** Each unknown of a step's input, with its value. The worker waits until no rule finds it too early. */
-function honestInput(transition: Transition, input: Input, earlier: Input, scope: Scope): [Expression, Expression][] {
+function honestInput(
+  transition: Transition,
+  input: Input,
+  earlier: Input,
+  scope: EncodedEnvironment,
+): [Expression, Expression][] {
   const { event } = transition;
   const waits = conditionsOf(transition).flatMap(conjuncts).flatMap(openingOf);
   const now = waits.reduce((time, wait) => later(time, encodeAs("Number", wait, scope)), earlier.now);

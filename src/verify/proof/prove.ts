@@ -12,14 +12,14 @@ import { inductionOver, type Obligation } from "./obligations.ts";
 import { progressOver } from "./progress.ts";
 import { reachability } from "./reachability.ts";
 import { expectedOf, scriptOf } from "./script.ts";
-import type { Answer, Solver } from "./solver.ts";
+import type { Satisfiability, Solver } from "./solver.ts";
 import { Vocabulary } from "./vocabulary.ts";
 
 /** An obligation, and what the solver said of it. */
-export interface Finding extends Pick<Obligation, "name" | "statement" | "proves"> {
+export interface DecidedObligation extends Pick<Obligation, "name" | "statement" | "proves"> {
   readonly script: string;
-  readonly expected: Answer;
-  readonly answer: Answer;
+  readonly expected: Satisfiability;
+  readonly answer: Satisfiability;
   /** The answer is the one expected, which `unknown` never is. */
   readonly holds: boolean;
 }
@@ -30,7 +30,7 @@ export interface Proof {
   readonly holds: boolean;
   /** How many parts the inductive invariant has. */
   readonly lemmas: number;
-  readonly findings: readonly Finding[];
+  readonly findings: readonly DecidedObligation[];
 }
 
 /**
@@ -44,7 +44,7 @@ export async function prove(model: Model, solver: Solver): Promise<Proof> {
   }
   const invariant = await (await infer(model, solver)).invariant();
   const vocabulary = new Vocabulary(model);
-  const findings: Finding[] = [];
+  const findings: DecidedObligation[] = [];
   for (const obligation of [
     ...inductionOver(vocabulary, invariant),
     ...progressOver(vocabulary, invariant),

@@ -4,21 +4,25 @@ import { join } from "node:path";
 import type { Invariant } from "../../../models/invariants.ts";
 import type { Model } from "../../../models/model.ts";
 import { columns, counted, page, paragraph, section } from "../explain/layout.ts";
-import type { Finding, Proof } from "./prove.ts";
+import type { DecidedObligation, Proof } from "./prove.ts";
 import { unique } from "./rewrite.ts";
 
 /** What surrounds a proof in its report. */
-export interface Circumstances {
+export interface ProofRun {
   /** The ids of the rules that were removed. */
   readonly without: readonly string[];
   readonly seconds: number;
 }
 
-function status(findings: readonly Finding[], good: string): string {
+function status(findings: readonly DecidedObligation[], good: string): string {
   return findings.every(({ holds }) => holds) ? good : "FAILED";
 }
 
-function invariantRow(invariant: Invariant, findings: readonly Finding[], induction: readonly Finding[]): string[] {
+function invariantRow(
+  invariant: Invariant,
+  findings: readonly DecidedObligation[],
+  induction: readonly DecidedObligation[],
+): string[] {
   const { id, number, title, clauses, progress } = invariant;
   const heading = `${String(number).padStart(2)} ${title}`;
   if (clauses.length === 0) return ["-", heading, "not stated on the model"];
@@ -39,7 +43,7 @@ function overview(model: Model, { findings, lemmas }: Proof): string[] {
   ]);
 }
 
-function failure({ name, statement, proves, answer }: Finding): string[] {
+function failure({ name, statement, proves, answer }: DecidedObligation): string[] {
   const heading = proves
     ? `Not proved${proves.step ? ` at ${proves.step}` : ""}: invariant ${proves.invariant.number}, ${proves.invariant.id}, clause ${proves.clause.name}`
     : `Not shown: ${name}`;
@@ -47,7 +51,7 @@ function failure({ name, statement, proves, answer }: Finding): string[] {
   return section(heading, [...paragraph(proves?.clause.statement ?? statement), ...undecided]);
 }
 
-function conclusion({ holds, findings }: Proof, { without, seconds }: Circumstances): string[] {
+function conclusion({ holds, findings }: Proof, { without, seconds }: ProofRun): string[] {
   const held = findings.filter((finding) => finding.holds);
   const tally = `${held.length} of ${findings.length} obligations hold (${seconds.toFixed(1)} s).`;
   if (holds)
@@ -61,19 +65,19 @@ function conclusion({ holds, findings }: Proof, { without, seconds }: Circumstan
 }
 
 /** The report for a terminal. */
-export function renderText(model: Model, proof: Proof, circumstances: Circumstances): string {
-  const { without } = circumstances;
+export function renderText(model: Model, proof: Proof, proofRun: ProofRun): string {
+  const { without } = proofRun;
   return page([
     without.length > 0 ? paragraph(without.join(", "), "Without ") : [],
     overview(model, proof),
     // Several transitions of one step may fail in the same way.
     ...unique(proof.findings.filter(({ holds }) => !holds).map(failure)),
-    conclusion(proof, circumstances),
+    conclusion(proof, proofRun),
   ]);
 }
 
 /** The report for a script: one JSON document. */
-export function renderJson({ holds, lemmas, findings }: Proof, { without, seconds }: Circumstances): string {
+export function renderJson({ holds, lemmas, findings }: Proof, { without, seconds }: ProofRun): string {
   const obligations = findings.map(({ name, holds, statement, expected, answer, proves }) => ({
     name,
     holds,

@@ -1,11 +1,11 @@
 /** An obligation as a whole SMT-LIB script: the very text that Z3 decides, and that `--emit` writes. */
 import type { Obligation } from "./obligations.ts";
 import { and, comment, not } from "./smt.ts";
-import type { Answer } from "./solver.ts";
+import type { Satisfiability } from "./solver.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
 /** The answer that shows that an obligation holds. A claim follows when its negation cannot be satisfied. */
-export function expectedOf({ claims }: Obligation): Answer {
+export function expectedOf({ claims }: Obligation): Satisfiability {
   return claims ? "unsat" : "sat";
 }
 

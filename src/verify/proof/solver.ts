@@ -4,23 +4,23 @@ import { at } from "../../../models/world.ts";
 import type { Formula } from "./smt.ts";
 
 /** What a solver says of a script. */
-export type Answer = "sat" | "unsat" | "unknown";
+export type Satisfiability = "sat" | "unsat" | "unknown";
 
 /** What came of trying to derive some claims: the premises that sufficed, or the claims that may be false. */
-export type Attempt = { readonly used: readonly Formula[] } | { readonly doubted: readonly Formula[] };
+export type Derivation = { readonly used: readonly Formula[] } | { readonly doubted: readonly Formula[] };
 
 /** Tries to derive all the claims from the premises. */
-export type Derive = (premises: readonly Formula[], claims: readonly Formula[]) => Promise<Attempt>;
+export type Derive = (premises: readonly Formula[], claims: readonly Formula[]) => Promise<Derivation>;
 
 /** A running Z3. It answers one question at a time. */
 export interface Solver {
   /** Whether the assertions of a whole SMT-LIB script can be satisfied. */
-  decide(script: string): Promise<Answer>;
+  decide(script: string): Promise<Satisfiability>;
   /** For many small questions over the same declarations, each formula being parsed once. */
   over(declarations: string): Derive;
 }
 
-type Api = Z3LowLevel["Z3"];
+type Z3Api = Z3LowLevel["Z3"];
 
 /** How much work Z3 may spend on one question before it says `unknown`. Unlike a time-out, it is the same anywhere. */
 const defaultEffort = 50_000_000;
@@ -55,7 +55,7 @@ export async function withSolver<Result>(
   }
 }
 
-function newContext(z3: Api): Z3_context {
+function newContext(z3: Z3Api): Z3_context {
   const config = z3.mk_config();
   const context = z3.mk_context(config);
   z3.del_config(config);
@@ -63,23 +63,23 @@ function newContext(z3: Api): Z3_context {
 }
 
 // Z3 reports a text that it could not read only when asked, and would otherwise go on with what it did read.
-function checkRead(z3: Api, context: Z3_context): void {
+function checkRead(z3: Z3Api, context: Z3_context): void {
   const code = z3.get_error_code(context);
   if (code !== 0) throw new Error(`Z3 could not read a formula: ${z3.get_error_msg(context, code).trim()}`);
 }
 
-function newSolver(z3: Api, context: Z3_context): Z3_solver {
+function newSolver(z3: Z3Api, context: Z3_context): Z3_solver {
   const solver = z3.mk_simple_solver(context);
   z3.solver_inc_ref(context, solver);
   return solver;
 }
 
-function answerOf(result: number): Answer {
+function answerOf(result: number): Satisfiability {
   if (result === 0) return "unknown";
   return result > 0 ? "sat" : "unsat";
 }
 
-async function decide(z3: Api, script: string): Promise<Answer> {
+async function decide(z3: Z3Api, script: string): Promise<Satisfiability> {
   const context = newContext(z3);
   try {
     const solver = newSolver(z3, context);
@@ -91,13 +91,13 @@ async function decide(z3: Api, script: string): Promise<Answer> {
   }
 }
 
-function itemsOf(z3: Api, context: Z3_context, vector: Z3_ast_vector): Z3_ast[] {
+function itemsOf(z3: Z3Api, context: Z3_context, vector: Z3_ast_vector): Z3_ast[] {
   z3.ast_vector_inc_ref(context, vector);
   const length = z3.ast_vector_size(context, vector);
   return Array.from({ length }, (_, index) => z3.ast_vector_get(context, vector, index));
 }
 
-function over(z3: Api, declarations: string): Derive {
+function over(z3: Z3Api, declarations: string): Derive {
   const context = newContext(z3);
   const parser = z3.mk_parser_context(context);
   z3.parser_context_inc_ref(context, parser);

@@ -8,14 +8,14 @@ import type { Transition } from "../../../models/machine.ts";
 import type { Model } from "../../../models/model.ts";
 import { nobody, places, readings, slots } from "../../../models/values.ts";
 import {
+  type EncodedEnvironment,
+  type EncodedHistory,
   encodeAs,
   encodeCondition,
   encodeFact,
   encodeTerm,
   equals,
-  type History,
   isNull,
-  type Scope,
   type Table,
 } from "./encode.ts";
 import { and, call, type Formula, not, or } from "./smt.ts";
@@ -27,7 +27,7 @@ export interface View {
   readonly call: Expression;
   readonly places: Table;
   readonly stored: Table;
-  readonly history: History;
+  readonly history: EncodedHistory;
 }
 
 /** A formula, with what it says in words, and the id of the rule that it is, if it is one. */
@@ -45,7 +45,7 @@ export interface Input {
 }
 
 /** One transition, taken by one worker with any input. */
-export interface Step {
+export interface EncodedStep {
   readonly input: Input;
   /** What is assumed of its input. */
   readonly assumed: readonly Statement[];
@@ -55,7 +55,7 @@ export interface Step {
   readonly assignments: readonly Statement[];
   readonly after: View;
   /** What the rules and clauses read. */
-  readonly scope: Scope;
+  readonly scope: EncodedEnvironment;
   /** What the invariants demand of this step. */
   readonly demands: readonly { readonly invariant: Invariant; readonly clause: Clause; readonly formula: Formula }[];
 }
@@ -92,7 +92,7 @@ export function initialView(vocabulary: Vocabulary, label: string): View {
 }
 
 /** What can be read from a view between steps. */
-export function scopeOf(vocabulary: Vocabulary, view: View): Scope & { readonly retained: Table } {
+export function scopeOf(vocabulary: Vocabulary, view: View): EncodedEnvironment & { readonly retained: Table } {
   const retained = new Map([["call", view.call], ...view.places]);
   return { vocabulary, retained, stored: view.stored, history: view.history };
 }
@@ -143,7 +143,12 @@ function claimed(held: Expression, value: Expression): Expression {
 }
 
 /** A worker takes a transition. `label` keeps the unknowns of this step apart from those of another. */
-export function take(vocabulary: Vocabulary, before: View, transition: Transition, label: string): Step {
+export function take(
+  vocabulary: Vocabulary,
+  before: View,
+  transition: Omit<Transition, "from">,
+  label: string,
+): EncodedStep {
   const { model } = vocabulary;
   const [input, assumed] = inputOf(vocabulary, transition.event, label);
   const scope = { ...scopeOf(vocabulary, before), ...input };
@@ -186,7 +191,7 @@ export function take(vocabulary: Vocabulary, before: View, transition: Transitio
   const facts = model.observations
     .filter((observation) => isOccasion(observation, transition))
     .map(({ fact }) => encodeFact(fact, judged));
-  const history: History = (fact) =>
+  const history: EncodedHistory = (fact) =>
     or([before.history(fact), ...facts.filter(({ sort }) => sort === fact.sort).map((added) => equals(fact, added))]);
 
   const after = { state: vocabulary.state(transition.to), call: before.call, places, stored, history };

@@ -10,21 +10,20 @@ import generated from "./purposes.generated.json" with { type: "json" };
 /** Each class of rule: its name for a reader, and what it means. A rule that has no purpose is `unclassed`. */
 export const classes = {
   necessary: ["necessary", "Without it, the search finds an attack on an invariant."],
-  group: ["necessary in a group", "Other rules back it up. Without all of them, the search finds an attack."],
   early: ["early refusal", "No invariant needs it. It refuses sooner, or more plainly, what would come to nothing."],
   unclassed: ["not classed", "The search has not classed it in this model."],
 } as const;
 
 /** Why a rule is there. */
 export interface Purpose {
-  readonly class: "necessary" | "group" | "early";
+  readonly class: "necessary" | "early";
   /** No move can break it without breaking another rule too, so no case can test it alone. */
   readonly shadowed: boolean;
   /** For an early refusal, why it stays. */
   readonly reason?: string | undefined;
 }
 
-/** Such as `necessary in a group, shadowed`. */
+/** Such as `early refusal, shadowed`. */
 export function classText(purpose: Purpose | undefined): string {
   return classes[purpose?.class ?? "unclassed"][0] + (purpose?.shadowed ? ", shadowed" : "");
 }
@@ -32,19 +31,19 @@ export function classText(purpose: Purpose | undefined): string {
 // The compiler gives each line of a script the other lines' fields as `undefined`. A test parses them all.
 const stored = generated as unknown as Classification;
 
-/** Every attack that the removal of a rule, or of a group, allows. For the same rules, the shortest comes first. */
+/** Every attack that the removal of a rule allows. For the same rule, the shortest comes first. */
 export const attacks: readonly RemovalAttack[] = stored.attacks;
 
-/** The attacks that a rule helps to stop. An early refusal has none. */
+/** The attacks that a rule stops. An early refusal has none. */
 export function attacksOn(id: string): RemovalAttack[] {
   return attacks.filter((attack) => attack.without.includes(id));
 }
 
 function purposeOf(id: string): Purpose {
-  const [attack] = attacksOn(id);
   const shadowed = stored.shadowed.includes(id);
-  if (!attack) return { class: "early", shadowed, reason: earlyRefusals[id] };
-  return { class: attack.without.length === 1 ? "necessary" : "group", shadowed };
+  return attacksOn(id).length > 0
+    ? { class: "necessary", shadowed }
+    : { class: "early", shadowed, reason: earlyRefusals[id] };
 }
 
 /** The purpose of each rule, by its id. */

@@ -2,7 +2,7 @@ import { at } from "../../../models/world.ts";
 import { mix } from "./tuples.ts";
 
 type Tree = string | number | null | { readonly [field: string]: Tree };
-type Branch = Extract<Tree, object>;
+type Fields = Extract<Tree, object>;
 
 /**
  * Numbers values, so that equal ones have one number and one copy. Evidence contains all the evidence before it, and
@@ -50,7 +50,7 @@ export class Interner {
   }
 }
 
-function hasSameParts(left: Branch, right: Branch): boolean {
+function hasSameParts(left: Fields, right: Fields): boolean {
   for (const field in left) if (left[field] !== right[field]) return false;
   return Object.keys(left).length === Object.keys(right).length;
 }

@@ -1,6 +1,6 @@
 import { at } from "../../../models/world.ts";
 
-interface Entry {
+interface NumberedSet {
   readonly members: ReadonlySet<number>;
   /** The sets that one more member has been seen to lead to. */
   readonly larger: Map<number, number>;
@@ -9,7 +9,7 @@ interface Entry {
 /** Numbers small sets of integers. */
 export class Sets {
   static readonly empty: number = 0;
-  readonly #entries: Entry[] = [{ members: new Set(), larger: new Map() }];
+  readonly #entries: NumberedSet[] = [{ members: new Set(), larger: new Map() }];
   readonly #numbers = new Map<string, number>();
 
   /** The members of a set. */

@@ -1,7 +1,7 @@
 /**
  * A world's states as integers.
  *
- * A state is a scene (the clock and the deployment) and one cell for each call. A cell is the call's slots in the
+ * A state is a setting (the clock and the deployment) and one cell for each call. A cell is the call's slots in the
  * store, the history that its workers wrote, and those workers' snapshots. Each part is numbered as it is met.
  */
 import { canFork, worldMoves } from "../../../models/attacker.ts";
@@ -12,11 +12,11 @@ import type { Composite } from "../../../models/values.ts";
 import { apply, at, callsIn, initialState, type World, type WorldState } from "../../../models/world.ts";
 import type { Hazard } from "./hazards.ts";
 import { Interner } from "./interner.ts";
-import { type Lifecycle, Lifecycles } from "./lifecycles.ts";
 import { Packing } from "./packing.ts";
 import { type Stall, stalls } from "./progress.ts";
 import { Sets } from "./sets.ts";
-import { type Edge, edgeFinder, type Situation } from "./steps.ts";
+import { type Snapshot, Snapshots } from "./snapshots.ts";
+import { type Edge, edgeFinder, type StepInputs } from "./steps.ts";
 import { Memo, Tuples, word } from "./tuples.ts";
 
 /** What is told of a state as it is expanded. */
@@ -27,24 +27,24 @@ export interface Visitor {
   violate(invariant: string, by: "move" | "state"): void;
 }
 
-interface Scene {
+interface ClockAndDeployment {
   readonly now: number;
   readonly deployment: number;
   readonly following: readonly number[];
 }
 
 /** One call, and its share of the state in hand. */
-interface Call {
+interface CallCells {
   /** Where its cell stands among a state's parts. */
   readonly part: number;
   /** Its workers, as indexes into the world's. */
   readonly workers: readonly number[];
   readonly cells: Tuples;
   cell: number;
-  readonly lifecycles: Lifecycle[];
+  readonly snapshots: Snapshot[];
 }
 
-const scenePart = 0;
+const settingPart = 0;
 // The parts of a cell.
 const storedPart = 0;
 const historyPart = 1;
@@ -58,113 +58,114 @@ export class Space {
   readonly #world: World;
   readonly #values = new Interner();
   readonly #histories = new Sets();
-  readonly #lifecycles: Lifecycles;
-  readonly #scenes: readonly Scene[];
-  readonly #calls: readonly Call[];
+  readonly #snapshots: Snapshots;
+  readonly #settings: readonly ClockAndDeployment[];
+  readonly #calls: readonly CallCells[];
   readonly #packing: Packing;
-  readonly #findEdges: (situation: Situation) => Edge[];
+  readonly #findEdges: (inputs: StepInputs) => Edge[];
   readonly #edges = new Memo<Edge[]>(4);
   readonly #stalls = new Memo<Stall[]>(3);
 
   constructor(model: Model, world: World) {
     this.#model = model;
     this.#world = world;
-    this.#lifecycles = new Lifecycles(model, world, this.#values);
-    this.#findEdges = edgeFinder(model, world, this.#values, this.#lifecycles);
-    this.#scenes = scenesOf(model, world);
+    this.#snapshots = new Snapshots(model, world, this.#values);
+    this.#findEdges = edgeFinder(model, world, this.#values, this.#snapshots);
+    this.#settings = settingsOf(model, world);
 
     const start = initialState(world);
     this.#calls = callsIn(world).map(({ call, workers }, index) => {
-      const snapshots = workers.map((worker) => at(start.workers, worker));
-      const lifecycles = snapshots.map(({ state, context }) => this.#lifecycles.number(state, context, call.host));
+      const idle = workers.map((worker) => at(start.workers, worker));
+      const snapshots = idle.map(({ state, context }) => this.#snapshots.number(state, context, call.host));
       const cells = new Tuples(firstWorkerPart + workers.length);
-      cells.key.set([this.#values.number(at(start.store, at(workers, 0))), Sets.empty, ...lifecycles]);
-      return { part: 1 + index, workers, cells, cell: cells.number(), lifecycles: [] };
+      cells.key.set([this.#values.number(at(start.store, at(workers, 0))), Sets.empty, ...snapshots]);
+      return { part: 1 + index, workers, cells, cell: cells.number(), snapshots: [] };
     });
     this.#packing = new Packing([0, ...this.#calls.map(({ cell }) => cell)]);
-    this.initial = this.#packing.packWith(scenePart, 0);
+    this.initial = this.#packing.packWith(settingPart, 0);
   }
 
   /** Tells a visitor of everything that can happen in a state. */
   expand(state: number, visitor: Visitor): void {
-    const scene = this.#takeInHand(state);
+    const setting = this.#takeInHand(state);
     for (const call of this.#calls) {
-      for (const { invariant } of this.#stallsOf(state, call, scene)) visitor.violate(invariant, "state");
-      let seat = firstWorkerPart;
-      for (const lifecycle of call.lifecycles) {
-        for (const edge of this.#edgesOf(call, lifecycle, scene)) this.#follow(edge, call, seat, visitor);
-        for (const source of call.lifecycles) {
-          if (!canFork(this.#model, this.#world, source, lifecycle)) continue;
-          call.cells.load(call.cell)[seat] = source.number;
+      for (const { invariant } of this.#stallsOf(state, call, setting)) visitor.violate(invariant, "state");
+      let position = firstWorkerPart;
+      for (const snapshot of call.snapshots) {
+        for (const edge of this.#edgesOf(call, snapshot, setting)) this.#follow(edge, call, position, visitor);
+        for (const source of call.snapshots) {
+          if (!canFork(this.#model, this.#world, source, snapshot)) continue;
+          call.cells.load(call.cell)[position] = source.number;
           visitor.reach(this.#packing.packWith(call.part, call.cells.number()), 1);
         }
-        seat++;
+        position++;
       }
     }
-    for (const next of at(this.#scenes, scene).following) visitor.reach(this.#packing.packWith(scenePart, next), 1);
+    for (const next of at(this.#settings, setting).following)
+      visitor.reach(this.#packing.packWith(settingPart, next), 1);
   }
 
   /** A state, as the model writes it. */
   unpack(state: number): WorldState {
-    const { now, deployment } = at(this.#scenes, this.#takeInHand(state));
-    const seats = this.#calls
+    const { now, deployment } = at(this.#settings, this.#takeInHand(state));
+    const placed = this.#calls
       .flatMap((call) =>
-        call.lifecycles.map((lifecycle, seat) => ({ call, lifecycle, worker: at(call.workers, seat) })),
+        call.snapshots.map((snapshot, position) => ({ call, snapshot, worker: at(call.workers, position) })),
       )
       .sort((left, right) => left.worker - right.worker);
     const facts = new Set(this.#calls.flatMap((call) => [...this.#historyOf(call)]));
     return {
       now,
       deployment,
-      workers: seats.map(({ lifecycle: { state, context } }) => ({ state, context })),
-      store: seats.map(({ call }) => this.#values.copy<Values>(call.cells.part(call.cell, storedPart))),
+      workers: placed.map(({ snapshot: { state, context } }) => ({ state, context })),
+      store: placed.map(({ call }) => this.#values.copy<Values>(call.cells.part(call.cell, storedPart))),
       history: [...facts].map((fact) => this.#values.copy<Composite>(fact)),
     };
   }
 
-  /** Sets each call's cell and lifecycles to those of a state, and returns its scene. */
+  /** Sets each call's cell and snapshots to those of a state, and returns its setting. */
   #takeInHand(state: number): number {
     this.#packing.unpack(state);
     for (const call of this.#calls) {
       call.cell = word(this.#packing.parts, call.part);
-      for (let seat = 0; seat < call.workers.length; seat++) {
-        call.lifecycles[seat] = this.#lifecycles.at(call.cells.part(call.cell, firstWorkerPart + seat));
+      for (let position = 0; position < call.workers.length; position++) {
+        call.snapshots[position] = this.#snapshots.at(call.cells.part(call.cell, firstWorkerPart + position));
       }
     }
-    return word(this.#packing.parts, scenePart);
+    return word(this.#packing.parts, settingPart);
   }
 
-  #follow(edge: Edge, call: Call, seat: number, visitor: Visitor): void {
+  #follow(edge: Edge, call: CallCells, position: number, visitor: Visitor): void {
     for (const hazard of edge.hazards) if (this.#isReal(hazard)) visitor.violate(hazard.invariant, "move");
     const next = call.cells.load(call.cell);
     next[storedPart] = edge.stored;
-    next[seat] = edge.lifecycle;
+    next[position] = edge.snapshot;
     for (const fact of edge.facts) next[historyPart] = this.#histories.with(word(next, historyPart), fact);
     visitor.reach(this.#packing.packWith(call.part, call.cells.number()), edge.moves);
   }
 
-  #edgesOf(call: Call, lifecycle: Lifecycle, scene: number): readonly Edge[] {
-    const borrowed = this.#lifecycles.borrowable(lifecycle, this.#calls);
+  #edgesOf(call: CallCells, snapshot: Snapshot, setting: number): readonly Edge[] {
+    const borrowed = this.#snapshots.borrowable(snapshot, this.#calls);
     const stored = call.cells.part(call.cell, storedPart);
     const { key } = this.#edges;
-    key[0] = lifecycle.number;
+    key[0] = snapshot.number;
     key[1] = borrowed;
     key[2] = stored;
-    key[3] = scene;
+    key[3] = setting;
     const known = this.#edges.recall();
     if (known) return known;
 
-    const { now, deployment } = at(this.#scenes, scene);
+    const { now, deployment } = at(this.#settings, setting);
     const live = liveFor(at(this.#world.workers, at(call.workers, 0)).call, at(this.#world.deployments, deployment));
-    const situation = { lifecycle, borrowed, stored, live: this.#values.number(live), now: this.#values.number(now) };
-    return this.#edges.keep(this.#findEdges(situation));
+    const inputs = { snapshot, borrowed, stored, live: this.#values.number(live), now: this.#values.number(now) };
+    return this.#edges.keep(this.#findEdges(inputs));
   }
 
-  #stallsOf(state: number, call: Call, scene: number): readonly Stall[] {
+  #stallsOf(state: number, call: CallCells, setting: number): readonly Stall[] {
     const { key } = this.#stalls;
     key[0] = call.part;
     key[1] = call.cells.part(call.cell, storedPart);
-    key[2] = scene;
+    key[2] = setting;
     const known = this.#stalls.recall();
     return known ?? this.#stalls.keep(stalls(this.#model, this.#world, this.unpack(state), at(call.workers, 0)));
   }
@@ -180,12 +181,12 @@ export class Space {
     return false;
   }
 
-  #historyOf(call: Call): ReadonlySet<number> {
+  #historyOf(call: CallCells): ReadonlySet<number> {
     return this.#histories.members(call.cells.part(call.cell, historyPart));
   }
 }
 
-function scenesOf(model: Model, world: World): Scene[] {
+function settingsOf(model: Model, world: World): ClockAndDeployment[] {
   const empty = { workers: [], store: [], history: [] };
   const states = world.times.flatMap((now) =>
     world.deployments.map((_, deployment) => ({ ...empty, now, deployment })),

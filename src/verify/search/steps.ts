@@ -1,5 +1,5 @@
 /**
- * What one worker can do in one situation. The model's own functions work that out, once: the same situation recurs in
+ * What one worker can do with some inputs. The model's own functions work that out, once: the same inputs recur in
  * every state that differs only in what the other workers are doing.
  */
 import { acceptor, conditionsOf, offers } from "../../../models/attacker.ts";
@@ -11,12 +11,12 @@ import type { Model } from "../../../models/model.ts";
 import { aftermath, claimed, type World } from "../../../models/world.ts";
 import { type Hazard, hazardFinder } from "./hazards.ts";
 import type { Interner } from "./interner.ts";
-import type { Lifecycle, Lifecycles } from "./lifecycles.ts";
+import type { Snapshot, Snapshots } from "./snapshots.ts";
 import { Memo } from "./tuples.ts";
 
 /** All that a worker's steps depend on. `stored`, `live` and `now` are the numbers of those values. */
-export interface Situation {
-  readonly lifecycle: Lifecycle;
+export interface StepInputs {
+  readonly snapshot: Snapshot;
   /** The set of other workers' evidence that it may accept. */
   readonly borrowed: number;
   readonly stored: number;
@@ -26,19 +26,19 @@ export interface Situation {
 
 /** The accepted moves that have one and the same result, all in numbers. */
 export interface Edge {
-  readonly lifecycle: number;
+  readonly snapshot: number;
   readonly stored: number;
   readonly facts: readonly number[];
   readonly hazards: Hazard[];
   moves: number;
 }
 
-type Finder<Found> = (situation: Situation) => Found;
+type Finder<Found> = (inputs: StepInputs) => Found;
 
-/** Prepares to list the edges out of a situation. */
-export function edgeFinder(model: Model, world: World, values: Interner, lifecycles: Lifecycles): Finder<Edge[]> {
-  const environmentOf = ({ lifecycle, stored, live, now }: Situation): Environment => ({
-    retained: lifecycle.context,
+/** Prepares to list the edges that some inputs allow. */
+export function edgeFinder(model: Model, world: World, values: Interner, snapshots: Snapshots): Finder<Edge[]> {
+  const environmentOf = ({ snapshot, stored, live, now }: StepInputs): Environment => ({
+    retained: snapshot.context,
     stored: values.copy(stored),
     live: values.copy(live),
     now: values.copy(now),
@@ -55,20 +55,20 @@ export function edgeFinder(model: Model, world: World, values: Interner, lifecyc
 
     const accepted = acceptor(model, transition);
     const hazardsOf = hazardFinder(model, transition, values);
-    const offered = remembered(honest, (situation) => {
-      const evidence = lifecycles.evidenceFor(situation.lifecycle, situation.borrowed);
-      return offers(model, world, event, environmentOf(situation), evidence);
+    const offered = remembered(honest, (inputs) => {
+      const evidence = snapshots.evidenceFor(inputs.snapshot, inputs.borrowed);
+      return offers(model, world, event, environmentOf(inputs), evidence);
     });
     // An edge says what the store holds next, so it depends on the store even where no term does.
-    return remembered([...read, { op: "path", root: "stored", path: [] }], (situation) => {
-      const { context, host } = situation.lifecycle;
-      const environment = environmentOf(situation);
+    return remembered([...read, { op: "path", root: "stored", path: [] }], (inputs) => {
+      const { context, host } = inputs.snapshot;
+      const environment = environmentOf(inputs);
       const edges: Edge[] = [];
-      for (const submitted of accepted(offered(situation), environment)) {
+      for (const submitted of accepted(offered(inputs), environment)) {
         const after = aftermath(transition, context, { ...environment, submitted });
         merge(edges, {
-          lifecycle: lifecycles.number(to, after.made, host),
-          stored: values.number(claimed(values.copy<Values>(situation.stored), evaluateEach(claim, after))),
+          snapshot: snapshots.number(to, after.made, host),
+          stored: values.number(claimed(values.copy<Values>(inputs.stored), evaluateEach(claim, after))),
           facts: observed.map((fact) => values.number(evaluate(fact, after))),
           hazards: hazardsOf(after),
           moves: 1,
@@ -79,33 +79,33 @@ export function edgeFinder(model: Model, world: World, values: Interner, lifecyc
   };
 
   const byState = new Map<string, Finder<Edge[]>[]>();
-  return (situation) => {
-    const { state } = situation.lifecycle;
+  return (inputs) => {
+    const { state } = inputs.snapshot;
     const finders = byState.get(state) ?? model.transitions.filter(({ from }) => from === state).map(byTransition);
     byState.set(state, finders);
-    return finders.flatMap((find) => find(situation));
+    return finders.flatMap((find) => find(inputs));
   };
 }
 
-/** Finds something once for all the situations that some expressions cannot tell apart. */
+/** Finds something once for all the inputs that some expressions cannot tell apart. */
 function remembered<Found>(expressions: readonly (Term | Condition)[], find: Finder<Found>): Finder<Found> {
   const roots = new Set(expressions.flatMap(pathsIn).map(({ root }) => root));
   const memo = new Memo<Found>(5);
-  return (situation) => {
+  return (inputs) => {
     const { key } = memo;
-    key[0] = situation.lifecycle.number;
-    key[1] = situation.borrowed;
-    key[2] = roots.has("stored") ? situation.stored : 0;
-    key[3] = roots.has("live") ? situation.live : 0;
-    key[4] = roots.has("now") ? situation.now : 0;
-    return memo.recall() ?? memo.keep(find(situation));
+    key[0] = inputs.snapshot.number;
+    key[1] = inputs.borrowed;
+    key[2] = roots.has("stored") ? inputs.stored : 0;
+    key[3] = roots.has("live") ? inputs.live : 0;
+    key[4] = roots.has("now") ? inputs.now : 0;
+    return memo.recall() ?? memo.keep(find(inputs));
   };
 }
 
 function merge(edges: Edge[], edge: Edge): void {
   const twin = edges.find(
-    ({ lifecycle, stored, facts }) =>
-      lifecycle === edge.lifecycle && stored === edge.stored && facts.every((fact, i) => fact === edge.facts[i]),
+    ({ snapshot, stored, facts }) =>
+      snapshot === edge.snapshot && stored === edge.stored && facts.every((fact, i) => fact === edge.facts[i]),
   );
   if (!twin) edges.push(edge);
   else {

@@ -3,8 +3,7 @@ import { createModel, model, withRules } from "../../../models/model.ts";
 import { worldNamed } from "../../../models/worlds.ts";
 import { classify } from "../../../src/verify/purposes/classify.ts";
 
-// The protocol has no group today, so a copy of its first steps is given two, by stating rules twice.
-test("rules that back each other up are found as groups, beside a necessary rule and an early refusal", () => {
+test("a rule is necessary only if no other backs it up, and shadowed only if no move breaks it alone", () => {
   const { idle, needsConfirmation, withdrawn, stale, allowed, denied } = model.chart;
   const { withdraw, invalidate } = needsConfirmation.on;
   const chart = {
@@ -17,22 +16,15 @@ test("rules that back each other up are found as groups, beside a necessary rule
   };
   const invariants = model.invariants.map(({ progress: _, ...safety }) => safety);
   const doubled = withRules(createModel({ ...model, chart, invariants }), (rules) =>
-    rules.flatMap((rule) => (/tenant|subject/.test(rule.id) ? [rule, { ...rule, id: `${rule.id}Again` }] : [rule])),
+    rules.flatMap((rule) => (/tenant/.test(rule.id) ? [rule, { ...rule, id: `${rule.id}Again` }] : [rule])),
   );
 
   const { attacks, shadowed } = classify(doubled, [{ ...worldNamed("small"), times: [0] }]);
-  expect(attacks.map(({ without }) => without.join(" and ")).sort()).toEqual([
+  expect(attacks.flatMap(({ without }) => without).sort()).toEqual([
     "invalidate.changed",
-    "withdraw.subject and withdraw.subjectAgain",
-    "withdraw.tenant and withdraw.tenantAgain",
+    "withdraw.subject",
     "withdraw.unclaimed",
   ]);
   // Only a withdrawal can end a call here, and a second proposal differs in nothing from the first.
-  expect(shadowed).toEqual([
-    "withdraw.tenant",
-    "withdraw.tenantAgain",
-    "withdraw.subject",
-    "withdraw.subjectAgain",
-    "invalidate.unclaimed",
-  ]);
+  expect(shadowed).toEqual(["withdraw.tenant", "withdraw.tenantAgain", "invalidate.unclaimed"]);
 });

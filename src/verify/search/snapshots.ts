@@ -2,7 +2,7 @@
  * The snapshots that a worker can be in, and which of the others' evidence matters to each.
  *
  * Nearly all evidence is refused on sight, whatever the time and the store. So every piece that the search has met is
- * tried once against every snapshot, and only a piece that is not refused then counts as part of a worker's situation.
+ * tried once against every snapshot, and only a piece that is not refused then counts as part of the inputs of a worker's steps.
  */
 import { conditionsOf, type Evidence, heldIn, seal } from "../../../models/attacker.ts";
 import { holds, type Values } from "../../../models/language/evaluate.ts";
@@ -14,7 +14,7 @@ import type { Interner } from "./interner.ts";
 import { Sets } from "./sets.ts";
 
 /** A field through which a state takes evidence in. */
-interface Opening {
+interface EvidenceField {
   /** All evidence of the field's kind that the search has met. It grows. */
   readonly met: readonly number[];
   /** False if nothing that is made from this evidence can be accepted there. */
@@ -22,32 +22,32 @@ interface Opening {
 }
 
 /** One snapshot of a worker. */
-export interface Lifecycle extends Worker {
+export interface Snapshot extends Worker {
   readonly number: number;
   readonly host: string;
   readonly holds: readonly number[];
   /** The evidence met so far that it does not hold, and may accept. */
-  readonly tempting: Set<number>;
-  readonly openings: readonly Opening[];
-  /** For each opening, how much of its evidence has been tried. */
+  readonly acceptable: Set<number>;
+  readonly evidenceFields: readonly EvidenceField[];
+  /** For each of those fields, how much of its evidence has been tried. */
   readonly tried: number[];
   /** How much evidence there was when it last tried. */
   triedAt: number;
 }
 
 /** Numbers the snapshots of workers, and the evidence that they hold. */
-export class Lifecycles {
+export class Snapshots {
   readonly #values: Interner;
-  readonly #all: Lifecycle[] = [];
-  readonly #known = new Map<number, Lifecycle>();
+  readonly #all: Snapshot[] = [];
+  readonly #known = new Map<number, Snapshot>();
   readonly #borrowed = new Sets();
   readonly #met = new Set<number>();
   readonly #metByKind = new Map<string, number[]>();
-  readonly #openings: ReadonlyMap<string, Opening[]>;
+  readonly #evidenceFields: ReadonlyMap<string, EvidenceField[]>;
 
   constructor(model: Model, world: World, values: Interner) {
     this.#values = values;
-    const openingsOf = (state: string): Opening[] =>
+    const evidenceFieldsOf = (state: string): EvidenceField[] =>
       model.transitions
         .filter(({ from }) => from === state)
         .flatMap((transition) =>
@@ -58,11 +58,11 @@ export class Lifecycles {
               mayAccept: screen(world, conditionsOf(transition), field, sort),
             })),
         );
-    this.#openings = new Map(Object.keys(model.chart).map((state) => [state, openingsOf(state)]));
+    this.#evidenceFields = new Map(Object.keys(model.chart).map((state) => [state, evidenceFieldsOf(state)]));
   }
 
   /** The snapshot that has a number. */
-  at(number: number): Lifecycle {
+  at(number: number): Snapshot {
     return at(this.#all, number);
   }
 
@@ -74,29 +74,39 @@ export class Lifecycles {
     if (known) return known.number;
 
     const holds = heldIn(context, host).map(({ value }) => this.#meet(host, value));
-    const openings = this.#openings.get(state) ?? [];
-    const [number, tried] = [this.#all.length, openings.map(() => 0)];
-    const lifecycle = { number, state, context, host, holds, tempting: new Set<number>(), openings, tried, triedAt: 0 };
-    this.#all.push(lifecycle);
-    this.#known.set(key, lifecycle);
+    const evidenceFields = this.#evidenceFields.get(state) ?? [];
+    const [number, tried] = [this.#all.length, evidenceFields.map(() => 0)];
+    const snapshot = {
+      number,
+      state,
+      context,
+      host,
+      holds,
+      acceptable: new Set<number>(),
+      evidenceFields,
+      tried,
+      triedAt: 0,
+    };
+    this.#all.push(snapshot);
+    this.#known.set(key, snapshot);
     return number;
   }
 
   /** The set of evidence that other workers hold, and that this one may accept. */
-  borrowable(lifecycle: Lifecycle, calls: readonly { readonly lifecycles: readonly Lifecycle[] }[]): number {
-    if (lifecycle.triedAt < this.#met.size) this.#tryNewEvidence(lifecycle);
+  borrowable(snapshot: Snapshot, calls: readonly { readonly snapshots: readonly Snapshot[] }[]): number {
+    if (snapshot.triedAt < this.#met.size) this.#tryNewEvidence(snapshot);
     let set = Sets.empty;
-    if (lifecycle.tempting.size === 0) return set;
-    for (const { lifecycles } of calls) {
-      for (const { holds } of lifecycles) {
-        for (const held of holds) if (lifecycle.tempting.has(held)) set = this.#borrowed.with(set, held);
+    if (snapshot.acceptable.size === 0) return set;
+    for (const { snapshots } of calls) {
+      for (const { holds } of snapshots) {
+        for (const held of holds) if (snapshot.acceptable.has(held)) set = this.#borrowed.with(set, held);
       }
     }
     return set;
   }
 
   /** A snapshot's own evidence, and a set that it may borrow. */
-  evidenceFor({ holds }: Lifecycle, borrowed: number): Evidence[] {
+  evidenceFor({ holds }: Snapshot, borrowed: number): Evidence[] {
     return [...holds, ...this.#borrowed.members(borrowed)].map((evidence) => this.#evidence(evidence));
   }
 
@@ -104,15 +114,15 @@ export class Lifecycles {
     return this.#values.copy<{ host: string; value: Composite }>(number);
   }
 
-  #tryNewEvidence(lifecycle: Lifecycle): void {
-    const { context, holds, openings, tempting, tried } = lifecycle;
-    for (const [index, { met, mayAccept }] of openings.entries()) {
+  #tryNewEvidence(snapshot: Snapshot): void {
+    const { context, holds, evidenceFields, acceptable, tried } = snapshot;
+    for (const [index, { met, mayAccept }] of evidenceFields.entries()) {
       for (const evidence of met.slice(tried[index])) {
-        if (mayAccept(context, this.#evidence(evidence)) && !holds.includes(evidence)) tempting.add(evidence);
+        if (mayAccept(context, this.#evidence(evidence)) && !holds.includes(evidence)) acceptable.add(evidence);
       }
       tried[index] = met.length;
     }
-    lifecycle.triedAt = this.#met.size;
+    snapshot.triedAt = this.#met.size;
   }
 
   #meet(host: string, value: Composite): number {
@@ -130,7 +140,12 @@ export class Lifecycles {
 }
 
 /** Tries evidence against the conditions that read only one field and what is retained. */
-function screen(world: World, conditions: readonly Condition[], field: string, sort: string): Opening["mayAccept"] {
+function screen(
+  world: World,
+  conditions: readonly Condition[],
+  field: string,
+  sort: string,
+): EvidenceField["mayAccept"] {
   const passes = (...known: string[]): ((retained: Values, value: Value) => boolean) => {
     const decidable = conditions.filter((condition) =>
       pathsIn(condition).every(
