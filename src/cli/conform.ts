@@ -52,15 +52,18 @@ export function define(command: Command): void {
       "only the cases whose id holds this text, or that test this rule or refusal code; repeatable",
       collect,
     )
-    .option(
-      "--runs <count>",
-      "random sequences per profile, 0 for none (default: 100, or fewer where slow)",
-      wholeNumber,
-    )
+    .option("--runs <count>", "sequences per random case, 0 for none (default: 100, or fewer where slow)", wholeNumber)
     .option("--seed <number>", "what they are drawn from", wholeNumber, defaults.seed)
     .option("--timeout <ms>", "how long a reply may take", wholeNumber, defaults.timeout)
-    .addOption(new Option("--baseline <file>", "known failures, one case id to a line").conflicts("writeBaseline"))
-    .option("--write-baseline <file>", "record this run's failures as known, keeping the file's comments")
+    .addOption(
+      new Option("--baseline <file>", "known failures and declined cases, one case id to a line").conflicts(
+        "writeBaseline",
+      ),
+    )
+    .option(
+      "--write-baseline <file>",
+      "record this run's failures and declined cases as known, keeping the file's comments",
+    )
     .addOption(new Option("--format <name>", "the report's format").choices(formats).default("text"))
     .option("--trace", "show the wire, and the adapter's log, on standard error")
     .addOption(
@@ -129,7 +132,7 @@ async function saveBaseline(file: string, report: Report, previous: string): Pro
   const text = writeBaseline(report, previous);
   await writeFile(file, text);
   console.error(
-    `Wrote ${escapeTerminal(file)}. Known failures: ${parseBaseline(text).length}. With --baseline, this run now passes.`,
+    `Wrote ${escapeTerminal(file)}. Known cases: ${parseBaseline(text).length}. With --baseline, this run now passes.`,
   );
 }
 

@@ -1,6 +1,6 @@
-/** A baseline is a plain list of known failures: one case id to a line, and `#` starts a comment. */
+/** A baseline is a plain list of the cases that are known to fail or to be declined: one case id to a line, and `#` starts a comment. */
 import { clip } from "./clip.ts";
-import { type Report, type Result, wentWrong } from "./report.ts";
+import { needsExcuse, type Report, type Result } from "./report.ts";
 
 /**
  * Reads the ids in a baseline.
@@ -24,12 +24,22 @@ export function parseBaseline(text: string): string[] {
  * @param previous is the file so far. Its comments are kept, and so are its entries for cases that were not run.
  */
 export function writeBaseline(report: Report, previous = ""): string {
-  const stale = new Set(report.staleBaseline.map(({ id }) => id));
+  // A random case that only repeats a fixed one needs no entry, and one would hide the next cause that it finds.
+  const stale = new Set(
+    [...report.staleBaseline, ...report.results.filter(({ sameAs }) => sameAs)].map(({ id }) => id),
+  );
   const kept =
     previous.trim() === "" ? [heading] : linesOf(previous.trimEnd()).filter((line) => !stale.has(idOn(line)));
   const listed = new Set(kept.map(idOn));
-  const added = report.results.filter((result) => wentWrong(result) && !listed.has(result.id));
-  return `${[...kept, ...added.map(({ id, summary }) => `${id}  # ${summary}`)].join("\n")}\n`;
+  const added = report.results.filter((result) => needsExcuse(result) && !listed.has(result.id) && !result.sameAs);
+  const entries = added.map(({ id, summary, declined }) => `${id}  # ${declined ? "Declined: " : ""}${summary}`);
+  return `${[...kept, ...entries].join("\n")}\n`;
+}
+
+/** Marks the results that a baseline excuses: those that it lists, and random cases that repeat one of them. */
+export function markKnown(results: readonly Result[], baseline: ReadonlySet<string>): Result[] {
+  const isListed = ({ id, sameAs = id }: Result): boolean => baseline.has(id) || baseline.has(sameAs);
+  return results.map((result) => (needsExcuse(result) && isListed(result) ? { ...result, known: true } : result));
 }
 
 /**
@@ -42,11 +52,12 @@ export function staleEntries(
   results: readonly Result[],
   unjudged: (id: string) => string | undefined,
 ): Report["staleBaseline"] {
-  const verdicts = new Map(results.map(({ id, verdict }) => [id, verdict]));
+  const resultsById = new Map(results.map((result) => [result.id, result]));
   const reasons = { pass: "now passes", notApplicable: "is now not applicable", fail: undefined, error: undefined };
   return [...baseline].flatMap((id) => {
-    const verdict = verdicts.get(id);
-    const reason = verdict ? reasons[verdict] : unjudged(id);
+    const result = resultsById.get(id);
+    if (result && needsExcuse(result)) return [];
+    const reason = result ? reasons[result.verdict] : unjudged(id);
     return reason ? [{ id, reason }] : [];
   });
 }

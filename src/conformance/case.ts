@@ -3,6 +3,7 @@ import type { Arbitrary } from "fast-check";
 import type { z } from "zod";
 import type { ProfileName } from "../protocol/wire.ts";
 import type { Row } from "../verify/trace/lines.ts";
+import type { Harm } from "./harm.ts";
 
 /** How strongly the specification demands what a case tests. */
 export type Level = "MUST" | "SHOULD";
@@ -23,13 +24,18 @@ export const honestYesCompletes = 11;
 
 /** What a script found wrong. Fields of {@link Claim} replace the case's own, as a random sequence needs. */
 export interface Finding extends Partial<Claim> {
-  /** Completes "expected ...". */
+  /** Completes "expected ...". Word it and `actual` alike, and clip neither: reports mark their first difference. */
   readonly expected: string;
   /** Completes "got ...". */
   readonly actual: string;
-  /** What the agent was told, where that may say why an honest run was refused. */
+  /** What the agent was told, which often holds the gate's own error text. */
   readonly told?: unknown;
-  /** Failures that name the same cause are shown once. By default it is made of the rules, or else the case's id. */
+  /** What happened at the failing step, whatever the case set out to test. By default it follows from the invariant. */
+  readonly harm?: Harm | undefined;
+  /**
+   * One sentence for the gate's maintainer, such as "A yes that is sent again runs the call again." Failures with the
+   * same harm and cause are shown once, and random sequences go on past them. Without one, a case stands alone.
+   */
   readonly cause?: string | undefined;
   /** A fragment of the explorer page's address, such as `#at=...`, that replays this run on the model. */
   readonly explorer?: string | undefined;
@@ -68,9 +74,16 @@ export interface Session {
   scratch(): string;
   /** Adds a line to the trace, which reports escape. A function is called only if the trace is ever shown. */
   step(step: Row | (() => Row)): void;
+  /** Records that a generated attack has reached its target, so that only the check under attack can stop it. */
+  reached(): void;
+  /**
+   * Whether a random sequence may go on past this finding, because a fixed case has failed for its cause. If it may and
+   * the script then returns, the sequence has still failed, with this finding.
+   */
+  isKnown(finding: Finding): boolean;
   /** Ends the script with the verdict `fail`. */
   fail(finding: Finding): never;
-  /** Ends the script with the verdict `notApplicable`. */
+  /** Ends the script with the verdict `notApplicable`, because the attack has no way in. */
   notApplicable(reason: string): never;
 }
 
@@ -99,11 +112,18 @@ export interface Case extends Claim {
   readonly exported?: (() => unknown) | undefined;
 }
 
+/** A case whose scripts are generated. The runner draws `--runs` of them from `--seed`, and shrinks one that fails. */
+export interface RandomCase extends Omit<Case, "run" | "control"> {
+  readonly sequences: () => Arbitrary<Script>;
+}
+
 /** A family of cases that share a set of ops. */
 export interface Profile {
   readonly name: ProfileName;
   readonly cases: () => readonly Case[];
-  /** Random scripts, for `--runs`. The runner draws them from `--seed` and shrinks one that fails. */
+  /** Generated attacks of one kind each, whose scripts call {@link Session.reached}. Each has a line in the report. */
+  readonly attacks?: (() => readonly RandomCase[]) | undefined;
+  /** Random scripts that mix every kind of step. They are the case `PROFILE/random/sequences`. */
   readonly sequences?: (() => Arbitrary<Script>) | undefined;
   /** The profile's messages by file name, such as `gate-request`, for the JSON Schemas that are published. */
   readonly schemas: Readonly<Record<string, z.ZodType>>;

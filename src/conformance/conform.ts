@@ -1,10 +1,10 @@
-/** The runner. */
+/** The runner's entry point: chooses the cases, runs them against an adapter, and makes the report. */
 import { type Hello, type ProfileName, profileNames } from "../protocol/wire.ts";
-import { staleEntries } from "./baseline.ts";
+import { markKnown, staleEntries } from "./baseline.ts";
 import type { Profile } from "./case.ts";
 import { loadProfile } from "./profiles.ts";
-import { type Report, type Result, tally, wentWrong } from "./report.ts";
-import { Judge } from "./runner/run-case.ts";
+import { needsExcuse, type Report, type Result, tally } from "./report.ts";
+import { CaseRunner } from "./runner/run-case.ts";
 import { applyFilters, casesOf, knownProfiles, type ListedCase } from "./selection.ts";
 import { AdapterPool } from "./transport/adapter-pool.ts";
 import type { Traffic } from "./transport/connection.ts";
@@ -32,13 +32,13 @@ export interface ConformOptions {
   readonly profiles?: readonly string[] | undefined;
   /** A case's id, a part of some ids, a rule's id or a refusal code; or several of these, of which any may match. */
   readonly filter?: string | readonly string[] | undefined;
-  /** How many random sequences each profile runs after its fixed cases; 0 for none. By default 100, or fewer where they are slow. */
+  /** How many sequences each random case draws; 0 for none. By default 100, or fewer where they are slow. */
   readonly runs?: number | undefined;
   /** What the random sequences are drawn from: 1 by default, so that a run repeats. */
   readonly seed?: number | undefined;
   /** How long a reply may take, in milliseconds: 10,000 by default. */
   readonly timeout?: number | undefined;
-  /** The ids of known failures. */
+  /** The ids of the cases that are known to fail, or to be declined. */
   readonly baseline?: readonly string[] | undefined;
   /** Ends the run early. The report holds what was judged until then. */
   readonly signal?: AbortSignal | undefined;
@@ -85,11 +85,9 @@ export async function conformTo(
     const hello = await pool.greet();
     const offered = await listCases(chooseProfiles(asked, hello));
     const chosen = applyFilters(offered, filters).filter((listed) => runs !== 0 || !("sequences" in listed));
-    const newJudge = (name: ProfileName): Judge => new Judge(pool, { runs: runs ?? defaults.runs[name], seed, signal });
-    const judged = await judgeAll(chosen, newJudge, options);
-    const results = judged.map(
-      (result): Result => (wentWrong(result) && baseline.has(result.id) ? { ...result, known: true } : result),
-    );
+    const newRunner = (name: ProfileName): CaseRunner =>
+      new CaseRunner(pool, { runs: runs ?? defaults.runs[name], seed, signal });
+    const results = markKnown(await runAll(chosen, newRunner, options), baseline);
 
     const ofBaseline = await listCases(
       profileNames.filter((name) => [...baseline].some((id) => id.startsWith(`${name}/`))),
@@ -103,14 +101,14 @@ export async function conformTo(
 
     const summary = tally(results);
     const notRun = chosen.length - results.length;
-    const asExpected = staleBaseline.length === 0 && results.every((result) => result.known || !wentWrong(result));
+    const asExpected = staleBaseline.length === 0 && results.every((result) => result.known || !needsExcuse(result));
     const controlled = new Set(chosen.flatMap((listed) => ("control" in listed && listed.control ? listed.id : [])));
     const worked =
       summary.pass > 0 ||
       results.some(({ id, verdict, inControl }) => verdict === "fail" && controlled.has(id) && !inControl);
     // An adapter with which nothing works is broken, however much of that its baseline lists.
     const ok = notRun === 0 && worked && asExpected;
-    const seconds = Math.round(performance.now() - started) / 1000;
+    const seconds = secondsSince(started);
     return { ok, worked, adapter: hello, seed, seconds, summary, notRun, staleBaseline, results };
   } catch (error) {
     signal?.throwIfAborted();
@@ -121,23 +119,28 @@ export async function conformTo(
   }
 }
 
-async function judgeAll(
+async function runAll(
   cases: readonly ListedCase[],
-  newJudge: (name: ProfileName) => Judge,
+  newRunner: (name: ProfileName) => CaseRunner,
   options: ConformOptions,
 ): Promise<Result[]> {
   const results: Result[] = [];
-  const judges: Partial<Record<ProfileName, Judge>> = {};
+  const runners: Partial<Record<ProfileName, CaseRunner>> = {};
   for (const listed of cases) {
     options.onProgress?.({ id: listed.id, total: cases.length, results });
-    const judge = judges[listed.profile] ?? newJudge(listed.profile);
-    judges[listed.profile] = judge;
-    const result = await judge.judge(listed);
+    const runner = runners[listed.profile] ?? newRunner(listed.profile);
+    runners[listed.profile] = runner;
+    const started = performance.now();
+    const result = await runner.run(listed, results);
     // A case that was cut short has no verdict.
     if (options.signal?.aborted) break;
-    results.push(result);
+    results.push({ ...result, seconds: secondsSince(started) });
   }
   return results;
+}
+
+function secondsSince(started: number): number {
+  return Math.round(performance.now() - started) / 1000;
 }
 
 function chooseProfiles(asked: readonly ProfileName[], hello: Hello): readonly ProfileName[] {

@@ -11,6 +11,7 @@ export { parseBaseline } from "./baseline.ts";
 export { type ConformOptions, conform, type Progress } from "./conform.ts";
 export type { Invocation } from "./formats/failure.ts";
 export { type Format, type RenderOptions, renderReport } from "./formats/render.ts";
+export type { Harm } from "./harm.ts";
 export { type Report, type Result, reportSchema, type Verdict } from "./report.ts";
 export { childProcess } from "./transport/child-process.ts";
 export type { Traffic } from "./transport/connection.ts";

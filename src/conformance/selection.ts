@@ -1,13 +1,7 @@
 /** Which cases a run covers. */
-import type { Arbitrary } from "fast-check";
 import { type ProfileName, profileNames } from "../protocol/wire.ts";
-import type { Case, Profile, Script } from "./case.ts";
+import type { Case, Profile, RandomCase } from "./case.ts";
 import { clip } from "./clip.ts";
-
-/** A profile's random sequences, which count as one case. */
-export interface RandomCase extends Omit<Case, "run"> {
-  readonly sequences: () => Arbitrary<Script>;
-}
 
 /** A case, and the profile that it is of. */
 export type ListedCase = (Case | RandomCase) & { readonly profile: ProfileName };
@@ -23,13 +17,13 @@ export function knownProfiles(names: readonly string[], whose: string): ProfileN
   throw new Error(`${whose} unknown profile "${clip(unknown)}"; the profiles are ${profileNames.join(", ")}`);
 }
 
-/** A profile's fixed cases, then its random one. */
-export function casesOf({ name, cases, sequences }: Profile): ListedCase[] {
-  const fixed = cases().map((fixedCase) => ({ ...fixedCase, profile: name }));
-  if (!sequences) return fixed;
+/** A profile's fixed cases, then its random ones. */
+export function casesOf({ name, cases, attacks, sequences }: Profile): ListedCase[] {
+  const own = [...cases(), ...(attacks?.() ?? [])].map((each) => ({ ...each, profile: name }));
+  if (!sequences) return own;
   const summary = "Random sequences of honest and hostile steps are judged after every step.";
   const id = `${name}/random/sequences`;
-  return [...fixed, { id, profile: name, attack: "random", rules: [], level: "MUST", summary, sequences }];
+  return [...own, { id, profile: name, attack: "random", rules: [], level: "MUST", summary, sequences }];
 }
 
 /**

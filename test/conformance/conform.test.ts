@@ -1,5 +1,7 @@
+import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { parseBaseline, writeBaseline } from "../../src/conformance/baseline.ts";
+import { renderReport } from "../../src/conformance/index.ts";
 import { counting, echo, hello, judge, toyAdapter, toyCase } from "./fixtures/toy-profile.ts";
 
 const wrongAt = (...wrong) => toyAdapter((n) => (wrong.includes(n) ? { said: "wrong" } : undefined));
@@ -19,9 +21,25 @@ describe("verdicts", () => {
     expect(results).toMatchObject(attacks.map(() => ({ verdict: "fail", inControl: true, invariant: 11 })));
   });
 
-  test("what is not applicable is counted, and a run of nothing else is no success", async () => {
-    const some = await judge(toyAdapter((n) => (n === 2 ? { unsupported: "no twos" } : undefined)));
-    expect(some).toMatchObject({ ok: true, summary: { pass: 2, notApplicable: 1 } });
+  test("an attack with no way in is counted, and does not fail the run", async () => {
+    const closed = toyCase("closed", async ({ notApplicable }) => notApplicable("no way in"));
+    expect(await judge(toyAdapter(), [...counting, closed])).toMatchObject({ ok: true, summary: { notApplicable: 1 } });
+  });
+
+  test("a declined MUST leaves the run incomplete until a baseline lists it, and a declined SHOULD does not", async () => {
+    const declining = toyAdapter((n) => (n === 2 ? { unsupported: "no twos" } : undefined));
+    const report = await judge(declining);
+    expect(report).toMatchObject({ ok: false, summary: { pass: 2, notApplicable: 1 } });
+    const baseline = parseBaseline(writeBaseline(report));
+    expect(baseline).toEqual(["gate/toy/2"]);
+    expect((await judge(declining, counting, { baseline })).ok).toBe(true);
+    expect((await judge(toyAdapter(), counting, { baseline })).staleBaseline).toHaveLength(1);
+
+    expect((await judge(declining, [counting[0], toyCase("after", echo(-1), { control: echo(2) })])).ok).toBe(false);
+    expect((await judge(declining, [counting[0], toyCase("2", echo(2), { level: "SHOULD" })])).ok).toBe(true);
+  });
+
+  test("a run in which nothing was applicable is no success", async () => {
     const all = await judge(
       toyAdapter(() => ({ unsupported: "nothing" })),
       counting,
@@ -97,11 +115,67 @@ describe("choosing cases", () => {
   });
 });
 
-test("a random failure shrinks, and repeats from its seed and its number of runs", async () => {
-  const adapter = toyAdapter((n) => (n >= 60 ? { said: "wrong" } : undefined));
-  const { results } = await judge(adapter, [], { runs: 100, seed: 7 });
-  expect(results).toMatchObject([{ verdict: "fail", trace: [{ detail: "60" }] }]);
-  expect((await judge(adapter, [], { runs: results[0].sequences.runs, seed: 7 })).results).toEqual(results);
+describe("random sequences", () => {
+  const sampling = { runs: 100, seed: 8 };
+  /** Wrong about numbers below 40, as the fixed cases show, and about those from `rare` on, which only chance finds. */
+  const flawed = (rare) =>
+    toyAdapter((n) => (n > 1 && n < 40 ? { said: "small" } : n >= rare ? { said: "large" } : undefined));
+  const fixed = counting.slice(0, 2);
+
+  test("a failure shrinks, and repeats alone from its own seed", async () => {
+    const adapter = toyAdapter((n) => (n >= 97 ? { said: "wrong" } : undefined));
+    const [found] = (await judge(adapter, [], sampling)).results;
+    expect(found).toMatchObject({ verdict: "fail", trace: [{ detail: "97" }] });
+    expect(found.sequences.runs).toBeGreaterThan(1);
+    const [again] = (await judge(adapter, [], { runs: 1, seed: found.sequences.seed })).results;
+    expect(again.trace).toEqual(found.trace);
+  });
+
+  test("go on past the cause of a fixed case, and do not shrink back into it", async () => {
+    const report = await judge(flawed(98), fixed, { ...sampling, baseline: ["gate/toy/2"] });
+    expect(report.ok).toBe(false);
+    expect(report.results.at(-1)).toMatchObject({ cause: "It says large.", sameAs: undefined });
+    expect(report.results.at(-1).sequences.failed).toBeGreaterThan(1);
+  });
+
+  test("need no entry in the baseline while they find no new cause, and lose one that they have", async () => {
+    const report = await judge(flawed(100), fixed, { ...sampling, baseline: ["gate/toy/2"] });
+    expect(report.ok).toBe(true);
+    expect(report.results.at(-1)).toMatchObject({ verdict: "fail", sameAs: "gate/toy/2", sequences: { runs: 100 } });
+    expect(parseBaseline(writeBaseline(report, "gate/random/sequences"))).toEqual(["gate/toy/2"]);
+  });
+
+  test("a script goes on past a known cause, still fails, and is repeated together with the case that showed it", async () => {
+    const goingOn = (...rest) => ({
+      ...toyCase("on", undefined, { attack: "random" }),
+      sequences: () =>
+        fc.constant(async (session) => {
+          const finding = { expected: "2", actual: "small", cause: "It says small." };
+          if (!session.isKnown(finding)) session.fail(finding);
+          await echo(...rest)(session);
+        }),
+    });
+    const run = (...rest) => judge(flawed(98), [...fixed, goingOn(...rest)], { filter: "toy/", runs: 1 });
+    expect((await run(1)).results.at(-1)).toMatchObject({ verdict: "fail", sameAs: "gate/toy/2" });
+    expect(renderReport(await run(99), "text", { command: [] })).toContain(
+      "--filter gate/toy/2 --filter gate/toy/on --seed 1 --runs 1",
+    );
+  });
+
+  test("generated attacks count those that reached their target, and do not pass if none did", async () => {
+    const aimed = (name, reaches) => ({
+      ...toyCase(name, undefined, { attack: name }),
+      sequences: () => fc.nat(9).map((n) => async (session) => void (reaches(n) && session.reached())),
+    });
+    const report = await judge(toyAdapter(), [aimed("some", (n) => n < 5), aimed("none", () => false)], sampling);
+    const [some, none] = report.results;
+    expect(some.verdict).toBe("pass");
+    expect(some.sequences.reached).toSatisfy((count) => count > 25 && count < 75);
+    expect(none).toMatchObject({ verdict: "notApplicable", sequences: { runs: 100, reached: 0 } });
+    expect(renderReport(report)).toContain(
+      `some  100 generated, ${some.sequences.reached} reached their target, all stopped`,
+    );
+  });
 });
 
 describe("a baseline", () => {

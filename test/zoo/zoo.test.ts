@@ -75,7 +75,8 @@ describe("random sequences", () => {
     ["skips an extension that throws", "extensions", 10, ["call", "deploy", "answer"]],
   ])("find a gate that %s, and shrink to the fault", async (fault, profile, invariant, ops) => {
     const { design } = specimens.find((each) => each.fault === fault);
-    const [result] = (await conform(workersOf(design), { filter: `${profile}/random/sequences`, runs: 100 })).results;
+    const [result] = (await conform(workersOf(design), { filter: `${profile}/random/sequences`, seed: 2, runs: 100 }))
+      .results;
     expect(result).toMatchObject({ verdict: "fail", invariant });
     expect(result.trace.map(({ op }) => op)).toEqual(ops);
   });

@@ -1,57 +1,53 @@
-/** The order in which people read what went wrong: the worst first, and each cause once. */
-import { invariants } from "../../../models/invariants.ts";
+/** What went wrong, in the order in which people should read it: each cause once, and the worst first. */
 import { groupBy } from "../group-by.ts";
-import { type Result, wentWrong } from "../report.ts";
+import { harms, harmTitles } from "../harm.ts";
+import { causeOf, type Result, wentWrong } from "../report.ts";
 
 /** Cases that are likely to have one fix. */
-export interface Problem {
-  /** The one that is shown in full. */
+export interface Cause {
+  /** Its place in the report, from 1. */
+  readonly number: number;
+  /** The kind of harm that it does. */
+  readonly heading: string;
+  /** What is wrong. It may quote the adapter. */
+  readonly sentence: string;
+  /** The case that is shown in full. */
   readonly shown: Result;
   readonly others: readonly Result[];
 }
 
-/** The problems under one heading. */
-export interface Section {
-  readonly heading: string;
-  readonly problems: readonly Problem[];
+/** Failures of a MUST by their harm, then errors, then failures of a SHOULD. The baseline's are left out. */
+export function causesOf(results: readonly Result[]): Cause[] {
+  const news = results.filter((result) => wentWrong(result) && !result.known);
+  const groups = [...groupBy(news.toSorted(clearestFirst), causeOf).values()];
+  return groups
+    .sort((a, b) => severity(a[0]) - severity(b[0]) || b.length - a.length)
+    .map(([shown, ...others], index) => ({
+      number: index + 1,
+      heading: headingOf(shown),
+      sentence: (shown.cause ?? shown.summary).replace(/^the /, "The "),
+      shown,
+      others,
+    }));
 }
 
-/** An invariant's number and title. */
-export function invariantName(invariant: number | undefined): string {
-  const found = invariants.find(({ number }) => number === invariant);
-  return found ? `${found.number}. ${found.title}` : "Other requirements";
+function severity({ verdict, level, harm = "lacks" }: Result): number {
+  if (verdict === "error") return harms.length;
+  return harms.indexOf(harm) + (level === "MUST" ? 0 : harms.length + 1);
 }
 
-/** Sorts by invariant, with results that have none last. */
-export function byInvariant(a: Result, b: Result): number {
-  return (a.invariant ?? invariants.length + 1) - (b.invariant ?? invariants.length + 1);
-}
-
-/** Failures of a MUST, then errors, then failures of a SHOULD. The baseline's are left out. */
-export function sectionsOf(results: readonly Result[]): Section[] {
-  const news = results.filter((result) => wentWrong(result) && !result.known).sort(worstFirst);
-  const causes = groupBy(news, ({ verdict, cause }) => `${verdict} ${cause}`);
-  const problems = [...causes.values()].map(([shown, ...others]) => ({ shown, others }));
-  return [...groupBy(problems, ({ shown }) => headingOf(shown))].map(([heading, problems]) => ({ heading, problems }));
-}
-
-function severity({ verdict, level }: Result): number {
-  if (verdict === "error") return 1;
-  return level === "MUST" ? 0 : 2;
-}
-
-/** Of equally bad results, a fixed case that breaks one rule points most surely at the cause. */
-function worstFirst(a: Result, b: Result): number {
-  const worse = severity(a) - severity(b) || (a.verdict === "fail" ? byInvariant(a, b) : 0);
+/** The shortest trace is shown, from a fixed case that failed in its own right if there is one. */
+function clearestFirst(a: Result, b: Result): number {
+  const isIndirect = ({ inControl, sequences }: Result): number => Number(!!inControl || !!sequences);
   return (
-    worse ||
-    Number(!!a.sequences) - Number(!!b.sequences) ||
-    Number(a.rules.length > 1) - Number(b.rules.length > 1) ||
-    (a.trace?.length ?? 0) - (b.trace?.length ?? 0)
+    severity(a) - severity(b) ||
+    isIndirect(a) - isIndirect(b) ||
+    (a.trace?.length ?? 0) - (b.trace?.length ?? 0) ||
+    a.rules.length - b.rules.length
   );
 }
 
-function headingOf({ verdict, level, invariant }: Result): string {
-  if (verdict === "error") return "Errors: the adapter gave no answer that could be judged";
-  return `${level}: ${invariant === undefined ? "other requirements" : `invariant ${invariantName(invariant)}`}`;
+function headingOf({ verdict, level, harm = "lacks" }: Result): string {
+  if (verdict === "error") return "Gives no answer that can be judged";
+  return level === "MUST" ? harmTitles[harm] : "Breaks only a SHOULD";
 }

@@ -1,36 +1,48 @@
 /** The report for a pull request or a CI job's summary. An adapter's text appears only as code, where it is inert. */
 import { escapeTerminal } from "../../protocol/escape.ts";
+import { counted } from "../../verify/explain/layout.ts";
 import { clip } from "../clip.ts";
 import { type Report, type Result, tally } from "../report.ts";
-import { type Problem, sectionsOf } from "./causes.ts";
+import { type Cause, causesOf } from "./causes.ts";
 import { failureLines, type Invocation } from "./failure.ts";
 import { code, codeBlock } from "./markdown-code.ts";
-import { conclusionOf, notApplicableRows, type Row, tablesOf } from "./summary.ts";
+import { conclusionOf, type Group, generatedAttacks, statusOf, tablesOf, unjudged } from "./summary.ts";
 
 /** Renders a report as GitHub-flavoured Markdown. */
 export function markdownReport(report: Report, invocation: Invocation): string {
   const { implementation, recipe } = report.adapter;
-  const problem = ({ shown, others }: Problem): string[] => [
-    `### ${inert(shown.id)}`,
-    codeBlock("text", failureLines(shown, report, invocation).join("\n")),
+  const causes = causesOf(report.results);
+  const inFull = ({ number, sentence, shown, others }: Cause): string[] => [
+    `## ${number}. ${inert(shown.id)}`,
+    codeBlock("text", [escapeTerminal(sentence), ...failureLines(shown, invocation)].join("\n")),
     ...(others.length > 0 ? [`The same cause: ${ids(others)}.`] : []),
   ];
+  const inBrief = ({ number, heading, sentence, others }: Cause): string =>
+    `${number}. **${heading}** (${counted(others.length + 1, "case")}): ${inert(sentence)}`;
   const list = (title: string, items: string[]): string[] =>
     items.length > 0 ? [`## ${title}`, items.map((item) => `- ${item}`).join("\n")] : [];
 
   const blocks = [
     `# Countersign conformance: ${inert(clip(implementation))}`,
     ...(recipe ? [`Recipe: ${inert(clip(recipe, 1000))}`] : []),
-    `**${report.ok ? "OK" : "FAILED"}.** ${conclusionOf(report).join(" ")}`,
+    `**${statusOf(report)}.** ${conclusionOf(report).join(" ")}`,
+    ...(causes.length > 0 ? [causes.map(inBrief).join("\n")] : []),
+    ...causes.flatMap(inFull),
+    "## Counts",
     ...tablesOf(report).map(({ title, rows }) => table(title, rows)),
-    ...sectionsOf(report.results).flatMap(({ heading, problems }) => [`## ${heading}`, ...problems.flatMap(problem)]),
     ...list(
-      "Known failures",
-      report.results.filter(({ known }) => known).map(({ id }) => inert(id)),
+      "Generated attacks",
+      generatedAttacks(report).map(([id, outcome]) => `${inert(id)}: ${outcome}`),
     ),
     ...list(
-      "Not applicable",
-      notApplicableRows(report).map(({ name, results }) => `${inert(name)}: ${ids(results)}`),
+      "In the baseline",
+      report.results.filter(({ known }) => known).map(({ id }) => inert(id)),
+    ),
+    ...unjudged(report).flatMap(({ title, rows }) =>
+      list(
+        title,
+        rows.map(({ name, results }) => `${inert(name)}: ${ids(results)}`),
+      ),
     ),
     ...list(
       "Remove from the baseline",
@@ -40,7 +52,7 @@ export function markdownReport(report: Report, invocation: Invocation): string {
   return `${blocks.join("\n\n")}\n`;
 }
 
-function table(title: string, rows: readonly Row[]): string {
+function table(title: string, rows: readonly Group[]): string {
   const cells = rows.map(({ name, results }) => [name, ...Object.values(tally(results))]);
   const head = [
     [title, "Passed", "Failed", "Errors", "Not applicable"],

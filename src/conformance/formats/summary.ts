@@ -1,12 +1,13 @@
 /** The counts and the conclusion, in the words that the text and Markdown reports share. */
+
+import { invariants } from "../../../models/invariants.ts";
 import type { ProfileName } from "../../protocol/wire.ts";
 import { counted } from "../../verify/explain/layout.ts";
 import { groupBy } from "../group-by.ts";
-import { type Report, type Result, tally } from "../report.ts";
-import { byInvariant, invariantName } from "./causes.ts";
+import { isDeclinedMust, type Report, type Result, tally, wentWrong } from "../report.ts";
 
 /** A named set of results. */
-export interface Row {
+export interface Group {
   readonly name: string;
   readonly results: readonly Result[];
 }
@@ -20,8 +21,8 @@ const purposes: Readonly<Record<ProfileName, string>> = {
 };
 
 /** The same results, counted three ways. */
-export function tablesOf({ results }: Report): { title: string; rows: Row[] }[] {
-  const rows = (groups: Map<string, Result[]>): Row[] => [...groups].map(([name, results]) => ({ name, results }));
+export function tablesOf({ results }: Report): { title: string; rows: Group[] }[] {
+  const rows = (groups: Map<string, Result[]>): Group[] => [...groups].map(([name, results]) => ({ name, results }));
   const attacks = rows(groupBy(results, ({ attack }) => attack));
   return [
     { title: "Profile", rows: rows(groupBy(results, ({ profile }) => `${profile}: ${purposes[profile]}`)) },
@@ -31,6 +32,30 @@ export function tablesOf({ results }: Report): { title: string; rows: Row[] }[] 
       rows: rows(groupBy(results.toSorted(byInvariant), ({ invariant }) => invariantName(invariant))),
     },
   ];
+}
+
+function invariantName(invariant: number | undefined): string {
+  const found = invariants.find(({ number }) => number === invariant);
+  return found ? `${found.number}. ${found.title}` : "Other requirements";
+}
+
+function byInvariant(a: Result, b: Result): number {
+  return (a.invariant ?? invariants.length + 1) - (b.invariant ?? invariants.length + 1);
+}
+
+/** A line for each kind of generated attack: its case, and what came of it. */
+export function generatedAttacks({ results }: Report): [id: string, outcome: string][] {
+  return results.flatMap(({ id, verdict, sequences }) => {
+    if (sequences?.reached === undefined) return [];
+    const { runs, reached, failed } = sequences;
+    const outcome = {
+      pass: "all stopped",
+      fail: `${failed} failed`,
+      error: "an error",
+      notApplicable: "not applicable",
+    };
+    return [[id, `${runs} generated, ${reached} reached their target, ${outcome[verdict]}`]];
+  });
 }
 
 /** Such as `40 passed, 2 failed`, leaving out what there is none of. */
@@ -44,10 +69,28 @@ export function countsOf(results: readonly Result[]): string {
   return [`${pass} passed`, ...parts.filter(Boolean)].join(", ");
 }
 
-/** What was not applicable, by reason. */
-export function notApplicableRows({ results }: Report): Row[] {
+/** What was not applicable, by reason: first the MUST cases that leave the run incomplete, then the rest. */
+export function unjudged({ results }: Report): { title: string; rows: Group[] }[] {
   const skipped = results.filter(({ verdict }) => verdict === "notApplicable");
-  return [...groupBy(skipped, ({ reason = "" }) => reason)].map(([name, results]) => ({ name, results }));
+  const byReason = (some: readonly Result[]): Group[] =>
+    [...groupBy(some, ({ reason = "" }) => reason)].map(([name, results]) => ({ name, results }));
+  return [
+    { title: "Declined, though they test a MUST", rows: byReason(skipped.filter(leavesIncomplete)) },
+    { title: "Not applicable", rows: byReason(skipped.filter((result) => !leavesIncomplete(result))) },
+  ];
+}
+
+/** Whether the adapter declined a MUST, and the baseline does not excuse that. */
+export function leavesIncomplete(result: Result): boolean {
+  return isDeclinedMust(result) && !result.known;
+}
+
+/** The run in one word. It is incomplete if nothing was found wrong, but not all that had to be judged was. */
+export function statusOf({ ok, results, staleBaseline }: Report): "OK" | "FAILED" | "INCOMPLETE" {
+  if (ok) return "OK";
+  return staleBaseline.length > 0 || results.some((result) => wentWrong(result) && !result.known)
+    ? "FAILED"
+    : "INCOMPLETE";
 }
 
 /** The last lines of a report. The first says how it went. */
@@ -57,7 +100,8 @@ export function conclusionOf({ worked, results, summary, notRun, staleBaseline, 
   const skipped = results.reduce((sum, { sequences }) => sum + (sequences?.notApplicable ?? 0), 0);
   const sequences = `${counted(drawn, "random sequence")} from seed ${seed}${skipped ? ` (${skipped} not applicable)` : ""}`;
   const allPassed = summary.pass === results.length && results.length > 0 && notRun === 0;
-  const cutShort = results.filter((result) => result.known && result.sequences);
+  const hiding = results.filter((result) => result.known && result.sequences && !result.sameAs && wentWrong(result));
+  const declined = results.filter(leavesIncomplete).length;
   return [
     `${countsOf(results)}, in ${seconds.toFixed(1)} s.${drawn ? ` That includes ${sequences}.` : ""}`,
     allPassed &&
@@ -65,9 +109,9 @@ export function conclusionOf({ worked, results, summary, notRun, staleBaseline, 
         ? "Every honest run completed. No attack was tried."
         : "Every attack was stopped, and every honest run completed."),
     known && `The baseline lists ${known} of these as known.`,
-    ...cutShort.map(
-      ({ id }) => `${id} stops at its first failure, so it finds nothing new while it is in the baseline.`,
-    ),
+    ...hiding.map(({ id }) => `The baseline excuses ${id} whatever its cause, so a new fault can hide there.`),
+    declined &&
+      `The adapter declined ${counted(declined, "MUST case")}. Support what they need, or list them with --write-baseline.`,
     staleBaseline.length && `The baseline is out of date for ${counted(staleBaseline.length, "case")}.`,
     notRun && `The run was interrupted, with ${counted(notRun, "case")} left.`,
     !worked && (summary.fail === 0 ? "Nothing was judged." : "Not one honest run completed."),

@@ -1,17 +1,21 @@
-/** The report for a person at a terminal. It ends with the summary, which is what stays on the screen. */
+/** The report for a person at a terminal. It opens with the causes, and ends with the counts. */
 
 import { styleText } from "node:util";
 import { escapeTerminal } from "../../protocol/escape.ts";
-import { counted, page, section } from "../../verify/explain/layout.ts";
+import { columns, counted, page, section } from "../../verify/explain/layout.ts";
 import { clip } from "../clip.ts";
 import { groupBy } from "../group-by.ts";
-import { type Report, type Result, tally, wentWrong } from "../report.ts";
-import { type Problem, sectionsOf } from "./causes.ts";
-import { failureLines, type Invocation } from "./failure.ts";
-import { conclusionOf, countsOf, notApplicableRows, type Row, tablesOf } from "./summary.ts";
+import { needsExcuse, type Report, type Result, tally } from "../report.ts";
+import { type Cause, causesOf } from "./causes.ts";
+import { failureLines, field, type Invocation } from "./failure.ts";
+import { conclusionOf, countsOf, type Group, generatedAttacks, statusOf, tablesOf, unjudged } from "./summary.ts";
 
 type Paint = (style: "bold" | "dim" | "green" | "red" | "yellow", text: string) => string;
 
+const introduction = [
+  "Can a tool call run without a person's yes to that very call? Each case changes one thing in an",
+  "honest run, and passes only if the honest run succeeds and the changed one is handled rightly.",
+];
 const mostNamed = 3;
 const cellsPerLine = 4;
 
@@ -20,41 +24,62 @@ export function textReport(report: Report, options: Invocation & { readonly colo
   const paint: Paint = (style, text) => (options.color ? styleText(style, text, { validateStream: false }) : text);
   const { implementation, recipe } = report.adapter;
 
-  const problem = ({ shown, others }: Problem): string[] => [
-    `${paint("red", shown.verdict.toUpperCase())}  ${paint("bold", shown.id)}${rulesOf(shown)}`,
-    ...failureLines(shown, report, options).map(indent),
-    ...(others.length > 0 ? [indent(`${"also:".padEnd(9)} ${named(others)}`)] : []),
-  ];
   const list = (title: string, lines: string[]): string[] => section(paint("bold", title), lines);
-  const [verdict, ...notes] = conclusionOf(report);
+  const causes = causesOf(report.results);
+  const [counts, ...notes] = conclusionOf(report);
+  // Beside the causes, counts by attack and by invariant would only say the same again, less usefully.
+  const tables = tablesOf(report).filter(({ title }) => causes.length === 0 || title === "Profile");
 
   return page([
     [
       paint("bold", `Countersign conformance: ${escapeTerminal(clip(implementation))}`),
       ...(recipe ? [`Recipe: ${escapeTerminal(clip(recipe, 1000))}`] : []),
-      paint("dim", "Can a tool call run without a person's yes to that very call? Each case changes one thing in an"),
-      paint("dim", "honest run, and passes only if the honest run succeeds and the changed one is handled rightly."),
+      ...(causes.length === 0 ? introduction.map((line) => paint("dim", line)) : []),
     ],
-    ...sectionsOf(report.results).flatMap(({ heading, problems }) => [
-      [paint("bold", `== ${heading} ==`)],
-      ...problems.map(problem),
-    ]),
-    list(
-      "Not applicable",
-      notApplicableRows(report).flatMap(({ name, results }) => [escapeTerminal(name), indent(named(results))]),
+    list(`${counted(causes.length, "cause")}, worst first`, overviewLines(causes, paint)),
+    ...causes.map((cause) => causeLines(cause, options, paint)),
+    causes.some(({ shown }) => shown.explorer) ? [paint("dim", explorerHint(options))] : [],
+    ...unjudged(report).map(({ title, rows }) =>
+      list(
+        title,
+        rows.flatMap(({ name, results }) => [escapeTerminal(name), indent(named(results))]),
+      ),
     ),
     list(
       "Remove from the baseline",
       report.staleBaseline.map(({ id, reason }) => `${escapeTerminal(id)} ${reason}`),
     ),
-    ...tablesOf(report).map(({ title, rows }) =>
+    ...tables.map(({ title, rows }) =>
       list(`By ${title.toLowerCase()}`, title === "Attack" ? runningLines(rows, paint) : tableLines(rows, paint)),
     ),
-    [`${report.ok ? paint("green", "OK") : paint("red", "FAILED")}  ${verdict}`, ...notes],
+    list("Generated attacks", columns(generatedAttacks(report))),
+    [`${paint(report.ok ? "green" : "red", statusOf(report))}  ${counts}`, ...notes],
   ]);
 }
 
-function tableLines(rows: readonly Row[], paint: Paint): string[] {
+function overviewLines(causes: readonly Cause[], paint: Paint): string[] {
+  return [...groupBy(causes, ({ heading }) => heading)].flatMap(([heading, some]) => [
+    paint("red", heading),
+    ...some.map(({ number, sentence, others }) => {
+      const cases = paint("dim", `(${counted(others.length + 1, "case")})`);
+      return `${String(number).padStart(3)}. ${escapeTerminal(sentence)} ${cases}`;
+    }),
+  ]);
+}
+
+function causeLines({ number, sentence, shown, others }: Cause, invocation: Invocation, paint: Paint): string[] {
+  return [
+    paint("bold", `== ${number}. ${escapeTerminal(sentence)}`),
+    `${paint("red", shown.verdict.toUpperCase())}  ${shown.id}${rulesOf(shown)}`,
+    ...[...failureLines(shown, invocation), ...field("also", named(others))].map(indent),
+  ];
+}
+
+function explorerHint({ program = "countersign" }: Invocation): string {
+  return `To step through a failure, run "${program} docs site", and paste its block into site/explorer.html.`;
+}
+
+function tableLines(rows: readonly Group[], paint: Paint): string[] {
   const width = Math.max(...rows.map(({ name }) => name.length));
   return rows.map(({ name, results }) => {
     const counts = countsOf(results).replace(/^\d+/, (passed) => passed.padStart(4));
@@ -63,7 +88,7 @@ function tableLines(rows: readonly Row[], paint: Paint): string[] {
 }
 
 /** Many short rows, several to a line, as passed out of those that apply. */
-function runningLines(rows: readonly Row[], paint: Paint): string[] {
+function runningLines(rows: readonly Group[], paint: Paint): string[] {
   const cells = rows.map(({ name, results }) => {
     const { pass, notApplicable } = tally(results);
     const left = notApplicable > 0 ? ` (${notApplicable} n/a)` : "";
@@ -80,7 +105,7 @@ function runningLines(rows: readonly Row[], paint: Paint): string[] {
 }
 
 function colorOf(results: readonly Result[]): "green" | "red" | "yellow" {
-  if (results.some((result) => wentWrong(result) && !result.known)) return "red";
+  if (results.some((result) => needsExcuse(result) && !result.known)) return "red";
   return results.every(({ verdict }) => verdict === "pass") ? "green" : "yellow";
 }
 

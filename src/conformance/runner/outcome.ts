@@ -7,10 +7,17 @@ export type Ending =
   | { readonly verdict: "pass" }
   | { readonly verdict: "fail"; readonly finding: Finding }
   | { readonly verdict: "error"; readonly reason: string; readonly cause: string }
-  | { readonly verdict: "notApplicable"; readonly reason: string };
+  | { readonly verdict: "notApplicable"; readonly reason: string; readonly declined?: true };
 
-/** An ending with the steps that led to it; a pass keeps none. */
-export type Outcome = Ending & { readonly trace: readonly Row[] };
+/** An ending, and what led to it. */
+export type Outcome = Ending & {
+  /** A pass keeps none. */
+  readonly trace: readonly Row[];
+  /** Whether a generated attack reached its target. */
+  readonly reached?: boolean;
+  /** The fixed cases whose causes a random sequence met, and went on past. */
+  readonly past?: readonly string[];
+};
 
 /** Thrown through a script to end it early. */
 export class EarlyEnding extends Error {

@@ -98,8 +98,8 @@ export class AdapterConnection implements Connection {
       throw blame(op, `reported an error: ${clip(this.#parse(op, reply, errorReply).error, 500)}`);
     }
     if ("unsupported" in reply && reply.unsupported !== null) {
-      const reason = clip(this.#parse(op, reply, unsupportedReply).unsupported, 500);
-      throw new EarlyEnding({ verdict: "notApplicable", reason: `the adapter does not support this ${op}: ${reason}` });
+      const reason = `the adapter does not support this ${op}: ${clip(this.#parse(op, reply, unsupportedReply).unsupported, 500)}`;
+      throw new EarlyEnding({ verdict: "notApplicable", reason, declined: true });
     }
     return reply;
   }

@@ -4,6 +4,6 @@ import { expectExampleToMatchBaseline, folder } from "./examples.ts";
 
 test("the manual's TypeScript adapter gives the report that the manual shows", async () => {
   const report = await expectExampleToMatchBaseline([process.execPath, "--import", "tsx", `${folder}/adapter.ts`]);
-  const [excerpt] = /^== MUST.*?why:.*?$/ms.exec(readFileSync("docs/test-your-implementation.md", "utf8")) ?? ["none"];
+  const [excerpt] = /^FAIL .*?why:.*?$/ms.exec(readFileSync("docs/test-your-implementation.md", "utf8")) ?? ["none"];
   expect(report).toContain(excerpt);
 });

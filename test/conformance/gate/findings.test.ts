@@ -35,16 +35,3 @@ test("an honest call that is refused shows what the agent was told", async () =>
     `toAgent:  "KeyError: 'polcy'"`,
   );
 });
-
-test("a report says when its baseline has cut the random search short", async () => {
-  const hello = { version: 1, implementation: "broken", profiles: ["gate"] };
-  const adapter = ({ calls = [] }) => ({
-    ...hello,
-    effects: [],
-    shown: calls.map(() => null),
-    carried: null,
-    toAgent: "",
-  });
-  const id = "gate/random/sequences";
-  expect(renderReport(await conform(adapter, { filter: id, baseline: [id] }))).toContain("finds nothing new");
-});

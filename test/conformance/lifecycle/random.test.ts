@@ -5,6 +5,7 @@ import { model } from "../../../models/model.ts";
 import { referenceAdapter } from "../../../src/adapter/index.ts";
 import { conform } from "../../../src/conformance/index.ts";
 import { randomScenes } from "../../../src/conformance/lifecycle/random.ts";
+import { seedOfSequence } from "../../../src/conformance/runner/run-random.ts";
 import { purposes } from "../../../src/verify/purposes/purposes.ts";
 
 const sampling = { seed: 1, runs: 400 };
@@ -22,7 +23,9 @@ test("model and code agree after every step of long random runs, in which every 
   expect(results).toMatchObject([{ verdict: "pass", sequences: { runs: sampling.runs, notApplicable: 0 } }]);
 
   // The same seed draws the same runs. A rule has fired when the model found it broken and the code gave its refusal.
-  const scenes = fc.sample(randomScenes, { seed: sampling.seed, numRuns: sampling.runs });
+  const scenes = Array.from({ length: sampling.runs }, (_, index) => seedOfSequence(sampling.seed, index)).flatMap(
+    (seed) => fc.sample(randomScenes, { seed, numRuns: 1, unbiased: true }),
+  );
   const steps = scenes.flatMap((scene) => scene().run).filter(({ act }) => act.move === "step");
   expect(steps).toHaveLength(codes.length);
   const fired = new Map([order, ...model.rules].filter(({ id }) => !purposes[id]?.shadowed).map(({ id }) => [id, 0]));
@@ -44,6 +47,6 @@ test("a failing run shrinks to the steps that matter, names the rule, and repeat
   const steps = result.trace.map(({ op }) => op).filter((op) => op in model.steps);
   expect(steps).toEqual(["propose", "require", "freeze", "challenge", "present", "respond"]);
 
-  const again = await conform(careless(), { ...random, seed: sampling.seed, runs: result.sequences.runs });
-  expect(again.results).toEqual([result]);
+  const again = await conform(careless(), { ...random, seed: result.sequences.seed, runs: 1 });
+  expect(again.results[0].trace).toEqual(result.trace);
 });
