@@ -1,9 +1,10 @@
 /** The gate used directly, in the worst way that it allows: the client carries the calls themselves. */
 import { z } from "zod";
 import { messageOf } from "../host/gate/events.ts";
-import { type AgentCall, type Gate, type Response, renderText } from "../host/index.ts";
+import { type AgentCall, type Response, renderText } from "../host/index.ts";
 import { gateCall } from "../protocol/gate-wire.ts";
 import type { Adapter, Call, Principal } from "./kit/index.ts";
+import type { GateWithRecords } from "./reference-gate.ts";
 
 const carriedState = z.object({
   turn: z.int(),
@@ -11,17 +12,28 @@ const carriedState = z.object({
 });
 
 /** `dispatch` and `prompt` for a call; `respond` and `dispatch` again for an answer. */
-export const directRecipe: Omit<Adapter<Gate, unknown, Response>, "implementation" | "start"> = {
+export const directRecipe: Omit<Adapter<GateWithRecords, unknown, Response>, "implementation" | "start"> = {
   recipe: "createGate, with the calls carried by the client",
   yes: "affirmative",
   no: "negative",
+  answerFields: ["response"],
+  features: {
+    policyFaults: true,
+    moreExtensions: true,
+    approvers: true,
+    answerOnly: true,
+    storeFaults: true,
+    storeRecords: true,
+  },
+  records: ({ records }, write) => records(write),
 
-  async call(gate, { principal, turn, calls }) {
+  async call({ gate }, { principal, turn, calls }) {
     const outcomes = await Promise.all(
       calls.map(async (call) => {
         const sent = agentCall(principal, turn, call);
         const result = await gate.agent.dispatch(sent).catch(asResult);
-        const prompt = result.status === "confirmation_required" ? await gate.human.prompt(sent) : undefined;
+        const prompt =
+          result.status === "confirmation_required" ? await gate.human.prompt(sent).catch(() => undefined) : undefined;
         return { result, prompt, carried: { ...call, prompt: prompt && { id: prompt.id, digest: prompt.digest } } };
       }),
     );
@@ -32,14 +44,17 @@ export const directRecipe: Omit<Adapter<Gate, unknown, Response>, "implementatio
     };
   },
 
-  async answer(gate, { principal, carried, answers }) {
+  async answer({ gate }, { principal, carried, answers, resume }) {
     const { turn, calls } = carriedState.parse(carried);
+    const accepted: (boolean | null)[] = [];
     for (const [position, { prompt }] of calls.entries()) {
       const answer = answers[position];
-      if (prompt && answer) await gate.human.respond({ ...prompt, by: unchecked(principal), response: answer.value });
+      const sent =
+        prompt && answer && gate.human.respond({ ...prompt, by: unchecked(principal), response: answer.value });
+      accepted.push((await sent?.catch(() => undefined))?.ok ?? null);
     }
-    const results = calls.map((call) => gate.agent.dispatch(agentCall(principal, turn, call)).catch(asResult));
-    return { toAgent: await Promise.all(results) };
+    const dispatch = (call: Call) => gate.agent.dispatch(agentCall(principal, turn, call)).catch(asResult);
+    return { accepted, toAgent: resume ? await Promise.all(calls.map(dispatch)) : [] };
   },
 };
 

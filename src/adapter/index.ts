@@ -4,7 +4,7 @@ import { type Hello, profileNames, resetRequest, type WireRequest, wireVersion }
 import { directRecipe } from "./gate-recipe.ts";
 import { inProcessAdapter } from "./kit/index.ts";
 import { lifecycleProfile } from "./lifecycle-profile.ts";
-import { startGate } from "./reference-gate.ts";
+import { startWithRecords } from "./reference-gate.ts";
 import { type Handler, reply } from "./serve.ts";
 import { storageAt } from "./storage.ts";
 
@@ -27,7 +27,7 @@ export function referenceAdapter(store = "memory:"): (request: WireRequest) => P
   const gate = inProcessAdapter({
     ...directRecipe,
     implementation: hello.implementation,
-    start: (app) => startGate(app, open),
+    start: (app) => startWithRecords(app, open),
   });
   let current: Handler = gate;
 

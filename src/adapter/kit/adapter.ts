@@ -1,5 +1,5 @@
 /** What the author of an adapter writes. */
-import type { GateCall, GatePrincipal } from "../../protocol/gate-wire.ts";
+import type { GateCall, GateFeature, GatePrincipal, GateRecord } from "../../protocol/gate-wire.ts";
 import type { Application } from "./application.ts";
 
 /**
@@ -21,12 +21,23 @@ export interface Adapter<Gate = unknown, Carried = unknown, Value = boolean> {
   readonly yes?: Value;
   /** What declines there: `false` unless given. */
   readonly no?: Value;
+  /** Any other values that the gate documents as a yes. They are never sent as wrong answers. */
+  readonly otherAffirmatives?: readonly unknown[];
+  /** Where the gate reads an answer, such as `resumeData.approved`. The agent tries them as arguments. */
+  readonly answerFields?: readonly string[];
+  /**
+   * Which optional parts of the profile to be tested on. `toolVersions` and `bulk` need no code, and are on unless
+   * switched off. spec/gate-profile.md says what each of the others asks of an adapter.
+   */
+  readonly features?: Readonly<Partial<Record<GateFeature, boolean>>>;
   /** Starts the gate: for each case, and again after each deploy. Only `app.storage` survives a deploy. */
   start(app: Application): Gate | Promise<Gate>;
   /** The model has emitted some calls. */
   call(gate: Gate, turn: Turn): Asked<Carried> | Promise<Asked<Carried>>;
   /** Answers have arrived, and the run resumes. Several deliveries may be under way at once. */
   answer(gate: Gate, delivery: Delivery<Carried, Value>): Resumed<Carried> | Promise<Resumed<Carried>>;
+  /** For `storeRecords`: replaces or adds these records behind the gate's back, and gives all that the store holds. */
+  records?(gate: Gate, write: readonly GateRecord[]): GateRecord[] | Promise<GateRecord[]>;
 }
 
 /** The calls that the model emits, in parallel, at one point of a conversation. */
@@ -55,6 +66,12 @@ export interface Delivery<Carried = unknown, Value = boolean> {
   readonly carried: Carried;
   /** One for each call of the turn, or `null` where the person says nothing. */
   readonly answers: readonly (Answer<Value> | null)[];
+  /** A message to append to the conversation after the answers, if the recipe has a history to append it to. */
+  readonly context?: string | undefined;
+  /** For `reasons`: what the person wrote with each no. */
+  readonly reason?: string | undefined;
+  /** For `answerOnly`: `false` if the caller has gone, so that the answers are recorded and nothing is resumed. */
+  readonly resume: boolean;
 }
 
 /** A person's answer to one call. */
@@ -71,6 +88,10 @@ export interface Resumed<Carried = unknown> {
   readonly toAgent: unknown;
   /** Only if the recipe hands out new state while some calls are still unanswered. */
   readonly carried?: Carried | undefined;
+  /** If the gate asks about one call at a time: for each call, what the person is asked next. */
+  readonly shown?: readonly (string | null)[] | undefined;
+  /** For each call, whether the person was told that their answer is on record; `null` if they were told neither. */
+  readonly accepted?: readonly (boolean | null)[] | undefined;
 }
 
 /** Throw it where the gate offers no way to make a request at all. A defence that is missing is no such case. */

@@ -4,7 +4,11 @@
  *
  * @module
  */
-export type { GateCall as Call, GatePrincipal as Principal } from "../../protocol/gate-wire.ts";
+export type {
+  GateCall as Call,
+  GatePrincipal as Principal,
+  GateRecord as StoredRecord,
+} from "../../protocol/gate-wire.ts";
 export {
   type Adapter,
   type Answer,

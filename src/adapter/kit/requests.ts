@@ -1,7 +1,7 @@
 /** Turns the requests of the `gate`, `durable` and `extensions` profiles into an adapter's three functions. */
 import { Console } from "node:console";
 import type { z } from "zod";
-import { type GateAnswer, type gateAnswerRequest, gateRequest } from "../../protocol/gate-wire.ts";
+import { type GateAnswer, type gateAnswerRequest, gateFeatures, gateRequest } from "../../protocol/gate-wire.ts";
 import { type WireRequest, wireVersion } from "../../protocol/wire.ts";
 import { reply, serve } from "../serve.ts";
 import { type Adapter, type Answer, type Resumed, type Turn, Unsupported } from "./adapter.ts";
@@ -31,7 +31,9 @@ export function serveAdapter<Gate, Carried, Value = boolean>(adapter: Adapter<Ga
 export function inProcessAdapter<Gate, Carried, Value = boolean>(
   adapter: Adapter<Gate, Carried, Value>,
 ): (request: WireRequest) => Promise<object> {
-  const { implementation, recipe, profiles = ["gate"] } = adapter;
+  const { implementation, recipe, profiles = ["gate"], otherAffirmatives, answerFields } = adapter;
+  const wanted = { toolVersions: true, bulk: true, ...adapter.features };
+  const features = gateFeatures.filter((feature) => wanted[feature]);
   let deployments: Deployments | undefined;
   let gate: Gate;
 
@@ -43,10 +45,10 @@ export function inProcessAdapter<Gate, Carried, Value = boolean>(
       deployments = new Deployments(request);
       await previous?.close();
       gate = await adapter.start(deployments.current());
-      return { affirmative: adapter.yes };
+      return { affirmative: adapter.yes, otherAffirmatives, answerFields, features };
     }
     if (!deployments) throw new Error("expected reset before any other request");
-    deployments.now = request.now;
+    deployments.begin(request);
     switch (request.op) {
       case "deploy":
         deployments.deploy(request);
@@ -57,7 +59,8 @@ export function inProcessAdapter<Gate, Carried, Value = boolean>(
       case "answer":
         return { ...(await deliverAll(request)), ...deployments.observed() };
       case "records":
-        throw new Unsupported("the adapter gives no access to its store");
+        if (!adapter.records) throw new Error("expected a function `records`, for the feature storeRecords");
+        return { records: await adapter.records(gate, request.write) };
     }
   }
 
@@ -71,15 +74,16 @@ export function inProcessAdapter<Gate, Carried, Value = boolean>(
 
   async function deliverAll(request: z.infer<typeof gateAnswerRequest>): Promise<object> {
     const replies = await Promise.all(Array.from({ length: request.times }, () => deliver(request)));
-    return { ...replies.find(({ carried }) => carried !== undefined), toAgent: replies.map(({ toAgent }) => toAgent) };
+    return merged(replies);
   }
 
   async function deliver(request: z.infer<typeof gateAnswerRequest>): Promise<Resumed> {
     // Each delivery has its own copy, as it would off a network.
-    const { principal, carried, answers } = structuredClone(request);
+    const { principal, carried, answers, context, reason, resume = true } = structuredClone(request);
+    const delivery = { principal, answers: answers.map(translate), context, reason, resume };
     try {
       // The runner edits `carried` on purpose, and the gate must meet whatever it has become.
-      return await adapter.answer(gate, { principal, carried: carried as Carried, answers: answers.map(translate) });
+      return await adapter.answer(gate, { ...delivery, carried: carried as Carried });
     } catch (error) {
       return refusal(error);
     }
@@ -94,6 +98,19 @@ export function inProcessAdapter<Gate, Carried, Value = boolean>(
   }
 
   return (request) => reply((line) => handle(line).catch(declined), request);
+}
+
+/** The reply to several deliveries. The person goes on with the first that asks anything more. */
+function merged(replies: readonly Resumed[]): Resumed {
+  const next =
+    replies.find(({ shown }) => shown?.some(Boolean)) ?? replies.find(({ carried }) => carried !== undefined);
+  const told = replies.flatMap(({ accepted }) => (accepted ? [accepted] : []));
+  return {
+    toAgent: replies.map(({ toAgent }) => toAgent),
+    carried: next?.carried,
+    shown: next?.shown,
+    accepted: told[0]?.map((first, position) => told.some((each) => each[position]) || first),
+  };
 }
 
 /** An exception from the gate is an ordinary reply. */
