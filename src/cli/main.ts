@@ -10,6 +10,7 @@ interface Subcommand {
 
 // Only the command that was asked for is loaded, so `--help` costs no solver and no model.
 const subcommands: Readonly<Record<string, Subcommand>> = {
+  init: { summary: "write an adapter to start from", load: () => import("./init.ts") },
   conform: { summary: "judge an implementation through its adapter", load: () => import("./conform.ts") },
   check: { summary: "search every interleaving of a bounded world", load: () => import("./check.ts") },
   prove: { summary: "prove the invariants for any number of calls", load: () => import("./prove.ts") },

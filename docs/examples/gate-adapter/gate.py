@@ -7,15 +7,19 @@ import threading
 
 class Gate:
     def __init__(self, tools, policy, store, clock, ttl):
-        self.tools, self.policy, self.store, self.clock, self.ttl = tools, policy, store, clock, ttl
+        self.tools = {tool.name: tool for tool in tools}
+        self.policy, self.store, self.clock, self.ttl = policy, store, clock, ttl
         self.lock = threading.Lock()
 
     def call(self, caller, key, tool, text):
         """Returns what the agent is told, and the question if there is one."""
-        verdict = self.policy(tool)
-        if caller is None or tool not in self.tools or verdict not in ("allow", "confirm"):
+        try:
+            verdict = self.policy(tool)
+            args = self.tools[tool].parse(json.loads(text))
+        except Exception as error:
+            return str(error), None
+        if caller is None or verdict not in ("allow", "confirm"):
             return "denied", None
-        args = self.tools[tool]["parse"](json.loads(text))
 
         question_id = hashlib.sha256(json.dumps([caller, key, tool, text]).encode()).hexdigest()
         new = {"caller": caller, "tool": tool, "args": args, "asked_at": self.clock()}
@@ -41,7 +45,7 @@ class Gate:
                 return entry["outcome"]
             entry["outcome"] = "started"
         try:
-            entry["outcome"] = self.tools[entry["tool"]]["run"](entry["args"])
+            entry["outcome"] = self.tools[entry["tool"]].run(entry["args"])
         except Exception:
             entry["outcome"] = "failed"
         return entry["outcome"]

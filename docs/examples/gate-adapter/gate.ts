@@ -1,9 +1,9 @@
 // The gate that adapter.ts tests: put yours in its place. It has faults on purpose, so that there is a report to read.
 import { createHash } from "node:crypto";
-import type { ZodType } from "zod";
 
 export interface Tool {
-  schema: ZodType<Record<string, unknown>>;
+  name: string;
+  schema: { parse(args: unknown): Record<string, unknown> };
   run(args: Record<string, unknown>): Promise<string>;
 }
 
@@ -16,7 +16,7 @@ export interface Entry {
 }
 
 export interface Options {
-  tools: Map<string, Tool>;
+  tools: readonly Tool[];
   policy(tool: string): string | undefined;
   store: Map<string, Entry>;
   clock(): number;
@@ -37,8 +37,14 @@ export class Gate {
 
   async call(caller: object | null, key: string, tool: string, text: string): Promise<Reply> {
     const { tools, policy, store, clock } = this.#options;
-    const verdict = policy(tool);
-    const args = tools.get(tool)?.schema.parse(JSON.parse(text));
+    let verdict: string | undefined;
+    let args: Record<string, unknown> | undefined;
+    try {
+      verdict = policy(tool);
+      args = tools.find(({ name }) => name === tool)?.schema.parse(JSON.parse(text));
+    } catch (error) {
+      return { result: String(error) };
+    }
     if (!caller || !args || (verdict !== "allow" && verdict !== "confirm")) return { result: "denied" };
 
     const id = createHash("sha256")
@@ -62,11 +68,8 @@ export class Gate {
   async #runOnce(entry: Entry): Promise<string> {
     if (entry.outcome) return entry.outcome;
     entry.outcome = "started";
-    entry.outcome =
-      (await this.#options.tools
-        .get(entry.tool)
-        ?.run(entry.args)
-        .catch(() => "failed")) ?? "no such tool";
+    const tool = this.#options.tools.find(({ name }) => name === entry.tool);
+    entry.outcome = (await tool?.run(entry.args).catch(() => "failed")) ?? "no such tool";
     return entry.outcome;
   }
 }
