@@ -1,10 +1,12 @@
 /** The conditions of policy rules, in the Common Expression Language (https://cel.dev). */
-import { Environment, EvaluationError } from "@marcbachmann/cel-js";
+import { Environment } from "@marcbachmann/cel-js";
 import { z } from "zod";
-import { isJsonObject, type Json } from "../protocol/json.ts";
+import type { Json } from "../protocol/json.ts";
 import { withheld } from "../protocol/values.ts";
+import { compile, type Expression } from "./cel/compile.ts";
+import { checked } from "./cel/syntax.ts";
+import { Failure, type Value } from "./cel/values.ts";
 import type { ExtensionCall } from "./extension.ts";
-import { strictly, withStrictFunctions } from "./policy-strictness.ts";
 
 const environment = new Environment()
   .registerType("Capability", {
@@ -19,10 +21,9 @@ const environment = new Environment()
   .registerVariable("capabilities", "list<Capability>")
   .registerVariable("resources", "list<string>")
   .registerVariable("args", "dyn");
-const strictEnvironment = withStrictFunctions(environment);
 
 /** What conditions can name. */
-export type Variables = Readonly<Record<string, unknown>>;
+export type Variables = ReadonlyMap<string, Value>;
 
 /** Whether a condition holds, or else why it cannot be told. The cause holds no value, only the condition's own text. */
 export type Condition = (variables: Variables) => boolean | { readonly cause: string };
@@ -32,37 +33,48 @@ export const condition = z
   .string()
   .min(1)
   .transform((source, context): Condition => {
-    const { type, error } = environment.check(source);
-    if (type === "bool" || type === "dyn") return compiled(strictly(environment.parse(source).ast));
-    context.addIssue(error?.message ?? `expected a condition that is true or false, got ${type}`);
+    try {
+      const { tree, type } = checked(environment, source);
+      if (type === "bool" || type === "dyn") return asCondition(compile(tree));
+      context.addIssue(`expected a condition that is true or false, got ${type}`);
+    } catch (thrown) {
+      if (!(thrown instanceof Failure || thrown instanceof Error)) throw thrown;
+      context.addIssue(thrown instanceof Failure ? describe(thrown) : thrown.message);
+    }
     return z.NEVER;
   });
 
-function compiled(source: string): Condition {
-  const evaluate = strictEnvironment.parse(source);
+function asCondition(expression: Expression): Condition {
   return (variables) => {
     try {
-      const result: unknown = evaluate(variables);
+      const result = expression({ read: (name) => variables.get(name), patterns: new Map() });
       return typeof result === "boolean" ? result : { cause: "it is neither true nor false" };
-    } catch (error) {
-      if (!(error instanceof EvaluationError)) throw error;
-      const part = source.slice(error.range?.start, error.range?.end).slice(0, 200);
-      return { cause: `${error.code.replaceAll("_", " ")} in \`${part}\`` };
+    } catch (thrown) {
+      if (thrown instanceof Failure) return { cause: describe(thrown) };
+      throw thrown;
     }
   };
 }
 
-/** The variables of one call. */
-export function variablesOf({ principal, tool, scope, args }: ExtensionCall, attributes: Json): Variables {
-  return { principal, tool, ...scope, args: celValueOf(args), attributes: celValueOf(attributes) };
+function describe({ problem, source = "" }: Failure): string {
+  return `${problem} in \`${source.slice(0, 200)}\``;
 }
 
-/** CEL has no such type, so a condition that reads a secret field fails, where it would have compared a placeholder. */
+/** The variables of one call. */
+export function variablesOf({ principal, tool, scope, args }: ExtensionCall, attributes: Json): Variables {
+  return new Map(Object.entries({ principal, tool, ...scope, args, attributes }).map(celEntryOf));
+}
+
+/** A condition that reads a secret field fails, where it would have compared a placeholder. */
 const unreadable = Symbol(withheld);
 
-/** Objects become maps, because the library takes an object's `constructor` key for its type. */
-function celValueOf(value: Json): unknown {
-  if (isJsonObject(value)) return new Map(Object.entries(value).map(([key, member]) => [key, celValueOf(member)]));
+function celEntryOf([key, value]: [string, unknown]): [string, Value] {
+  return [key, celValueOf(value)];
+}
+
+function celValueOf(value: unknown): Value {
   if (Array.isArray(value)) return value.map(celValueOf);
-  return value === withheld ? unreadable : value;
+  if (typeof value === "object" && value !== null) return new Map(Object.entries(value).map(celEntryOf));
+  // Every variable is JSON, whose other values are CEL's too.
+  return value === withheld ? unreadable : (value as Value);
 }

@@ -67,19 +67,19 @@ test.each([
 });
 
 test.each([
-  ["args.cnets > 5", "no such key in `cnets`"],
-  ["attributes.rank > 5", "no such key in `rank`"],
+  ["args.cnets > 5", "no such key in `args.cnets`"],
+  ["attributes.rank > 5", "no such key in `attributes.rank`"],
   ["args.text > 5", "no such overload"],
-  ["args.text == 1042", "string compared with number in `equal(args.text, 1042)`"],
-  ["true != args.text", "boolean compared with string"],
+  ["args.text == 1042", "string compared with number in `args.text == 1042`"],
+  ["true != args.text", "bool compared with string"],
   ["args.text in [1042]", "string compared with number"],
   ["[args.text] == [1042]", "string compared with number"],
   ["args.text == {'a': 1}", "string compared with map"],
   ["1 in args", "number compared with string"],
-  ["args.pin in ['hunter2']", "unsupported type"],
+  ["args.pin in ['hunter2']", "a secret field is read"],
   ["args.text", "it is neither true nor false"],
-  ["args.pin == 'hunter2'", "unsupported type"],
-  ["args.text.matches('(')", "invalid regular expression"],
+  ["args.pin == 'hunter2'", "a secret field is read"],
+  ["args.text.matches(args.text + '(')", "invalid regular expression"],
   ["attributes[args.text] == 1", "no such key"],
 ])("a rule that cannot be evaluated denies, and repeats no value: %s", async (when, cause) => {
   const gate = gateWith({
@@ -91,6 +91,13 @@ test.each([
   const { status, message } = await gate.agent.dispatch(call("leak", { text: "private", pin: "hunter3" }));
   expect([status, message]).toEqual(["denied", expect.stringContaining(`the rule r cannot be evaluated (${cause}`)]);
   expect(message).not.toMatch(/private|hunter3/);
+});
+
+test("a deny rule on an object is not dodged by the type of a member", async () => {
+  const gate = denying("args.m == {'id': 1042}");
+  expect(await gate.status(call("leak", { m: { id: "1042" } }))).toBe("denied");
+  expect(await gate.status(call("leak", { m: { id: 1042 } }))).toBe("denied");
+  expect(await gate.status(call("leak", { m: { id: 1043 } }))).toBe("succeeded");
 });
 
 test("a pattern that would backtrack for ages is judged like any other", async () => {
@@ -124,6 +131,8 @@ test.each([
   [{ when: "capabilities.exists(c, c.knd == 'READ')" }, "No such key: knd"],
   [{ when: "tool == 1" }, "no such overload"],
   [{ when: "tool" }, "true or false, got string"],
+  [{ when: "has(principal.delegaton)" }, "No such key: delegaton"],
+  [{ when: "args.text.matches('(')" }, "invalid regular expression in `args.text.matches('(')`"],
   [{ tools: [] }, "rules.0.tools"],
   [{ tools: ["leek"] }, "the rule r names an unknown tool, leek"],
   [{ id: "other" }, "expected each id once"],
