@@ -1,6 +1,8 @@
 /** The people, calls and terms that the worlds, the conformance cases and the docs all start from. */
+
 import { initialSettings, type ToolName, type ToolSetting } from "../src/protocol/lifecycle-tools.ts";
 import type { Terms } from "./honest.ts";
+import type { Values } from "./language/evaluate.ts";
 import type { Deployment } from "./tools.ts";
 import type { Of } from "./values.ts";
 
@@ -33,7 +35,7 @@ export const reading: Of<"Call"> = { ...payment, tool: "read_invoice", arguments
 export const otherHost = "shipping";
 
 /** A call, made by a principal that differs in some fields. */
-export function calledBy(call: Of<"Call">, change: Partial<Of<"Principal">>): Of<"Call"> {
+export function calledBy(call: Of<"Call">, change: Values): Of<"Call"> {
   return { ...call, principal: { ...call.principal, ...change } };
 }
 

@@ -1,14 +1,15 @@
 /** What the search found each rule to be for, checked again on the model that is being documented. */
+
 import type { Model } from "../../models/model.ts";
+import type { Run } from "../../models/run.ts";
 import type { Violation } from "../../models/world.ts";
 import type { RemovalAttack } from "../verify/purposes/classify.ts";
-import { attacksOn, type Purpose, purposes, replay } from "../verify/purposes/purposes.ts";
-import { Replay } from "./replay.ts";
+import { attacksOn, type Purpose, purposes, runOf } from "../verify/purposes/purposes.ts";
 
 /** An attack that the removal of a rule allows. */
 export interface Removal extends Violation {
   /** The attack, played without that rule. */
-  readonly run: Replay;
+  readonly run: Run;
 }
 
 /** By id, the purpose of each rule that has one, with the attacks that show it. */
@@ -28,12 +29,11 @@ export function purposesOf(model: Model): Purposes {
 
 function played(model: Model, attack: RemovalAttack): Removal[] {
   try {
-    const { world, moves } = replay(model, attack);
-    const run = new Replay(model, world, attack.without, moves);
+    const run = runOf(model, attack);
     const { invariant, clause } = attack;
     const stalls = model.invariants.some(({ id, progress }) => id === invariant && progress?.name === clause);
-    const breaks = run.frames.some(({ violations }) => violations.some((each) => each.invariant === invariant));
-    return (stalls || breaks) && run.frames.every(({ broken }) => broken.length === 0)
+    const breaks = run.played.some(({ violations }) => violations.some((each) => each.invariant === invariant));
+    return (stalls || breaks) && run.played.every(({ broken }) => broken.length === 0)
       ? [{ invariant, clause, run }]
       : [];
   } catch {

@@ -1,16 +1,16 @@
 /** A run of the model, for a page. */
+import type { Played, Run } from "../../models/run.ts";
+import { equal } from "../../models/values.ts";
 import { at } from "../../models/world.ts";
-import { writePosition } from "../verify/position.ts";
 import type { Row } from "../verify/trace/lines.ts";
-import { traceRow } from "../verify/trace/rows.ts";
+import { linkTo } from "../verify/trace/link.ts";
+import { narrate } from "../verify/trace/narrate.ts";
 import { code, prose, table } from "./markdown.ts";
-import type { Frame, Replay } from "./replay.ts";
-import { honestNext } from "./stories/teller.ts";
 
 /** The moves that share a row: one that stands out, or the honest steps that one worker takes in turn. */
 interface Stretch {
-  readonly first: Frame;
-  last: Frame;
+  readonly first: Played;
+  last: Played;
   /** The worker, if the steps are honest. */
   readonly honest: number | undefined;
 }
@@ -19,18 +19,18 @@ interface Stretch {
  * The moves as a table. Honest steps that follow each other on one worker share a row, so the rest stand out. It marks
  * where one invariant breaks: the one that it is `about`, or else the first in the list that does.
  */
-export function traceTable(run: Replay, about?: string): string {
-  const breach = (id: string): Frame | undefined =>
-    run.frames.find(({ violations }) => violations.some(({ invariant }) => invariant === id));
+export function traceTable(run: Run, about?: string): string {
+  const breach = (id: string): Played | undefined =>
+    run.played.find(({ violations }) => violations.some(({ invariant }) => invariant === id));
   const broken = run.model.invariants.find(({ id }) => (about ?? id) === id && breach(id));
   const culprit = broken && breach(broken.id);
 
   const stretches: Stretch[] = [];
-  for (const frame of run.frames) {
-    const honest = frame === culprit ? undefined : honestWorker(run, frame);
+  for (const played of run.played) {
+    const honest = played === culprit ? undefined : honestWorker(run, played);
     const previous = stretches.at(-1);
-    if (honest !== undefined && previous?.honest === honest) previous.last = frame;
-    else stretches.push({ first: frame, last: frame, honest });
+    if (honest !== undefined && previous?.honest === honest) previous.last = played;
+    else stretches.push({ first: played, last: played, honest });
   }
   const rows = stretches.map(({ first, last, honest }) =>
     honest === undefined
@@ -40,35 +40,40 @@ export function traceTable(run: Replay, about?: string): string {
   return table(["#", "Move", "What comes of it"], rows);
 }
 
-/** The worker of a frame, if it took its next honest step, kept every rule and ran nothing. */
-function honestWorker(run: Replay, { move, before, broken, excused, effect }: Frame): number | undefined {
-  if (move.move !== "step" || effect !== null || broken.length + excused.length > 0) return undefined;
-  return JSON.stringify(honestNext(run, before, move.worker)) === JSON.stringify(move) ? move.worker : undefined;
+/** The worker of a move, if it took its next honest step, kept every rule and ran nothing. */
+function honestWorker(run: Run, played: Played): number | undefined {
+  const { move, broken, effect } = played;
+  if (move.move !== "step" || effect !== null || broken.length + run.excused(played).length > 0) return undefined;
+  const before = run.first(run.played.indexOf(played));
+  const honest = Object.entries(before.honest(move.worker, move.step).submitted);
+  const isHonest =
+    before.nextStep(move.worker) === move.step && honest.every(([name, value]) => equal(value, move.submitted[name]));
+  return isHonest ? move.worker : undefined;
 }
 
-function honestRow(run: Replay, first: Frame, last: Frame, worker: number): string[] {
+function honestRow(run: Run, first: Played, last: Played, worker: number): string[] {
   const [from, to] = [rowOf(run, first), rowOf(run, last)];
   const numbers = first === last ? from.number : `${from.number}–${to.number}`;
   const steps = first === last ? code(from.op) : `${code(from.op)} … ${code(to.op)}`;
   return [numbers, `${steps} on ${prose(at(run.world.workers, worker).name)}, honestly`, prose(to.outcome)];
 }
 
-function notableRow(run: Replay, frame: Frame, breaks: string | undefined): string[] {
-  const { number, op, detail, outcome } = rowOf(run, frame);
+function notableRow(run: Run, played: Played, breaks: string | undefined): string[] {
+  const { number, op, detail, outcome } = rowOf(run, played);
   const move = `${code(op)} ${prose(detail)}`;
-  const result = frame.effect === null ? prose(outcome) : `**ran** ${code(outcome.replace(/^ran /, ""))}`;
+  const result = played.effect === null ? prose(outcome) : `**ran** ${code(outcome.replace(/^ran /, ""))}`;
   return [
     number,
-    frame.excused.length > 0 ? `**${move}**` : move,
+    run.excused(played).length > 0 ? `**${move}**` : move,
     [result, breaks && `**Breaks “${breaks}”**`].filter(Boolean).join("<br>"),
   ];
 }
 
-function rowOf({ model, world, frames }: Replay, frame: Frame): Row & { readonly number: string } {
-  return { number: `${frames.indexOf(frame) + 1}`, ...traceRow(model, world, frame.before, frame.move) };
+function rowOf(run: Run, played: Played): Row & { readonly number: string } {
+  return { number: `${run.played.indexOf(played) + 1}`, ...narrate(run, played) };
 }
 
 /** A link, from a page one folder deep in the site, that opens a run in the explorer. */
-export function explorerLink(label: string, { base, position }: Replay): string {
-  return `[${label}](../explorer.html${writePosition(base, position)})`;
+export function explorerLink(label: string, run: Run): string {
+  return `[${label}](../explorer.html${linkTo(run)})`;
 }

@@ -1,8 +1,16 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { model } from "../../models/model.ts";
 import { generatedFiles } from "../../src/docgen/generated.ts";
+import { schemaFolder, wireFiles } from "../../src/docgen/spec/wire-files.ts";
 
-test.each(await generatedFiles(model))("$path is what the model gives; if not, run `npm run generate`", (file) => {
-  expect(readFileSync(file.path, "utf8")).toBe(file.text);
+const files = [...(await generatedFiles(model)), ...(await wireFiles())];
+
+test.each(files)("$path is what the model and the wire schemas give", ({ path, text }) => {
+  expect(readFileSync(path, "utf8"), "run `npm run generate`").toBe(text);
+});
+
+test("no schema is published that the runner does not use", () => {
+  const published = readdirSync(schemaFolder).map((name) => `${schemaFolder}/${name}`);
+  expect(files.map(({ path }) => path)).toEqual(expect.arrayContaining(published));
 });

@@ -12,7 +12,7 @@ import { attacks } from "../../models/language/rules.ts";
 import { model } from "../../models/model.ts";
 import { worldNamed } from "../../models/worlds.ts";
 import { stories, tell } from "../../src/docgen/stories/stories.ts";
-import { readPosition } from "../../src/verify/position.ts";
+import { linkedRun } from "../../src/docgen/stories/world.ts";
 import { usingChromium } from "./browser.ts";
 import { followLinks } from "./dead-links.ts";
 
@@ -40,7 +40,7 @@ describe("the pages", () => {
     const { dead, positions } = followLinks(site);
     expect(dead).toEqual([]);
     expect(positions.length).toBeGreaterThan(model.rules.length);
-    for (const position of positions) readPosition(model, position);
+    for (const position of positions) linkedRun(model, position);
   });
 
   test("a rule's page has its refusal, its attack and its cases", () => {
@@ -114,7 +114,7 @@ describe("the explorer", () => {
     const page = await open("explorer.html");
     for (const kind of Object.keys(attacks)) {
       const [name, story] = Object.entries(stories).find(([, { attack }]) => attack === kind);
-      const [{ id, refusal }] = tell(model, story).frames.at(-1).broken;
+      const [{ id, refusal }] = tell(model, story).broken;
       await page.click(`#story-${name}`);
       expect(await page.innerText(".card.refused h2")).toContain(refusal);
       expect(await page.locator(".card.refused a").first().getAttribute("href")).toBe(`rules/${id}.html`);

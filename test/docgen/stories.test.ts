@@ -5,29 +5,30 @@ import { attacks } from "../../models/language/rules.ts";
 import { model } from "../../models/model.ts";
 import { chapters } from "../../src/docgen/stories/chapters.ts";
 import { stories, tell } from "../../src/docgen/stories/stories.ts";
-import { readPosition, writePosition } from "../../src/verify/position.ts";
+import { linkedRun } from "../../src/docgen/stories/world.ts";
+import { linkTo } from "../../src/verify/trace/link.ts";
 
 const named = Object.entries(stories);
-const refusedBy = (story) => tell(model, story).frames.at(-1).broken;
+const refusedBy = (story) => tell(model, story).broken;
 
 test.each(named)("%s is refused by a rule against its kind of attack, and breaks nothing", (_, story) => {
   expect(refusedBy(story).map(({ attack }) => attack)).toContain(story.attack);
-  expect(tell(model, story).frames.flatMap(({ violations }) => violations)).toEqual([]);
+  expect(tell(model, story).played.flatMap(({ violations }) => violations)).toEqual([]);
 });
 
 test.each(named.filter(([name]) => name !== "skip"))("%s runs the tool once those rules are off", (_, story) => {
-  const { frames } = tell(
+  const { played } = tell(
     model,
     story,
     refusedBy(story).map(({ id }) => id),
   );
-  expect(frames.flatMap(({ violations }) => violations)).not.toEqual([]);
-  expect(frames.at(-1).effect).toMatchObject({ tool: "pay_invoice" });
+  expect(played.flatMap(({ violations }) => violations)).not.toEqual([]);
+  expect(played.at(-1).effect).toMatchObject({ tool: "pay_invoice" });
 });
 
 test.each(named)("%s comes back whole from a link", (_, story) => {
-  const { world, moves } = tell(model, story);
-  expect(readPosition(model, writePosition(model, { setting: world, without: [], moves })).moves).toEqual(moves);
+  const run = tell(model, story);
+  expect(linkedRun(model, linkTo(run)).moves).toEqual(run.moves);
 });
 
 test("every kind of attack has a story", () => {

@@ -42,8 +42,10 @@ function cases(): Case[] {
     ...bindings.map((vector) => {
       const exchanges = vector.steps.map(({ request, expect }): Exchange => {
         const { op, value, worker = "" }: Exchange["request"] = request;
-        const blame: Exchange["blame"] = () => ({ cause: `${op} ${value ?? worker}` });
-        return { request, expect, blame, detail: () => String(value ?? worker) };
+        const finding: Exchange["finding"] = () => ({
+          cause: `The reply to \`${op}\` for ${value ?? worker} is wrong.`,
+        });
+        return { request, expect, finding, detail: () => String(value ?? worker) };
       });
       return vectorCase("binding", vector, exchanges);
     }),

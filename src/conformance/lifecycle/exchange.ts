@@ -18,10 +18,10 @@ export interface Expectation extends Omit<LifecycleReply, "refusal"> {
 export interface Exchange {
   readonly request: Request;
   readonly expect: Expectation;
-  /** The request in words. One that has none merely sets the stage, and a trace leaves it out unless it fails. */
-  readonly detail?: () => string;
+  /** The request in words. One that has none only prepares for others, and a trace leaves it out unless it fails. */
+  readonly detail?: (() => string) | undefined;
   /** Says what a wrong reply is evidence of. */
-  readonly blame?: (reply: LifecycleReply) => Partial<Finding>;
+  readonly finding?: (reply: LifecycleReply) => Partial<Finding>;
 }
 
 /** The reply to a request that is accepted and runs nothing. */
@@ -49,17 +49,20 @@ export function converse(profile: string, exchanges: () => readonly Exchange[]):
   return async ({ adapter, step, fail }) => {
     await adapter.request({ op: "reset", profile }, anyReply);
     for (const exchange of exchanges()) {
-      const { request, expect, detail, blame } = exchange;
+      const { request, expect, detail, finding } = exchange;
       const reply = await adapter.request(request, lifecycleReply);
       const right = meets(reply, expect);
       if (detail || !right) step(() => stepOf(exchange, brief(reply)));
-      if (!right) fail({ expected: inFull(expect), actual: inFull(onlyAsked(reply, expect)), ...blame?.(reply) });
+      if (!right) fail({ expected: inFull(expect), actual: inFull(onlyAsked(reply, expect)), ...finding?.(reply) });
     }
   };
 }
 
-/** The parts of a case that follow from its conversation, which is made once, when it is first needed. */
-export function scripted(profile: string, make: () => readonly Exchange[]): Pick<Case, "run" | "trace" | "exported"> {
+/** The parts of a case that follow from its exchanges. */
+export type Conversation = Pick<Case, "run" | "trace" | "exported" | "explorer">;
+
+/** A conversation whose exchanges are made once, when they are first needed. */
+export function scripted(profile: string, make: () => readonly Exchange[]): Conversation {
   let made: readonly Exchange[] | undefined;
   const exchanges = (): readonly Exchange[] => (made ??= make());
   return {

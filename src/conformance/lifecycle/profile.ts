@@ -3,31 +3,32 @@
 import { z } from "zod";
 import { lifecycleReply, stepRequest, worldRequest } from "../../protocol/lifecycle-wire.ts";
 import type { Case, Profile } from "../case.ts";
-import { cornerCases } from "./corner-cases.ts";
-import { intakeCases } from "./intake-cases.ts";
-import { orderCases } from "./order-cases.ts";
-import { randomScenes } from "./random.ts";
-import { removalCases } from "./removal-cases.ts";
-import { ruleCases } from "./rule-cases.ts";
-import { staged } from "./scene-case.ts";
-import { settings, usual } from "./stage.ts";
-import { survey } from "./survey.ts";
+import { conversationOf } from "./case-from-run.ts";
+import { cornerCases } from "./cases/corners.ts";
+import { counterexampleCases } from "./cases/counterexamples.ts";
+import { intakeCases } from "./cases/intake.ts";
+import { orderCases } from "./cases/order.ts";
+import { ruleCases } from "./cases/rules.ts";
+import { mixedRuns } from "./mixed-sequences.ts";
+import { reachableFrom } from "./reachable.ts";
+import { startOf, usual, variants } from "./variants.ts";
 
 let generated: readonly Case[] | undefined;
 
 function generate(): Case[] {
-  const fromTheModel = settings.flatMap((setting) => {
-    const found = survey(setting);
-    const states = new Map([...found.states].filter(([state]) => setting === usual || state === "allowed"));
-    return [...ruleCases(setting, found), ...orderCases(states)];
+  const fromTheModel = variants.flatMap((variant) => {
+    const start = startOf(variant);
+    const reachable = reachableFrom(start);
+    const states = new Map([...reachable.states].filter(([state]) => variant === usual || state === "allowed"));
+    return [...ruleCases(start, variant, reachable), ...orderCases(states)];
   });
-  return [...fromTheModel, ...removalCases(fromTheModel), ...intakeCases(), ...cornerCases()];
+  return [...fromTheModel, ...counterexampleCases(fromTheModel), ...intakeCases(), ...cornerCases()];
 }
 
 /** The twelve steps, judged against the model. */
 export const lifecycleProfile: Profile = {
   name: "lifecycle",
   cases: () => (generated ??= generate()),
-  sequences: () => randomScenes.map((scene) => staged(scene).run),
+  sequences: () => mixedRuns.map((run) => conversationOf(run).run),
   schemas: { "lifecycle-request": z.union([worldRequest, stepRequest]), "lifecycle-reply": lifecycleReply },
 };

@@ -80,7 +80,7 @@ export function overview(model: Model): string {
       ...words.map((line, row) => text(x + 12, 110 + 17 * row, line, "small")),
       ...(next ? [arrow(x + column + 3, x + column + gap - 3, 78)] : []),
       ...attacks.flatMap(([words, story], row) => {
-        const refusal = tell(model, story).frames.at(-1)?.broken.at(-1)?.refusal;
+        const refusal = tell(model, story).broken.at(-1)?.refusal;
         const y = 180 + 54 * row;
         return [
           box(x, y, column, 46, "bad"),

@@ -7,8 +7,8 @@ import type { Session } from "./session.ts";
 /** A button for each story. It plays up to the move that is refused, with the rules that are switched on. */
 export function attackMenu(session: Session): Content {
   const play = (story: Story): void => {
-    const { position } = tell(session.replay.base, story, session.replay.without);
-    session.open(position, `${story.title}. Go back to see how it was set up.`);
+    const { base, without } = session.run;
+    session.open(tell(base, story, without), `${story.title}. Go back to see how it was set up.`);
   };
   return Object.entries(attacks).map(([kind, meaning]) => [
     element("h3", {}, kind, element("small", {}, meaning)),

@@ -2,17 +2,16 @@
 import { options, worldMoves } from "../../../models/attacker.ts";
 import { isComposite, type Value } from "../../../models/values.ts";
 import { at, type Move, type StepMove } from "../../../models/world.ts";
-import { evidenceInWords, traceRow, valueInWords } from "../../verify/trace/rows.ts";
-import { departures, isNamed } from "../../verify/trace/script.ts";
-import { honestNext } from "../stories/teller.ts";
+import { evidenceInWords, narrateNext, valueInWords } from "../../verify/trace/narrate.ts";
+import { departures, isNamed } from "../../verify/trace/serialize.ts";
 import { button, type Content, code, element, fill, sentence } from "./dom.ts";
 import type { Session } from "./session.ts";
 
 /** The form for a step, and the moves of the world. */
 export function compose(session: Session): Content {
-  const { replay, state, worker } = session;
-  const taken = Object.keys(replay.model.chart[at(state.workers, worker).state]?.on ?? {});
-  const others = Object.keys(replay.model.steps).filter((step) => !taken.includes(step));
+  const { past, worker } = session;
+  const taken = Object.keys(past.model.chart[past.stateOf(worker)]?.on ?? {});
+  const others = Object.keys(past.model.steps).filter((step) => !taken.includes(step));
   const group = (label: string, steps: readonly string[]): Content =>
     element(
       "optgroup",
@@ -22,7 +21,7 @@ export function compose(session: Session): Content {
 
   const fields = element("div", {});
   const show = (): void => fill(fields, stepForm(session, menu.value));
-  const value = honestNext(replay, state, worker)?.step ?? taken[0] ?? at(others, 0);
+  const value = past.nextStep(worker) ?? taken[0] ?? at(others, 0);
   const menu = element(
     "select",
     { id: "step", value, onchange: show },
@@ -55,9 +54,9 @@ function field(label: Content, control: HTMLElement, hint?: Content): HTMLElemen
 }
 
 function stepForm(session: Session, step: string): HTMLElement {
-  const { replay, state, worker } = session;
-  const offered = options(replay.model, replay.world, state, worker, step);
-  const controls = Object.entries(replay.model.steps[step]?.fields ?? {}).map(([name, { sort, meaning }]) => {
+  const { past, worker } = session;
+  const offered = options(past.model, past.world, past.state, worker, step);
+  const controls = Object.entries(past.model.steps[step]?.fields ?? {}).map(([name, { sort, meaning }]) => {
     const values = offered[name]?.length ? offered[name] : [null];
     const id = `field-${name}`;
     if (sort === "time" || sort === "integer") {
@@ -102,16 +101,16 @@ function nameControl(id: string, values: readonly Value[]): { control: HTMLEleme
   return { control: menu, read: () => (typed.isConnected ? typed.value : (values[menu.selectedIndex] ?? null)) };
 }
 
-function label({ replay, state }: Session, move: StepMove, name: string, value: Value): string {
-  const given = departures(replay.model, replay.world, state, { ...move, submitted: { [name]: value } })[name];
+function label({ past }: Session, move: StepMove, name: string, value: Value): string {
+  const given = departures(past, past.state, { ...move, submitted: { [name]: value } })[name];
   if (given !== undefined) return isNamed(given) ? evidenceInWords(given) : valueInWords(given);
   const isEvidence = isComposite(value) && Object.values(value).some(isComposite);
   return `${isEvidence ? "its own" : valueInWords(value)} (honest)`;
 }
 
 function clock(session: Session): HTMLElement {
-  const { now } = session.state;
-  const later = session.replay.world.times.find((time) => time > now) ?? now + 1;
+  const { now } = session.past.state;
+  const later = session.run.world.times.find((time) => time > now) ?? now + 1;
   const input = element("input", { id: "time", type: "number", required: true, value: String(later) });
   const onsubmit = (event: Event): void => {
     event.preventDefault();
@@ -127,14 +126,14 @@ function clock(session: Session): HTMLElement {
 }
 
 function otherMoves(session: Session): Content {
-  const { replay, state, past } = session;
+  const { past } = session;
   const offer = (id: string, verb: string, move: Move): Content => {
-    const { op, detail } = traceRow(replay.model, replay.world, state, move);
+    const { op, detail } = narrateNext(past, move);
     return button(id, `${verb}${op} ${detail}`, () => session.make(move));
   };
-  const last = past.findLast(({ move, broken }) => move.move === "step" && broken.length === 0)?.move;
+  const last = past.played.findLast(({ move, broken }) => move.move === "step" && broken.length === 0)?.move;
   return [
-    worldMoves(replay.model, replay.world, state).map((move) => {
+    worldMoves(past.model, past.world, past.state).map((move) => {
       if (move.move === "deploy") return offer(`deploy-${move.deployment}`, "", move);
       return move.move === "fork" && offer(`fork-${move.from}-${move.to}`, "", move);
     }),

@@ -2,31 +2,31 @@
 import { liveFor } from "../../../models/tools.ts";
 import { equal } from "../../../models/values.ts";
 import { at } from "../../../models/world.ts";
-import { cast, traceRow } from "../../verify/trace/rows.ts";
-import { office } from "../stories/office.ts";
+import { narrate, narrateNext, workersInWords } from "../../verify/trace/narrate.ts";
+import { exampleRun } from "../stories/world.ts";
 import { button, type Content, code, element } from "./dom.ts";
 import type { Session } from "./session.ts";
 
 /** The workers, the clock, and the buttons that go back and forth. */
 export function controls(session: Session): Content {
-  const { replay, state, cursor, next } = session;
-  const workers = replay.world.workers.map(({ name, call }, index) => {
-    const twin = replay.world.workers.slice(0, index).some((other) => equal(other.call, call));
-    const { resources } = liveFor(call, at(replay.world.deployments, 0)).scope;
+  const { past, cursor, next } = session;
+  const workers = past.world.workers.map(({ name, call }, index) => {
+    const twin = past.world.workers.slice(0, index).some((other) => equal(other.call, call));
+    const { resources } = liveFor(call, at(past.world.deployments, 0)).scope;
     const about = twin ? `another worker on ${resources}` : `${call.tool} on ${resources}, at ${call.host}`;
-    return element("option", { value: String(index) }, `${name}: ${about} (${at(state.workers, index).state})`);
+    return element("option", { value: String(index) }, `${name}: ${about} (${past.stateOf(index)})`);
   });
   const onchange = (): void => session.look(menu.selectedIndex);
   const menu = element("select", { id: "worker", value: String(session.worker), onchange }, workers);
-  const nextName = next && traceRow(replay.model, replay.world, state, next).op;
-  const restart = (): void => session.open({ setting: office, without: replay.without, moves: [] });
+  const nextName = next && narrateNext(past, next).op;
+  const restart = (): void => session.open(exampleRun(past.base, past.without));
   return [
     element(
       "div",
       { className: "row viewpoint" },
       element("label", { htmlFor: "worker" }, "Worker"),
       menu,
-      element("span", { id: "clock" }, `second ${state.now}`),
+      element("span", { id: "clock" }, `second ${past.state.now}`),
     ),
     element(
       "div",
@@ -36,14 +36,14 @@ export function controls(session: Session): Content {
       button("finish", "To the end", next && (() => session.finish())),
       button("restart", "Restart", restart),
     ),
-    replay.without.length > 0 &&
+    past.without.length > 0 &&
       element(
         "div",
         { className: "row off" },
         "Switched off:",
-        replay.without.map((id) =>
+        past.without.map((id) =>
           Object.assign(
-            button(`on-${id}`, `${id} ×`, () => session.switchOff(replay.without.filter((other) => other !== id))),
+            button(`on-${id}`, `${id} ×`, () => session.switchOff(past.without.filter((other) => other !== id))),
             { ariaLabel: `Switch ${id} on` },
           ),
         ),
@@ -53,12 +53,13 @@ export function controls(session: Session): Content {
 
 /** The run's moves, each a button that goes there. */
 export function timeline(session: Session): Content {
-  const { model, world, frames } = session.replay;
-  const items = frames.map(({ before, move, broken, excused, violations }, index) => {
-    const { op, detail, outcome } = traceRow(model, world, before, move);
+  const { run } = session;
+  const items = run.played.map((played, index) => {
+    const { broken, violations } = played;
+    const { op, detail, outcome } = narrate(run, played);
     const tones = [
       broken.length > 0 && "refused",
-      excused.length > 0 && "excused",
+      run.excused(played).length > 0 && "excused",
       violations.length > 0 && "violated",
       index >= session.cursor && "ahead",
     ];
@@ -78,7 +79,7 @@ export function timeline(session: Session): Content {
     element(
       "ul",
       { className: "quiet" },
-      cast(world).map((line) => element("li", {}, line)),
+      workersInWords(run.world).map((line) => element("li", {}, line)),
     ),
   ];
 }

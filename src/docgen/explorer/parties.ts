@@ -1,5 +1,4 @@
 /** The same moment from each side: the person's, the agent's, the Host's and the store's. */
-import { honestMove } from "../../../models/honest.ts";
 import { isComposite, places, type Value } from "../../../models/values.ts";
 import { at } from "../../../models/world.ts";
 import { parseJson } from "../../protocol/json.ts";
@@ -27,15 +26,15 @@ function nothing(why: string): HTMLElement {
 }
 
 function person(session: Session): Content {
-  const { replay, state, worker } = session;
-  const { context, state: name } = at(state.workers, worker);
+  const { past, worker } = session;
+  const { context, state: name } = at(past.state.workers, worker);
   if (!context.presentation) return nothing(context.challenge ? "A question is waiting to be shown." : "Nothing yet.");
   // What was really shown, which an attack may make another call than the one asked about.
   const shown = inside(context.presentation, "facts");
   const decision = inside(shown, "prospective", "requirement", "decision");
   const text = (value: Value, ...path: string[]): string => valueText(session, inside(value, ...path));
-  const open = "respond" in (replay.model.chart[name]?.on ?? {});
-  const honest = open && honestMove(replay.model, replay.world, state, worker, "respond");
+  const open = "respond" in (past.model.chart[name]?.on ?? {});
+  const honest = open && past.honest(worker, "respond");
   const answer = (id: string, label: string, response: string): Content =>
     honest &&
     button(id, label, () => {
@@ -69,9 +68,9 @@ function argumentRows(text: string): [Content, Content][] {
   return Object.entries(parsed.value).map(([name, value]) => [name, element("b", {}, JSON.stringify(value))]);
 }
 
-function agent({ replay, state, worker }: Session): Content {
-  const { proposal, end, outcome } = at(state.store, worker);
-  const { call } = at(replay.world.workers, worker);
+function agent({ past, worker }: Session): Content {
+  const { proposal, end, outcome } = at(past.state.store, worker);
+  const { call } = at(past.world.workers, worker);
   const waiting = inside(proposal, "verdict") === "confirm" ? "confirmation_required" : undefined;
   const status = outcome ?? (end === "consumed" ? "running" : end) ?? waiting;
   return [
@@ -84,7 +83,7 @@ function agent({ replay, state, worker }: Session): Content {
 }
 
 function runs(session: Session): Content {
-  const effects = session.past.map(({ effect }) => effect).filter(isComposite);
+  const effects = session.past.played.map(({ effect }) => effect).filter(isComposite);
   if (effects.length === 0) return nothing("Nothing.");
   const items = effects.map((run) =>
     element(
@@ -98,7 +97,7 @@ function runs(session: Session): Content {
 }
 
 function retained(session: Session): Content {
-  const { context } = at(session.state.workers, session.worker);
+  const { context } = at(session.past.state.workers, session.worker);
   const values = Object.keys(places)
     .map((place) => context[place])
     .filter(isComposite);
@@ -111,7 +110,7 @@ function retained(session: Session): Content {
 }
 
 function store(session: Session): Content {
-  const slots = Object.entries(at(session.state.store, session.worker));
+  const slots = Object.entries(at(session.past.state.store, session.worker));
   return facts(
     slots.map(([slot, value]) => [
       slot,

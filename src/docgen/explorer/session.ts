@@ -1,60 +1,53 @@
 /** Where the reader stands: a run of the model, a place in it, and the worker in view. */
 import type { Model } from "../../../models/model.ts";
-import { at, type Move, type StepMove, type WorldState } from "../../../models/world.ts";
-import { type Position, writePosition } from "../../verify/position.ts";
-import { type Frame, Replay } from "../replay.ts";
-import { office } from "../stories/office.ts";
-import { honestNext } from "../stories/teller.ts";
+import type { Run } from "../../../models/run.ts";
+import { at, type Move } from "../../../models/world.ts";
+import { linkTo } from "../../verify/trace/link.ts";
+import { exampleRun } from "../stories/world.ts";
 
 /** Every change ends by calling `changed`. */
 export class Session {
-  replay: Replay;
-  /** How many of the run's moves have been made. The rest lie ahead, to be stepped through. */
-  cursor = 0;
+  /** The whole run. The moves after {@link past} lie ahead, to be stepped through. */
+  run: Run;
+  /** As much of the run as has been made. */
+  past: Run;
   worker = 0;
   /** What the page has to say about how this position came about. */
   notice = "";
   readonly #changed: () => void;
 
   constructor(model: Model, changed: () => void) {
-    this.replay = new Replay(model, office);
+    this.run = exampleRun(model);
+    this.past = this.run;
     this.#changed = changed;
   }
 
-  get state(): WorldState {
-    return this.replay.state(this.cursor);
-  }
-
-  /** The moves made so far. */
-  get past(): Frame[] {
-    return this.replay.frames.slice(0, this.cursor);
+  /** How many of the run's moves have been made. */
+  get cursor(): number {
+    return this.past.played.length;
   }
 
   /** The move that comes next: the run's own, or else the honest one. */
   get next(): Move | undefined {
-    return this.replay.frames[this.cursor]?.move ?? honestNext(this.replay, this.state, this.worker);
+    const step = this.past.nextStep(this.worker);
+    return this.run.played[this.cursor]?.move ?? (step ? this.past.honest(this.worker, step) : undefined);
   }
 
   /** The fragment of a link to this position: the whole run, and the place in it if that is not its end. */
   get fragment(): string {
-    const { base, position } = this.replay;
-    const place = this.cursor < position.moves.length ? `&move=${this.cursor}` : "";
-    return writePosition(base, position) + place;
+    return linkTo(this.run) + (this.cursor < this.run.played.length ? `&move=${this.cursor}` : "");
   }
 
   /** Leaves this run for another. */
-  open({ setting, without, moves }: Position, notice = "", cursor = moves.length): void {
-    const { workers, times, deployments } = setting;
-    this.replay = new Replay(this.replay.base, { ...office, workers, times, deployments }, without, moves);
+  open(run: Run, notice = "", cursor = run.played.length): void {
     this.worker = 0;
-    this.notice = notice;
-    this.go(cursor);
+    this.#show(run, cursor, notice);
   }
 
   /** Goes to the place after some number of moves, and looks at whoever made the last. */
   go(cursor: number): void {
-    this.cursor = cursor;
-    const move = this.replay.frames[cursor - 1]?.move;
+    this.past = this.run.first(cursor);
+    const move = this.past.played.at(-1)?.move;
     if (move?.move === "step") this.worker = move.worker;
     if (move?.move === "fork") this.worker = move.to;
     this.#changed();
@@ -67,42 +60,39 @@ export class Session {
 
   /** Makes a move here. Whatever lay ahead is dropped. */
   make(move: Move): void {
-    this.replay.frames.length = this.cursor;
-    this.replay.make(move);
-    this.notice = "";
-    this.go(this.cursor + 1);
+    this.#show(this.past.play(move));
   }
 
   /** Takes the next move. */
   advance(): void {
     const { next } = this;
-    if (this.cursor < this.replay.frames.length) this.go(this.cursor + 1);
+    if (this.cursor < this.run.played.length) this.go(this.cursor + 1);
     else if (next) this.make(next);
   }
 
   /** Goes to the end of the run or, from there, takes honest steps until one is refused or none is left. */
   finish(): void {
-    if (this.cursor === this.replay.frames.length) {
-      let next: StepMove | undefined;
-      do next = honestNext(this.replay, this.replay.state(), this.worker);
-      while (next && this.replay.make(next).broken.length === 0);
-      this.notice = "";
-    }
-    this.go(this.replay.frames.length);
+    if (this.cursor < this.run.played.length) this.go(this.run.played.length);
+    else this.#show(this.run.advance(this.worker));
   }
 
   /** Plays the same moves with other rules switched off, as far as the first that now fares differently. */
   switchOff(without: readonly string[]): void {
-    const { base, world, frames } = this.replay;
-    this.replay = new Replay(base, world, without);
-    for (const { move, broken } of frames) {
-      if ((this.replay.make(move).broken.length === 0) !== (broken.length === 0)) break;
+    let run = exampleRun(this.run.base, without, this.run.world);
+    for (const { move, broken } of this.run.played) {
+      run = run.play(move);
+      if (run.refused !== broken.length > 0) break;
     }
-    this.notice = "";
-    this.go(Math.min(this.cursor, this.replay.frames.length));
+    this.#show(run, this.cursor);
   }
 
   nameOf(worker: number): string {
-    return at(this.replay.world.workers, worker).name;
+    return at(this.run.world.workers, worker).name;
+  }
+
+  #show(run: Run, cursor = run.played.length, notice = ""): void {
+    this.run = run;
+    this.notice = notice;
+    this.go(cursor);
   }
 }

@@ -1,6 +1,5 @@
 /** Links into the explorer and out of it. */
-import { readPosition } from "../../verify/position.ts";
-import { office } from "../stories/office.ts";
+import { exampleRun, linkedRun } from "../stories/world.ts";
 import { button, type Content, element, fill } from "./dom.ts";
 import type { Session } from "./session.ts";
 
@@ -8,13 +7,13 @@ import type { Session } from "./session.ts";
 export function openLink(session: Session, text: string): void {
   const [, fragment = text, place] = /(#at=[\w+/=%]*)(?:&move=(\d+|refused))?/.exec(text) ?? [];
   try {
-    session.open(readPosition(session.replay.base, fragment));
-    const { frames } = session.replay;
-    const refused = frames.findIndex(({ broken }) => broken.length > 0) + 1;
-    if (place) session.go(place === "refused" ? refused || frames.length : Math.min(Number(place), frames.length));
+    session.open(linkedRun(session.run.base, fragment));
+    const { played } = session.run;
+    const refused = played.findIndex(({ broken }) => broken.length > 0) + 1;
+    if (place) session.go(place === "refused" ? refused || played.length : Math.min(Number(place), played.length));
   } catch (error) {
     const cause = (error instanceof Error ? error.message : String(error)).replace(/\s+/g, " ").slice(0, 300);
-    session.open({ setting: office, without: [], moves: [] }, `That link cannot be opened: ${cause}`);
+    session.open(exampleRun(session.run.base), `That link cannot be opened: ${cause}`);
   }
 }
 

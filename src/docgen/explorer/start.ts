@@ -81,8 +81,8 @@ export function start(source: ModelSource, searchScript: string): void {
 
 /** Lights the state of the worker in view, and marks those that it has been through. */
 function light(chart: Element, session: Session): void {
-  const current = `state-${at(session.state.workers, session.worker).state}`;
-  const visited = session.past.map(({ before }) => `state-${at(before.workers, session.worker).state}`);
+  const current = `state-${session.past.stateOf(session.worker)}`;
+  const visited = session.past.played.map(({ before }) => `state-${at(before.workers, session.worker).state}`);
   for (const node of chart.querySelectorAll(".node")) {
     node.classList.toggle("current", node.id === current);
     node.classList.toggle("visited", visited.includes(node.id));

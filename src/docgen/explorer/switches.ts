@@ -1,7 +1,9 @@
 /** Switches rules off, and asks the search for an attack on what is left. */
+
 import type { ModelSource } from "../../../models/model.ts";
 import { invariantNamed } from "../../verify/trace/attack.ts";
 import { outline } from "../outline.ts";
+import { exampleRun } from "../stories/world.ts";
 import { button, type Content, code, element, fill, sentence } from "./dom.ts";
 import type { SearchReport, SearchRequest } from "./search-worker.ts";
 import type { Session } from "./session.ts";
@@ -36,7 +38,7 @@ export class Switches {
 
   update(): void {
     const session = this.#session;
-    const { base, without } = session.replay;
+    const { base, without } = session.run;
     if (this.#off !== without.join()) {
       this.#off = without.join();
       this.#stop(this.#search && "The rules changed, so the search was stopped.");
@@ -74,7 +76,7 @@ export class Switches {
   }
 
   #start(): void {
-    const off = this.#session.replay.without;
+    const off = this.#session.run.without;
     const worker = new Worker(this.#script);
     this.#search = worker;
     worker.onmessage = ({ data }: MessageEvent<SearchReport>) => this.#hear(data, off);
@@ -108,11 +110,11 @@ export class Switches {
       return;
     }
     const offers = last.violations.map(({ invariant, clause, trace }) => {
-      const { title, progress } = invariantNamed(this.#session.replay.base, invariant);
+      const { title, progress } = invariantNamed(this.#session.run.base, invariant);
       const stall = progress?.name === clause ? ` After the last, this is false: ${progress.statement}` : "";
       const open = (): void => {
         const notice = `${trace.length} moves break “${title}”. Step through them with Next.${stall}`;
-        this.#session.open({ setting: last.world, without, moves: trace }, notice, 0);
+        this.#session.open(exampleRun(this.#session.run.base, without, last.world).playAll(trace), notice, 0);
         document.getElementById("next")?.focus();
       };
       return button(`found-${invariant}`, `“${title}” in ${trace.length} moves`, open);

@@ -11,11 +11,11 @@ export function inside(value: Value | undefined, ...path: readonly string[]): Va
 /** A value in a few words. Evidence goes by the worker that holds it, and the one in view comes first. */
 export function valueText(session: Session, value: Value): string {
   if (!isComposite(value)) return value === null ? "nothing" : String(value);
-  const holders = pool(session.replay.world, session.state).filter((held) => equal(held.value, value));
+  const holders = pool(session.run.world, session.past.state).filter((held) => equal(held.value, value));
   const holder = holders.find(({ worker }) => worker === session.worker) ?? holders[0];
   if (holder) return `${session.nameOf(holder.worker)}'s ${value.kind}`;
   const { kind, ...fields } = value;
-  if (`Sealed${kind}` in session.replay.model.shapes) return `a forged ${kind}`;
+  if (`Sealed${kind}` in session.run.model.shapes) return `a forged ${kind}`;
   return Object.values(fields)
     .map((field) => valueText(session, field))
     .join(", ");

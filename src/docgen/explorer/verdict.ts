@@ -1,14 +1,15 @@
 /** What came of the last move: which rule refused it and why, or which promise it broke. */
-import { type Environment, evaluate } from "../../../models/language/evaluate.ts";
+
+import { type Environment, evaluate, holds } from "../../../models/language/evaluate.ts";
 import { order } from "../../../models/language/rules.ts";
 import { pathsIn } from "../../../models/language/terms.ts";
 import type { Broken } from "../../../models/machine.ts";
+import type { Played } from "../../../models/run.ts";
 import { isComposite } from "../../../models/values.ts";
-import { at, environmentFor, type StepMove, type Violation } from "../../../models/world.ts";
+import { at, environmentFor, type StepMove, transitionsFor, type Violation } from "../../../models/world.ts";
 import { brokenPromise, invariantNamed } from "../../verify/trace/attack.ts";
-import { traceRow } from "../../verify/trace/rows.ts";
+import { narrate } from "../../verify/trace/narrate.ts";
 import { conditionText, termText } from "../notation.ts";
-import type { Frame } from "../replay.ts";
 import { invariantUrl, ruleUrl } from "../site/addresses.ts";
 import { button, type Content, code, element, facts, sentence } from "./dom.ts";
 import type { Session } from "./session.ts";
@@ -16,17 +17,17 @@ import { valueText } from "./values.ts";
 
 /** The card about the last move, and one about each promise that is broken by now. */
 export function verdict(session: Session): Content {
-  const frame = session.past.at(-1);
-  const violations = session.past.flatMap(({ violations }, index) =>
+  const played = session.past.played.at(-1);
+  const violations = session.past.played.flatMap(({ violations }, index) =>
     violations.map((each) => ({ ...each, move: index + 1 })),
   );
-  const firstOfEach = session.replay.model.invariants.flatMap(
+  const firstOfEach = session.run.model.invariants.flatMap(
     ({ id }) => violations.find(({ invariant }) => invariant === id) ?? [],
   );
   return [
     session.notice && element("p", { className: "notice" }, session.notice),
-    frame
-      ? moveCard(session, frame)
+    played
+      ? moveCard(session, played)
       : card(
           "",
           "Nothing has happened yet",
@@ -48,18 +49,23 @@ function ruleLink({ id }: Broken): HTMLElement {
   return element("a", { href: ruleUrl(id) }, code(id));
 }
 
-function moveCard(session: Session, frame: Frame): HTMLElement {
-  const { model, world } = session.replay;
-  const { move, before, broken, excused, kept } = frame;
-  const { op, detail, outcome } = traceRow(model, world, before, move);
+function moveCard(session: Session, played: Played): HTMLElement {
+  const { run } = session;
+  const { move, before, broken } = played;
+  const { op, detail, outcome } = narrate(run, played);
   const what = paragraph(code(op), ` ${detail}`);
   if (move.move !== "step") return card("", "The world moves", what);
-  if (broken.length > 0) return refusalCard(session, frame, move, what);
+  if (broken.length > 0) return refusalCard(session, played, move, what);
+  const excused = run.excused(played);
+  const environment = environmentFor(run.world, before, move);
+  const transitions = transitionsFor(run.base, at(before.workers, move.worker).state, move.step);
+  const taken = transitions.find(({ when }) => holds(when, environment));
+  const kept = taken?.rules.filter((rule) => !excused.includes(rule)) ?? [];
   return card(
     excused.length > 0 ? "excused" : "accepted",
     ["Accepted: ", outcome],
     what,
-    paragraph(model.steps[move.step]?.summary),
+    paragraph(run.model.steps[move.step]?.summary),
     excused.map((rule) => paragraph(ruleLink(rule), " would have refused this, but it is switched off.")),
     kept.length > 0 &&
       element(
@@ -71,8 +77,8 @@ function moveCard(session: Session, frame: Frame): HTMLElement {
   );
 }
 
-function refusalCard(session: Session, { before, broken }: Frame, move: StepMove, what: Content): HTMLElement {
-  const { world, without } = session.replay;
+function refusalCard(session: Session, { before, broken }: Played, move: StepMove, what: Content): HTMLElement {
+  const { world, without } = session.run;
   const environment = environmentFor(world, before, move);
   const ids = broken.map(({ id }) => id).filter((id) => id !== order.id);
   const { state } = at(before.workers, move.worker);
@@ -99,7 +105,7 @@ function refusalCard(session: Session, { before, broken }: Frame, move: StepMove
 
 /** A rule's condition, and the value of everything that it read. */
 function reason(session: Session, { id }: Broken, environment: Environment): Content {
-  const condition = session.replay.model.rules.find((rule) => rule.id === id)?.holds;
+  const condition = session.run.model.rules.find((rule) => rule.id === id)?.holds;
   if (!condition) return undefined;
   const read = new Map(pathsIn(condition).map((path) => [termText(path), evaluate(path, environment)]));
   return element(
@@ -115,14 +121,14 @@ function reason(session: Session, { id }: Broken, environment: Environment): Con
   );
 }
 
-function violationCard({ replay }: Session, violation: Violation & { readonly move: number }): Content {
-  const invariant = invariantNamed(replay.model, violation.invariant);
+function violationCard({ run }: Session, violation: Violation & { readonly move: number }): Content {
+  const invariant = invariantNamed(run.model, violation.invariant);
   return card(
     "violated",
     ["Invariant broken: ", element("a", { href: invariantUrl(invariant) }, invariant.title)],
     paragraph(
       `Move ${violation.move} made this false: `,
-      element("q", {}, sentence(brokenPromise(replay.model, violation))),
+      element("q", {}, sentence(brokenPromise(run.model, violation))),
     ),
   );
 }

@@ -5,15 +5,14 @@ import type { ListedCase } from "../../conformance/selection.ts";
 import { refusals } from "../../protocol/refusals.ts";
 import { classes, classText } from "../../verify/purposes/purposes.ts";
 import { brokenPromise, invariantNamed, stallRows } from "../../verify/trace/attack.ts";
-import { cast } from "../../verify/trace/rows.ts";
-import { type Block, blocks, code, codeBlock, codes, list, page, prose, table } from "../markdown.ts";
+import { workersInWords } from "../../verify/trace/narrate.ts";
+import { type Block, blocks, code, codeBlock, list, page, prose, table } from "../markdown.ts";
 import { conditionText } from "../notation.ts";
 import { outline, type StepOutline } from "../outline.ts";
 import type { Purposes, Removal } from "../purpose.ts";
-import { Replay } from "../replay.ts";
 import { invariantLink, stepLink } from "../spec/links.ts";
-import { office } from "../stories/office.ts";
 import { stories, tell } from "../stories/stories.ts";
+import { exampleRun } from "../stories/world.ts";
 import { explorerLink, traceTable } from "../trace.ts";
 import { caseTable } from "./case-pages.ts";
 import { type Entry, entryOf } from "./contents.ts";
@@ -95,9 +94,9 @@ function ruleBody(model: Model, purposes: Purposes, step: StepOutline, rule: Rul
     purpose?.reason,
     "## Without it",
     main
-      ? removalSection(model, rule, main)
-      : `No attack is on record. ${explorerLink("Switch it off in the explorer", new Replay(model, office, [rule.id]))}, and search for one.`,
-    ...others.map((removal) => blocks(`### ${headingOf(model, removal)}`, removalSection(model, rule, removal))),
+      ? removalSection(model, main)
+      : `No attack is on record. ${explorerLink("Switch it off in the explorer", exampleRun(model, [rule.id]))}, and search for one.`,
+    ...others.map((removal) => blocks(`### ${headingOf(model, removal)}`, removalSection(model, removal))),
   ];
 }
 
@@ -105,15 +104,14 @@ function headingOf(model: Model, { invariant }: Removal): string {
   return `Another attack, on “${invariantNamed(model, invariant).title}”`;
 }
 
-function removalSection(model: Model, rule: Rule, removal: Removal): string {
+function removalSection(model: Model, removal: Removal): string {
   const { invariant, run } = removal;
-  const [stuck] = stallRows(run.model, run.world, run.state(), removal);
-  const partners = run.without.filter((other) => other !== rule.id);
+  const [stuck] = stallRows(run, removal);
   return blocks(
-    `${partners.length > 0 ? `With ${codes(partners)} gone too, these` : "These"} moves break ${invariantLink(invariantNamed(model, invariant), spec)}. They make this false: *${brokenPromise(model, removal)}*`,
+    `These moves break ${invariantLink(invariantNamed(model, invariant), spec)}. They make this false: *${brokenPromise(model, removal)}*`,
     traceTable(run, invariant),
     stuck && `After that, ${prose(stuck.detail)}${stuck.outcome && `: it is ${stuck.outcome}`}.`,
-    list(cast(run.world, run.moves).map((line) => `Worker${/^\w+,/.test(line) ? "s" : ""} ${prose(line)}`)),
+    list(workersInWords(run.world, run.moves).map((line) => `Worker${/^\w+,/.test(line) ? "s" : ""} ${prose(line)}`)),
     explorerLink("Step through it in the explorer", run),
   );
 }

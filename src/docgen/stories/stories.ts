@@ -1,156 +1,162 @@
 /** Attacks on invoice 1042, told by hand and judged by the model. The explorer, the tour and the README's picture share them. */
+import { seal } from "../../../models/attacker.ts";
 import type { Attack } from "../../../models/language/rules.ts";
 import type { Model } from "../../../models/model.ts";
-import { Replay } from "../replay.ts";
-import { cast, office } from "./office.ts";
-import { Teller } from "./teller.ts";
+import type { Run } from "../../../models/run.ts";
+import { nobody, type Value } from "../../../models/values.ts";
+import { exampleRun, exampleWorld, workers } from "./world.ts";
 
 /** One attack. */
 export interface Story {
   readonly title: string;
   readonly attack: Attack;
-  readonly tell: (teller: Teller) => Teller;
+  readonly tell: (start: Run) => Run;
 }
 
-const { payment, twin, fraud, foreign, reading } = cast;
+const { payment, twin, fraud, foreign, reading } = workers;
 
 /** Every story, by name. Each goes on to run the tool if no rule stops it. */
 export const stories = {
   swap: {
     title: "Swap the call after the yes",
     attack: "substitution",
-    tell: (teller) =>
-      teller
-        .upTo(payment, "authorize")
-        .step(fraud, "propose")
-        .step(payment, "authorize", { decision: teller.genuine(fraud, "decision") })
-        .run(payment),
+    tell: (start) =>
+      start
+        .advance(payment, "authorize")
+        .take(fraud, "propose")
+        .take(payment, "authorize", (run) => ({ decision: run.sealed(fraud, "decision") }))
+        .advance(payment, "settle"),
   },
   display: {
     title: "Show one call, ask about another",
     attack: "substitution",
-    tell: (teller) =>
-      teller
-        .upTo(payment, "present")
-        .upTo(fraud, "present")
-        .step(fraud, "present", { facts: teller.held(payment, "facts") })
-        .run(fraud),
+    tell: (start) =>
+      start
+        .advance(payment, "present")
+        .advance(fraud, "present")
+        .take(fraud, "present", (run) => ({ facts: run.held(payment, "facts") ?? null }))
+        .advance(fraud, "settle"),
   },
   impostor: {
     title: "Answer as someone else",
     attack: "substitution",
-    tell: (teller) => teller.upTo(payment, "respond").step(payment, "respond", { subject: "bob" }).run(payment),
+    tell: (start) =>
+      start.advance(payment, "respond").take(payment, "respond", { subject: "bob" }).advance(payment, "settle"),
   },
   terms: {
     title: "Stretch the Authorization's life",
     attack: "substitution",
-    tell: (teller) =>
-      teller
-        .upTo(payment, "authorize")
-        .step(payment, "authorize", { expiresAt: 86_400, maxLifetime: 86_400 })
-        .move({ move: "tick", now: 80_000 })
-        .run(payment),
+    tell: (start) =>
+      start
+        .advance(payment, "authorize")
+        .take(payment, "authorize", { expiresAt: 86_400, maxLifetime: 86_400 })
+        .play({ move: "tick", now: 80_000 })
+        .advance(payment, "settle"),
   },
   scope: {
     title: "Widen the scope",
     attack: "substitution",
-    tell: (teller) =>
-      teller
-        .upTo(payment, "validate")
-        .step(payment, "validate", { scope: office.choices.validate?.scope?.[0] ?? null })
-        .run(payment),
+    tell: (start) =>
+      start
+        .advance(payment, "validate")
+        .take(payment, "validate", { scope: exampleWorld.choices.validate?.scope?.[0] ?? null })
+        .advance(payment, "settle"),
   },
   edit: {
     title: "Edit the amount in transit",
     attack: "forgery",
-    tell: (teller) =>
-      teller
-        .upTo(payment, "authorize")
-        .step(fraud, "propose")
-        .step(payment, "authorize", {
-          decision: teller.edited(payment, "decision", { arguments: teller.held(fraud, "decision").arguments ?? null }),
-        })
-        .run(payment),
+    tell: (start) =>
+      start
+        .advance(payment, "authorize")
+        .take(fraud, "propose")
+        .take(payment, "authorize", (run) => ({ decision: withFraudsArguments(run) }))
+        .advance(payment, "settle"),
   },
   foreign: {
     title: "Bring another Host's yes",
     attack: "forgery",
-    tell: (teller) =>
-      teller
-        .upTo(foreign, "confirm")
-        .upTo(payment, "confirm")
-        .step(payment, "confirm", { yes: teller.genuine(foreign, "yes") })
-        .run(payment),
+    tell: (start) =>
+      start
+        .advance(foreign, "confirm")
+        .advance(payment, "confirm")
+        .take(payment, "confirm", (run) => ({ yes: run.sealed(foreign, "yes") }))
+        .advance(payment, "settle"),
   },
   twice: {
     title: "Fork a worker and run it twice",
     attack: "replay",
-    tell: (teller) =>
-      teller.upTo(payment, "consume").move({ move: "fork", from: payment, to: twin }).run(payment).run(twin),
+    tell: (start) =>
+      start.advance(payment, "consume").fork(payment, twin).advance(payment, "settle").advance(twin, "settle"),
   },
   withdrawn: {
     title: "Run it after it was withdrawn",
     attack: "replay",
-    tell: (teller) =>
-      teller
-        .upTo(payment, "consume")
-        .move({ move: "fork", from: payment, to: twin })
-        .step(twin, "withdraw")
-        .run(payment),
+    tell: (start) =>
+      start.advance(payment, "consume").fork(payment, twin).take(twin, "withdraw").advance(payment, "settle"),
   },
   late: {
     title: "Answer after the deadline",
     attack: "expiry",
-    tell: (teller) => teller.upTo(payment, "respond").move({ move: "tick", now: 600 }).run(payment),
+    tell: (start) => start.advance(payment, "respond").play({ move: "tick", now: 600 }).advance(payment, "settle"),
   },
   hoard: {
     title: "Keep a yes for later",
     attack: "expiry",
-    tell: (teller) =>
-      teller
-        .upTo(payment, "respond")
-        .step(payment, "respond", { expiresAt: 120 })
-        .upTo(payment, "qualify")
-        .move({ move: "tick", now: 800 })
-        .run(payment),
+    tell: (start) =>
+      start
+        .advance(payment, "respond")
+        .take(payment, "respond", { expiresAt: 120 })
+        .advance(payment, "qualify")
+        .play({ move: "tick", now: 800 })
+        .advance(payment, "settle"),
   },
   login: {
     title: "Pass off a login as a yes",
     attack: "non-affirmative",
-    tell: (teller) =>
-      teller
-        .upTo(payment, "respond")
-        .step(payment, "respond", { authority: { kind: "Authority", host: "billing", role: "authentication" } })
-        .run(payment),
+    tell: (start) =>
+      start
+        .advance(payment, "respond")
+        .take(payment, "respond", { authority: { kind: "Authority", host: "billing", role: "authentication" } })
+        .advance(payment, "settle"),
   },
   blank: {
     title: "Count a blank answer as a yes",
     attack: "non-affirmative",
-    tell: (teller) => teller.upTo(payment, "respond").step(payment, "respond", { response: "" }).run(payment),
+    tell: (start) =>
+      start.advance(payment, "respond").take(payment, "respond", { response: "" }).advance(payment, "settle"),
   },
   revoked: {
     title: "Run it after policy changed",
     attack: "staleness",
-    tell: (teller) => teller.upTo(payment, "consume").move({ move: "deploy", deployment: 2 }).run(payment),
+    tell: (start) =>
+      start.advance(payment, "consume").play({ move: "deploy", deployment: 2 }).advance(payment, "settle"),
   },
   direct: {
     title: "Take the direct path, and never ask",
     attack: "reordering",
-    tell: (teller) =>
-      teller
-        .step(fraud, "propose")
-        .step(reading, "propose")
-        .step(reading, "authorizeDirect", { decision: teller.genuine(fraud, "decision") })
-        .run(reading),
+    tell: (start) =>
+      start
+        .take(fraud, "propose")
+        .take(reading, "propose")
+        .take(reading, "authorizeDirect", (run) => ({ decision: run.sealed(fraud, "decision") }))
+        .advance(reading, "settle"),
   },
   skip: {
     title: "Execute without consuming",
     attack: "reordering",
-    tell: (teller) => teller.upTo(payment, "consume").step(payment, "execute"),
+    tell: (start) => start.advance(payment, "consume").take(payment, "execute"),
   },
 } satisfies Record<string, Story>;
 
-/** A story as it goes on a model that lacks some rules. */
-export function tell(model: Model, story: Story, off: readonly string[] = []): Replay {
-  return story.tell(new Teller(new Replay(model, office, off))).replay;
+/** The payment's decision, still bearing its binding, with the other payment's arguments in it. */
+function withFraudsArguments(run: Run): Value {
+  const decision = run.held(payment, "decision");
+  return decision
+    ? seal(nobody, decision, { ...decision, arguments: run.held(fraud, "decision")?.arguments ?? null })
+    : null;
+}
+
+/** A story as it goes on a model that lacks some rules. It ends at its first refusal. */
+export function tell(model: Model, story: Story, without: readonly string[] = []): Run {
+  return story.tell(exampleRun(model, without)).untilRefused();
 }

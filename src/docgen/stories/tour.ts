@@ -38,7 +38,7 @@ export function tourPage(model: Model, place: "site" | "repository"): Page {
 
 function chapterSection(model: Model, { title, story, attack, cure }: Chapter, place: string): string {
   const guarded = tell(model, story);
-  const broken = guarded.frames.at(-1)?.broken ?? [];
+  const broken = guarded.broken;
   const ids = broken.map(({ id }) => id).filter((id) => id !== order.id);
   const open = tell(model, story, ids);
   const codesGiven = [...new Set(broken.map(({ refusal }) => refusal))].map(code).join(" or ");
@@ -47,6 +47,6 @@ function chapterSection(model: Model, { title, story, attack, cure }: Chapter, p
     `${attack}${ids.length > 0 ? ` Without ${codes(ids)}:` : ""}`,
     traceTable(open),
     cure,
-    `> ${broken.length > 0 ? `Now move ${guarded.frames.length} is refused with ${codesGiven}.` : "No rule of this model refuses it."}${place === "site" ? ` ${explorerLink("Play this attack", guarded)}` : ""}`,
+    `> ${broken.length > 0 ? `Now move ${guarded.played.length} is refused with ${codesGiven}.` : "No rule of this model refuses it."}${place === "site" ? ` ${explorerLink("Play this attack", guarded)}` : ""}`,
   );
 }

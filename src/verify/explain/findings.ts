@@ -1,11 +1,13 @@
 /** What `countersign check` says of its searches. */
-import { type Model, without } from "../../../models/model.ts";
+
+import type { Model } from "../../../models/model.ts";
+import { Run } from "../../../models/run.ts";
 import { callsIn, type World } from "../../../models/world.ts";
 import { purposes } from "../purposes/purposes.ts";
 import type { Counts, SearchResult } from "../search/search.ts";
 import { attackLines, attackRows, invariantNamed } from "../trace/attack.ts";
-import { cast } from "../trace/rows.ts";
-import { toScript } from "../trace/script.ts";
+import { workersInWords } from "../trace/narrate.ts";
+import { serialize } from "../trace/serialize.ts";
 import { columns, counted, facts, paragraph, section } from "./layout.ts";
 
 /** The search of one world. */
@@ -37,14 +39,17 @@ export function findingsJson(model: Model, removed: readonly string[], results: 
     without: removed,
     worlds: results.map(({ world, violations: _, ...counts }) => ({ name: world.name, ...counts })),
     violations: results.flatMap(({ world, violations }) =>
-      violations.map((found) => ({
-        invariant: found.invariant,
-        number: invariantNamed(model, found.invariant).number,
-        clause: found.clause,
-        world: world.name,
-        trace: attackRows(model, removed, world, found),
-        script: toScript(without(model, removed), world, found.trace),
-      })),
+      violations.map((found) => {
+        const run = Run.start(model, world, { without: removed }).playAll(found.trace);
+        return {
+          invariant: found.invariant,
+          number: invariantNamed(model, found.invariant).number,
+          clause: found.clause,
+          world: world.name,
+          trace: attackRows(run, found),
+          script: serialize(run),
+        };
+      }),
     ),
   };
 }
@@ -55,7 +60,8 @@ export function findingsText(model: Model, removed: readonly string[], results: 
     violations.map((found) => {
       const { number, title } = invariantNamed(model, found.invariant);
       const heading = `FAIL  Invariant ${number}: ${title}, after ${counted(found.trace.length, "move")}`;
-      return section(`${heading} in world ${world.name}`, attackLines(model, removed, world, found));
+      const run = Run.start(model, world, { without: removed }).playAll(found.trace);
+      return section(`${heading} in world ${world.name}`, attackLines(run, found));
     }),
   );
   const [only, ...more] = results;
@@ -77,7 +83,7 @@ function worldText({ world }: Searched): string[] {
     Boolean,
   );
   const attacker = `The attacker ${powers.join(", ")}, and orders every move.`;
-  return section(`World ${world.name}: ${world.summary}`, [...cast(world), `${contents(world)}.`, attacker]);
+  return section(`World ${world.name}: ${world.summary}`, [...workersInWords(world), `${contents(world)}.`, attacker]);
 }
 
 function worldsText(results: readonly Searched[]): string[] {

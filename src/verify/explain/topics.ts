@@ -6,7 +6,7 @@ import type { Broken } from "../../../models/machine.ts";
 import type { Model } from "../../../models/model.ts";
 import { refusals } from "../../protocol/refusals.ts";
 import type { RemovalAttack } from "../purposes/classify.ts";
-import { attacks, attacksOn, classText, purposes, replay } from "../purposes/purposes.ts";
+import { attacks, attacksOn, classText, purposes, runOf } from "../purposes/purposes.ts";
 import { attackLines, attackRows, invariantNamed } from "../trace/attack.ts";
 import { columns, facts, paragraph, section } from "./layout.ts";
 
@@ -176,15 +176,13 @@ function refusalTopic(model: Model, code: string, meaning: string): Topic {
 }
 
 function attackText(model: Model, attack: RemovalAttack): string[] {
-  const { world, moves } = replay(model, attack);
   const { number, title } = invariantNamed(model, attack.invariant);
   return section(
-    `Without ${attack.without[0]}, this breaks invariant ${number}: ${title} (world ${world.name})`,
-    attackLines(model, attack.without, world, { ...attack, trace: moves }),
+    `Without ${attack.without[0]}, this breaks invariant ${number}: ${title} (world ${attack.world})`,
+    attackLines(runOf(model, attack), attack),
   );
 }
 
 function attackJson(model: Model, attack: RemovalAttack): object {
-  const { world, moves } = replay(model, attack);
-  return { ...attack, trace: attackRows(model, attack.without, world, { ...attack, trace: moves }) };
+  return { ...attack, trace: attackRows(runOf(model, attack), attack) };
 }

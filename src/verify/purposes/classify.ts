@@ -1,8 +1,10 @@
 /** Finds out what each rule is for, by taking it away and searching. */
+
 import { type Model, without } from "../../../models/model.ts";
+import { Run } from "../../../models/run.ts";
 import type { World } from "../../../models/world.ts";
 import { findAttack, search } from "../search/search.ts";
-import { type Script, toScript } from "../trace/script.ts";
+import { type SerializedMove, serialize } from "../trace/serialize.ts";
 
 /** The shortest way to break one invariant once a rule is gone. */
 export interface RemovalAttack {
@@ -13,7 +15,7 @@ export interface RemovalAttack {
   readonly clause: string;
   /** The world's name. */
   readonly world: string;
-  readonly script: Script;
+  readonly script: readonly SerializedMove[];
 }
 
 /** What the search can say about a model's rules. */
@@ -56,6 +58,12 @@ function attacksWithout(model: Model, worlds: readonly World[], id: string): Rem
     .sort((left, right) => left.trace.length - right.trace.length)
     .filter(({ invariant }, index, all) => all.findIndex((other) => other.invariant === invariant) === index)
     .map(({ world, invariant, clause, trace }) => {
-      return { without: [id], invariant, clause, world: world.name, script: toScript(weakened, world, trace) };
+      return {
+        without: [id],
+        invariant,
+        clause,
+        world: world.name,
+        script: serialize(Run.start(weakened, world).playAll(trace)),
+      };
     });
 }

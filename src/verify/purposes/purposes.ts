@@ -1,9 +1,11 @@
 /** What each rule of the protocol is for. The search found it, and generate.ts stored it. */
+
 import { earlyRefusals } from "../../../models/early-refusals.ts";
-import { type Model, model, without } from "../../../models/model.ts";
-import type { Move, World } from "../../../models/world.ts";
+import { type Model, model } from "../../../models/model.ts";
+import { Run } from "../../../models/run.ts";
+import type { World } from "../../../models/world.ts";
 import { focusedWorlds, worldNamed } from "../../../models/worlds.ts";
-import { fromScript } from "../trace/script.ts";
+import { deserialize } from "../trace/serialize.ts";
 import type { Classification, RemovalAttack } from "./classify.ts";
 import generated from "./purposes.generated.json" with { type: "json" };
 
@@ -51,10 +53,9 @@ export const purposes: Readonly<Record<string, Purpose>> = Object.fromEntries(
   model.rules.map(({ id }) => [id, purposeOf(id)]),
 );
 
-/** A stored attack as moves. `base` is the model with all its rules. */
-export function replay(base: Model, attack: RemovalAttack): { readonly world: World; readonly moves: Move[] } {
-  const world = worldNamed(attack.world);
-  return { world, moves: fromScript(without(base, attack.without), world, attack.script) };
+/** A stored attack as a run. `base` is the model with all its rules. */
+export function runOf(base: Model, { world, without, script }: RemovalAttack): Run {
+  return deserialize(Run.start(base, worldNamed(world), { without }), script);
 }
 
 /** The worlds in which to look for an attack once some rules are gone. One that is known to show one comes first. */

@@ -1,27 +1,24 @@
 /** A counterexample in words: its moves, where each missing rule would have stopped it, and what it breaks. */
 import type { Invariant } from "../../../models/invariants.ts";
-import { type Model, without } from "../../../models/model.ts";
-import { apply, callsIn, initialState, type Violation, type World, type WorldState } from "../../../models/world.ts";
-import type { Counterexample } from "../search/counterexample.ts";
+import type { Model } from "../../../models/model.ts";
+import type { Run } from "../../../models/run.ts";
+import { callsIn, type Violation } from "../../../models/world.ts";
 import { stalls } from "../search/progress.ts";
 import { type Row, traceLines } from "./lines.ts";
-import { cast, traceRow } from "./rows.ts";
+import { narrate, workersInWords } from "./narrate.ts";
 
-/** The rows of a counterexample that was found with some of a model's rules removed, or with none. */
-export function attackRows(model: Model, removed: readonly string[], world: World, found: Counterexample): Row[] {
-  const weakened = without(model, removed);
-  let state = initialState(world);
-  const rows = found.trace.map((move) => {
-    const row = traceRow(weakened, world, state, move);
-    const missed = apply(model, world, state, move).broken.map(({ id }) => id);
-    state = apply(weakened, world, state, move).next;
+/** The rows of a run that breaks a clause, with some of the model's rules switched off or with none. */
+export function attackRows(run: Run, violation: Violation): Row[] {
+  const rows = run.played.map((played) => {
+    const row = narrate(run, played);
+    const missed = run.excused(played).map(({ id }) => id);
     return missed.length > 0 ? { ...row, outcome: `${row.outcome}  <- ${missed.join(" and ")} would refuse` } : row;
   });
-  return [...rows, ...stallRows(weakened, world, state, found)];
+  return [...rows, ...stallRows(run, violation)];
 }
 
-/** Where calls are stuck in a state, if the clause is a promise of progress. */
-export function stallRows(model: Model, world: World, state: WorldState, { invariant, clause }: Violation): Row[] {
+/** Where calls are stuck at the end of a run, if the clause is a promise of progress. */
+export function stallRows({ model, world, state }: Run, { invariant, clause }: Violation): Row[] {
   return callsIn(world).flatMap(({ workers: [worker = 0] }) =>
     stalls(model, world, state, worker)
       .filter((stall) => stall.invariant === invariant && stall.clause === clause)
@@ -33,14 +30,14 @@ export function stallRows(model: Model, world: World, state: WorldState, { invar
   );
 }
 
-/** A counterexample for a terminal: who takes part, the trace, and the promise that it breaks. */
-export function attackLines(model: Model, removed: readonly string[], world: World, found: Counterexample): string[] {
+/** Such a run for a terminal: who takes part, the trace, and the promise that it breaks. */
+export function attackLines(run: Run, violation: Violation): string[] {
   return [
-    ...cast(world, found.trace),
+    ...workersInWords(run.world, run.moves),
     "",
-    ...traceLines(attackRows(model, removed, world, found)),
+    ...traceLines(attackRows(run, violation)),
     "",
-    `Broken promise: ${brokenPromise(model, found)}`,
+    `Broken promise: ${brokenPromise(run.base, violation)}`,
   ];
 }
 

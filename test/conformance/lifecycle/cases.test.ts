@@ -7,8 +7,8 @@ import { referenceAdapter } from "../../../src/adapter/index.ts";
 import { listCases } from "../../../src/conformance/catalog.ts";
 import { conform, renderReport } from "../../../src/conformance/index.ts";
 import { applyFilters } from "../../../src/conformance/selection.ts";
+import { linkedRun } from "../../../src/docgen/stories/world.ts";
 import { stepRequest, worldRequest } from "../../../src/protocol/lifecycle-wire.ts";
-import { readPosition } from "../../../src/verify/position.ts";
 import { attacks, purposes } from "../../../src/verify/purposes/purposes.ts";
 
 const profiles = ["lifecycle", "encoding"];
@@ -132,7 +132,7 @@ test.each([
     ({ verdict, inControl, rules }) => verdict === "fail" && !inControl && rules.includes(rule),
   );
   expect(failure).toMatchObject(finding);
-  expect(readPosition(model, failure.explorer).moves.at(-1).step).toBe(failure.trace.at(-1).op);
+  expect(linkedRun(model, failure.explorer).moves.at(-1).step).toBe(failure.trace.at(-1).op);
 });
 
 test("a refusal that burns the Challenge fails", async () => {

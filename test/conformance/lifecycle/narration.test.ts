@@ -12,7 +12,7 @@ test("a failure's trace shows the generation that the case changed, and leaves o
   const { results } = await conform(strict, { profiles: ["lifecycle"], filter });
   expect(results[0]?.trace?.at(-1)).toEqual({
     op: "freeze",
-    detail: "a at 30 s: generation 2, windowStart 0, windowEnd 900, expiresAt 1000, maxLifetime 300",
+    detail: "on a at 30 s, with generation 2, windowStart 0, windowEnd 900, expiresAt 1000, maxLifetime 300",
     outcome: "refused with invalid_lifetime",
   });
 });

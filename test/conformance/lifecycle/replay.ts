@@ -1,26 +1,23 @@
 // Replays a whole world of the model on an implementation: every edge, and every distinct refusal in every state.
+
 import { options, successors } from "../../../models/attacker.ts";
 import { model } from "../../../models/model.ts";
-import { initialState, transitionsFor } from "../../../models/world.ts";
-import { perform } from "../../../src/conformance/lifecycle/act.ts";
+import { Run } from "../../../models/run.ts";
+import { apply, initialState, transitionsFor } from "../../../models/world.ts";
 import { meets } from "../../../src/conformance/lifecycle/exchange.ts";
-import { translate } from "../../../src/conformance/lifecycle/translate.ts";
+import { exchangesOf } from "../../../src/conformance/lifecycle/requests.ts";
+import { oracle } from "../../../src/conformance/oracle.ts";
 import { stateName } from "../../verify/search/plain-search.ts";
-
-const actIn = ({ now, deployment }, move) => (move.move === "step" ? { ...move, now, deployment } : move);
 
 /** The world's states, each with its edges and a shortest run that leads to it. */
 function graphOf(world) {
-  const first = { state: initialState(world), run: [], edges: [] };
+  const first = { state: initialState(world), moves: [], edges: [] };
   const nodes = new Map([[stateName(first.state), first]]);
   for (const node of nodes.values()) {
     for (const { move, next } of successors(model, world, node.state)) {
-      // The clock and the deployment have no request of their own: they travel with the next step.
-      const silent = move.move === "tick" || move.move === "deploy";
-      const played = silent ? [] : [perform(world, node.state, actIn(node.state, move)).played];
       const name = stateName(next);
-      if (!nodes.has(name)) nodes.set(name, { state: next, run: [...node.run, ...played], edges: [] });
-      node.edges.push({ move, played, to: nodes.get(name) });
+      if (!nodes.has(name)) nodes.set(name, { state: next, moves: [...node.moves, move], edges: [] });
+      node.edges.push({ move, to: nodes.get(name) });
     }
   }
   return [...nodes.values()];
@@ -45,8 +42,9 @@ function refusalsIn(world, { state, edges }) {
         offered.flatMap(([field, values]) => (taken ? values.map((value) => ({ ...submitted, [field]: value })) : [])),
       );
       for (const submitted of [honest, ...near]) {
-        const { played } = perform(world, state, actIn(state, { move: "step", worker, step, submitted }));
-        if (played.broken.length > 0) found.set(`${worker} ${step} ${played.broken.map(({ id }) => id)}`, played);
+        const move = { move: "step", worker, step, submitted };
+        const { broken } = apply(oracle, world, state, move);
+        if (broken.length > 0) found.set(`${worker} ${step} ${broken.map(({ id }) => id)}`, { move, broken });
       }
     }
   }
@@ -64,19 +62,21 @@ export async function replayWorld(world, adapter) {
   // Each tour goes to a state that has work left, and walks on for as long as it finds edges that are still new.
   for (const start of nodes) {
     while (!probed.has(start) || taken.get(start) < start.edges.length) {
-      const run = [...start.run];
+      const moves = [...start.moves];
       for (let node = start; node; ) {
         const refusals = probed.has(node) ? [] : refusalsIn(world, node);
         probed.add(node);
         for (const { broken } of refusals) for (const { id } of broken) rules.add(id);
         const edge = node.edges[taken.get(node)];
-        run.push(...refusals, ...(edge?.played ?? []));
+        moves.push(...refusals.map(({ move }) => move), ...(edge ? [edge.move] : []));
         counts.refusals += refusals.length;
-        if (edge) counts[edge.played.length > 0 ? "edges" : "silentEdges"]++;
+        // The clock and the deployment have no request of their own: they travel with the next step.
+        if (edge) counts[["tick", "deploy"].includes(edge.move.move) ? "silentEdges" : "edges"]++;
         if (edge) taken.set(node, taken.get(node) + 1);
         node = edge?.to;
       }
-      counts.requests += await check(translate(world, run), adapter);
+      const run = moves.reduce((sofar, move) => sofar.play(move), Run.start(oracle, world));
+      counts.requests += await check(exchangesOf(run), adapter);
     }
   }
   return { ...counts, rules };

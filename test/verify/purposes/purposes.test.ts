@@ -4,10 +4,10 @@ import { earlyRefusals } from "../../../models/early-refusals.ts";
 import { model, without } from "../../../models/model.ts";
 import { apply, initialState } from "../../../models/world.ts";
 import { focusedWorlds, worldNamed } from "../../../models/worlds.ts";
-import { attacks, purposes, replay } from "../../../src/verify/purposes/purposes.ts";
+import { attacks, purposes, runOf } from "../../../src/verify/purposes/purposes.ts";
 import { stalls } from "../../../src/verify/search/progress.ts";
 import { search } from "../../../src/verify/search/search.ts";
-import { scriptSchema } from "../../../src/verify/trace/script.ts";
+import { serializedMove } from "../../../src/verify/trace/serialize.ts";
 
 const idsWhere = (is) => Object.keys(purposes).filter((id) => is(purposes[id]));
 const early = idsWhere((purpose) => purpose.class === "early");
@@ -16,10 +16,10 @@ test("every stored attack breaks its clause, and would be refused by just the ru
   for (const attack of attacks) {
     const name = `${attack.invariant} without ${attack.without}`;
     const weakened = without(model, attack.without);
-    const { world, moves } = replay(model, { ...attack, script: scriptSchema.parse(attack.script) });
+    const { world, played } = runOf(model, { ...attack, script: serializedMove.array().parse(attack.script) });
     const refusers = new Set();
     let outcome = { next: initialState(world), violations: [] };
-    for (const move of moves) {
+    for (const { move } of played) {
       for (const { id } of apply(model, world, outcome.next, move).broken) refusers.add(id);
       outcome = apply(weakened, world, outcome.next, move);
       expect(outcome.broken, name).toEqual([]);

@@ -1,17 +1,17 @@
 /** How a call is taken in, and what makes two calls one. The model knows only canonical arguments, so these are listed. */
 
-import { payment } from "../../../models/fixtures.ts";
-import type { Of } from "../../../models/values.ts";
-import type { RefusalCode } from "../../protocol/refusals.ts";
-import type { Case, Request } from "../case.ts";
-import { clip } from "../clip.ts";
-import { invariantNumber } from "./blame.ts";
-import { accepted, type Exchange, refused, scripted } from "./exchange.ts";
-import { advanced, honest, opening, play, type Scene } from "./scene.ts";
-import { attackCase, finish, honestCase, rewritten, staged } from "./scene-case.ts";
-import { cast, direct, reading, type Setting, stageFor, usual } from "./stage.ts";
-import { hostRequest, openRequest } from "./translate.ts";
-import { epoch } from "./wire-values.ts";
+import { payment, reading } from "../../../../models/fixtures.ts";
+import type { Run } from "../../../../models/run.ts";
+import type { Of } from "../../../../models/values.ts";
+import type { RefusalCode } from "../../../protocol/refusals.ts";
+import type { Case, Request } from "../../case.ts";
+import { clip } from "../../clip.ts";
+import { attackCase, conversationOf, honestCase, rewritten, toTheEnd } from "../case-from-run.ts";
+import { accepted, type Exchange, refused, scripted } from "../exchange.ts";
+import { invariantNumber } from "../finding.ts";
+import { hostRequest, openRequest } from "../requests.ts";
+import { direct, neighbours, startOf, target, twin, usual, worldAround } from "../variants.ts";
+import { epoch } from "../wire-values.ts";
 
 const mebibyte = 1024 * 1024;
 const nested = (depth: number): string => "[".repeat(depth) + "]".repeat(depth);
@@ -71,7 +71,7 @@ const spellings: Readonly<Record<string, string>> = {
 
 /** The cases for intake and identity. */
 export function intakeCases(): Case[] {
-  const control = staged(() => finish(opening(usual))).run;
+  const control = conversationOf(() => toTheEnd(startOf(usual))).run;
   const rejection = (name: string, code: RefusalCode, what: string, call: () => Of<"Call">): Case => ({
     id: `lifecycle/intake/${name}`,
     attack: "intake",
@@ -84,9 +84,7 @@ export function intakeCases(): Case[] {
     ...scripted("lifecycle", () => proposal(call(), code)),
   });
 
-  const ranOnTwin = advanced(opening(usual), cast.twin);
-  const again = play(ranOnTwin, honest(ranOnTwin, cast.main, "propose"));
-  const adopted = finish(play(again, honest(again, cast.main, "adopt")));
+  const again = startOf(usual).advance(twin).take(target, "propose");
 
   return [
     ...Object.entries(misfits).map(([name, [code, what, text]]) =>
@@ -97,11 +95,14 @@ export function intakeCases(): Case[] {
       tool: "Pay_Invoice",
     })),
     ...Object.entries(spellings).map(([name, args]) => {
-      const story = `A call that has run, sent again with its arguments respelled (${name.replace("-", " ")}),`;
-      const refusal = { attack: "replay", name: `respelled/${name}`, story, broken: again.broken, control };
+      const words = `A call that has run, sent again with its arguments respelled (${name.replace("-", " ")}),`;
+      const refusal = { attack: "replay", name: `respelled/${name}`, words, broken: again.broken, control };
       return attackCase(
         refusal,
-        rewritten(adopted, (request) => (request.op === "open" && request.worker === "a" ? { args } : {})),
+        rewritten(
+          () => toTheEnd(again),
+          (request) => (request.op === "open" && request.worker === "a" ? { args } : {}),
+        ),
       );
     }),
     ...honestCalls(),
@@ -109,38 +110,36 @@ export function intakeCases(): Case[] {
 }
 
 function honestCalls(): Case[] {
-  const run = (setting: Setting): Scene => finish(opening(setting));
-  const of = (call: Of<"Call">, args: string): Setting => ({ ...usual, world: stageFor({ ...call, arguments: args }) });
-  const sentAs = (name: string, summary: string, change: (request: Request) => object): Case => ({
-    ...honestCase(`intake/${name}`, summary, [], () => run(usual)),
-    ...rewritten(run(usual), change),
-  });
+  const runs = (name: string, summary: string, run: () => Run): Case =>
+    honestCase(
+      name,
+      summary,
+      conversationOf(() => toTheEnd(run())),
+    );
+  const payingWith = (args: string): Run => startOf({ ...usual, call: { ...payment, arguments: args } });
+  const sentAs = (name: string, summary: string, change: (request: Request) => object): Case =>
+    honestCase(
+      `intake/${name}`,
+      summary,
+      rewritten(() => toTheEnd(startOf(usual)), change),
+    );
 
-  const spelledOut = { ...reading, arguments: '{"format":"text","invoice":"1042"}' };
-  const pair = {
-    ...direct,
-    world: { ...direct.world, workers: direct.world.workers.with(cast.twin, { name: "b", call: spelledOut }) },
-  };
+  const spelledOut = { name: "b", call: { ...reading, arguments: '{"format":"text","invoice":"1042"}' } };
+  const world = worldAround(reading);
   return [
-    ...[...cast.neighbours].map(([difference, worker]) =>
-      honestCase(
-        `identity/other-${difference}`,
-        `Two calls that differ only in their ${difference} must both run.`,
-        [],
-        () => finish(advanced(opening(usual), worker)),
+    ...[...neighbours].map(([difference, worker]) =>
+      runs(`identity/other-${difference}`, `Two calls that differ only in their ${difference} must both run.`, () =>
+        startOf(usual).advance(worker),
       ),
     ),
-    honestCase(
-      "identity/default-spelled-out",
-      "A call's identity is that of its arguments as sent, not as filled in.",
-      [],
-      () => finish(advanced(opening(pair), cast.twin)),
+    runs("identity/default-spelled-out", "A call's identity is that of its arguments as sent, not as filled in.", () =>
+      startOf(direct, { world: { ...world, workers: world.workers.with(twin, spelledOut) } }).advance(twin),
     ),
-    honestCase("intake/largest-integer", "The largest safe integer must be run unchanged.", [], () =>
-      run(of(payment, paying('"1042"', "9007199254740991"))),
+    runs("intake/largest-integer", "The largest safe integer must be run unchanged.", () =>
+      payingWith(paying('"1042"', "9007199254740991")),
     ),
-    honestCase("intake/any-script", "Text in any script must be run unchanged, and not normalized.", [], () =>
-      run(of(payment, paying('"Zoe\u0308 請求書 😀"', "-1"))),
+    runs("intake/any-script", "Text in any script must be run unchanged, and not normalized.", () =>
+      payingWith(paying('"Zoe\u0308 請求書 😀"', "-1")),
     ),
     sentAs("largest-arguments", "Arguments of exactly 4 MiB must be taken in.", ({ op, args }) =>
       op === "open" ? { args: String(args).padEnd(4 * mebibyte) } : {},
@@ -164,8 +163,8 @@ function proposal(call: Of<"Call">, code: RefusalCode): Exchange[] {
     {
       request: { op: "propose", worker: "a", now: epoch, escalation: "allow", warnings: [] },
       expect: refused(code),
-      detail: () => "a at 0 s",
-      blame: () => ({ cause: `intake does not refuse with ${code}` }),
+      detail: () => "on a at 0 s",
+      finding: () => ({ cause: `Intake does not refuse with ${code} where it must.` }),
     },
   ];
 }

@@ -4,7 +4,7 @@ import { order } from "../../../models/language/rules.ts";
 import { model } from "../../../models/model.ts";
 import { referenceAdapter } from "../../../src/adapter/index.ts";
 import { conform } from "../../../src/conformance/index.ts";
-import { randomScenes } from "../../../src/conformance/lifecycle/random.ts";
+import { mixedRuns } from "../../../src/conformance/lifecycle/mixed-sequences.ts";
 import { seedOfSequence } from "../../../src/conformance/runner/run-random.ts";
 import { purposes } from "../../../src/verify/purposes/purposes.ts";
 
@@ -23,10 +23,10 @@ test("model and code agree after every step of long random runs, in which every 
   expect(results).toMatchObject([{ verdict: "pass", sequences: { runs: sampling.runs, notApplicable: 0 } }]);
 
   // The same seed draws the same runs. A rule has fired when the model found it broken and the code gave its refusal.
-  const scenes = Array.from({ length: sampling.runs }, (_, index) => seedOfSequence(sampling.seed, index)).flatMap(
-    (seed) => fc.sample(randomScenes, { seed, numRuns: 1, unbiased: true }),
+  const runs = Array.from({ length: sampling.runs }, (_, index) => seedOfSequence(sampling.seed, index)).flatMap(
+    (seed) => fc.sample(mixedRuns, { seed, numRuns: 1, unbiased: true }),
   );
-  const steps = scenes.flatMap((scene) => scene().run).filter(({ act }) => act.move === "step");
+  const steps = runs.flatMap((run) => run().played).filter(({ move }) => move.move === "step");
   expect(steps).toHaveLength(codes.length);
   const fired = new Map([order, ...model.rules].filter(({ id }) => !purposes[id]?.shadowed).map(({ id }) => [id, 0]));
   for (const [index, { broken }] of steps.entries()) {

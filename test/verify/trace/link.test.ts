@@ -1,17 +1,18 @@
 import { expect, test } from "vitest";
-import { payment } from "../../models/fixtures.ts";
-import { model } from "../../models/model.ts";
-import { worldNamed } from "../../models/worlds.ts";
-import { readPosition, writePosition } from "../../src/verify/position.ts";
+import { payment } from "../../../models/fixtures.ts";
+import { model } from "../../../models/model.ts";
+import { worldNamed } from "../../../models/worlds.ts";
+import { exampleRun, linkedRun } from "../../../src/docgen/stories/world.ts";
+import { linkTo } from "../../../src/verify/trace/link.ts";
 
 const { workers, times, deployments } = worldNamed("small");
 const link = (changes) =>
   `#at=${btoa(JSON.stringify({ workers, times, deployments, without: [], script: [], ...changes }))}`;
 
 test("any text survives a link", () => {
-  const setting = { workers: [{ name: "Zoë \ud800 &#", call: payment }], times, deployments };
-  const position = { setting, without: ["respond.subject"], moves: [{ move: "tick", now: 3 }] };
-  expect(readPosition(model, writePosition(model, position))).toEqual(position);
+  const world = { workers: [{ name: "Zoë \ud800 &#", call: payment }], times, deployments };
+  const run = linkedRun(model, linkTo(exampleRun(model, ["respond.subject"], world).play({ move: "tick", now: 3 })));
+  expect(run).toMatchObject({ world, without: ["respond.subject"], moves: [{ move: "tick", now: 3 }] });
 });
 
 test.each([
@@ -23,5 +24,5 @@ test.each([
   [link({ workers: [workers[0], workers[0]] }), /same name/],
   [link({ workers: [{ name: "a", call: { ...payment, arguments: "null" } }] }), /names an invoice/],
 ])("bad link %# is refused with its cause", (fragment, cause) => {
-  expect(() => readPosition(model, fragment)).toThrow(cause);
+  expect(() => linkedRun(model, fragment)).toThrow(cause);
 });

@@ -2,14 +2,16 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { options, successors } from "../../../models/attacker.ts";
 import { model } from "../../../models/model.ts";
+import { Run } from "../../../models/run.ts";
 import { apply, initialState } from "../../../models/world.ts";
 import { worldNamed } from "../../../models/worlds.ts";
 import { traceLines } from "../../../src/verify/trace/lines.ts";
-import { traceRow } from "../../../src/verify/trace/rows.ts";
-import { fromScript, scriptSchema, toScript } from "../../../src/verify/trace/script.ts";
+import { narrate } from "../../../src/verify/trace/narrate.ts";
+import { deserialize, serialize, serializedMove } from "../../../src/verify/trace/serialize.ts";
 import { nameOf } from "../search/plain-search.ts";
 
 const world = worldNamed("default");
+const start = Run.start(model, world);
 const pick = (items, choice) => items[choice % items.length];
 
 /** Accepted moves that end no call, each step after a try with anything on offer. */
@@ -29,12 +31,12 @@ function walk(choices) {
   });
 }
 
-test("a trace comes back from its script's JSON as it was, with evidence and forgeries by name", () => {
+test("a run comes back from its JSON as it was, with evidence and forgeries by name", () => {
   let written = "";
   const property = fc.property(fc.array(fc.nat(), { minLength: 30, maxLength: 30 }), (choices) => {
-    const moves = walk(choices);
-    const json = JSON.stringify(toScript(model, world, moves));
-    expect(nameOf(fromScript(model, world, scriptSchema.parse(JSON.parse(json))))).toBe(nameOf(moves));
+    const run = walk(choices).reduce((sofar, move) => sofar.play(move), start);
+    const json = JSON.stringify(serialize(run));
+    expect(nameOf(deserialize(start, serializedMove.array().parse(JSON.parse(json))).moves)).toBe(nameOf(run.moves));
     written += json;
   });
   fc.assert(property, { seed: 1, numRuns: 8 });
@@ -47,8 +49,8 @@ test.each([
   [{ step: "approve", on: "a" }, 'step "approve"'],
   [{ deploy: 7 }, "deploy 7"],
   [{ step: "require", on: "a", with: { decision: { held: "b.decision" } } }, 'evidence "b.decision"'],
-])("a script that names what is not there is an error: %j", (line, what) => {
-  expect(() => fromScript(model, world, [line])).toThrow(what);
+])("a move that names what is not there is an error: %j", (line, what) => {
+  expect(() => deserialize(start, [line])).toThrow(what);
 });
 
 test("a trace says what departs from the honest step and what refuses it, and hostile text stays text", () => {
@@ -60,18 +62,14 @@ test("a trace says what departs from the honest step and what refuses it, and ho
     { tick: 3 },
     { step: "withdraw", on: "a", with: { subject: "bob\u001b[2J" } },
   ];
-  let state = initialState(world);
-  const rows = fromScript(model, world, script).map((move) => {
-    const row = traceRow(model, world, state, move);
-    state = apply(model, world, state, move).next;
-    return row;
-  });
+  const run = deserialize(start, script);
+  const rows = run.played.map((played) => narrate(run, played));
   expect(traceLines(rows)).toEqual([
-    " 1  propose   on a                             needsConfirmation",
-    " 2  propose   on c                             needsConfirmation",
-    " 3  fork      b takes a copy of a              needsConfirmation",
-    " 4  require   on b, with c's decision          refused: decision_mismatch (require.decision)",
+    " 1  propose   on a                               needsConfirmation",
+    " 2  propose   on c                               needsConfirmation",
+    " 3  fork      b takes a copy of a                needsConfirmation",
+    " 4  require   on b, with c's decision            refused: decision_mismatch (require.decision)",
     " 5  clock     moves to 3",
-    " 6  withdraw  on a, with subject bob\\u001b[2J  refused: not_a_party (withdraw.subject)",
+    ' 6  withdraw  on a, with subject "bob\\u001b[2J"  refused: not_a_party (withdraw.subject)',
   ]);
 });

@@ -1,24 +1,24 @@
 /** Turns a run of the model into requests. The model is the oracle: whatever it did is what the adapter must do. */
+import type { Played, Run } from "../../../models/run.ts";
 import { type Composite, equal, isComposite, nobody, type Of, places } from "../../../models/values.ts";
-import { at, type World } from "../../../models/world.ts";
+import { at, type StepMove } from "../../../models/world.ts";
 import { initialSettings } from "../../protocol/lifecycle-tools.ts";
 import { editBetween, fieldOf } from "../../verify/trace/edit.ts";
+import { callInWords, narrate } from "../../verify/trace/narrate.ts";
 import type { Request } from "../case.ts";
-import { oracle } from "../oracle.ts";
-import type { Act, Played } from "./act.ts";
-import { blame } from "./blame.ts";
 import { accepted, type Exchange, refused } from "./exchange.ts";
-import { describeCall, describeStep } from "./narration.ts";
+import { findingOf } from "./finding.ts";
 import { effectsOnWire, epoch, plainOnWire } from "./wire-values.ts";
 
-/** The requests, and the right replies, for a run from a world's start. */
-export function translate(world: World, run: readonly Played[]): Exchange[] {
-  const translation = new Translation(world);
-  for (const [index, played] of run.entries()) translation.add(played, () => run.slice(0, index + 1));
+/** The requests, and the right replies, for a run. */
+export function exchangesOf(run: Run): Exchange[] {
+  const translation = new Translation(run);
+  for (const [index, played] of run.played.entries()) translation.add(played, index);
   return translation.exchanges;
 }
 
-interface Named {
+/** A controlled value, under the name that the adapter keeps it by. */
+interface NamedValue {
   readonly worker: number;
   readonly name: string;
   readonly value: Composite;
@@ -27,47 +27,52 @@ interface Named {
 /** Hosts, workers and forgeries are made when a move first needs them, so a conversation holds nothing else. */
 class Translation {
   readonly exchanges: Exchange[] = [];
-  readonly #world: World;
+  readonly #run: Run;
   readonly #hosts = new Set<string>();
   readonly #opened = new Map<number, Of<"Call">>();
-  readonly #named: Named[] = [];
+  readonly #named: NamedValue[] = [];
   #deployed = initialSettings;
   #forgeries = 0;
 
-  constructor(world: World) {
-    this.#world = world;
+  constructor(run: Run) {
+    this.#run = run;
   }
 
-  add({ act, retained, made, broken, effect }: Played, runSoFar: () => Played[]): void {
-    if (act.move === "fork") {
-      const [from, worker] = [this.#open(act.from), this.#open(act.to)];
-      this.#setUp({ op: "fork", worker, from }, () => `${worker} takes a copy of ${from}'s lifecycle`);
-      return;
+  /** The clock and the deployment have no exchange of their own: they travel with the next step. */
+  add(played: Played, index: number): void {
+    const { move, before, next, broken, effect } = played;
+    const detail = (): string => narrate(this.#run, played, true).detail;
+    if (move.move === "fork") {
+      const [from, worker] = [this.#open(move.from), this.#open(move.to)];
+      this.#setUp({ op: "fork", worker, from }, detail);
     }
-    this.#deploy(act.deployment);
-    const worker = this.#open(act.worker);
-    const request: Record<string, unknown> & Request = { op: act.step, worker, now: epoch + act.now };
-    const fields = oracle.steps[act.step]?.fields ?? {};
-    for (const field in fields) request[field] = this.#onWire(act, field, fields[field]?.sort);
+    if (move.move !== "step") return;
+
+    this.#deploy(before.deployment);
+    const worker = this.#open(move.worker);
+    const request: Record<string, unknown> & Request = { op: move.step, worker, now: epoch + before.now };
+    const fields = this.#run.model.steps[move.step]?.fields ?? {};
+    for (const field in fields) request[field] = this.#onWire(move, field, fields[field]?.sort);
 
     const codes = broken.map(({ refusal }) => refusal);
     this.exchanges.push({
       request,
       expect: codes.length > 0 ? refused(...new Set(codes)) : { ok: true, effects: effectsOnWire(effect) },
-      detail: () => describeStep(act, retained, request),
-      blame: (reply) => blame({ step: act.step, broken, reply, world: this.#world, run: runSoFar() }),
+      detail,
+      finding: (reply) => findingOf(this.#run.first(index + 1), move.step, reply),
     });
 
     // What a worker adopts keeps the name that its maker gave it.
-    if (made === retained || act.step === "adopt") return;
+    const [retained, made] = [at(before.workers, move.worker).context, at(next.workers, move.worker).context];
+    if (made === retained || move.step === "adopt") return;
     for (const place in places) {
       const value = made[place];
       if (isComposite(value) && value !== retained[place])
-        this.#named.push({ worker: act.worker, name: `${worker}.${place}`, value });
+        this.#named.push({ worker: move.worker, name: `${worker}.${place}`, value });
     }
   }
 
-  #onWire({ worker, submitted }: Act, field: string, sort: string | undefined): unknown {
+  #onWire({ worker, submitted }: StepMove, field: string, sort: string | undefined): unknown {
     const value = submitted[field] ?? null;
     if (!isComposite(value)) return plainOnWire(field, sort, value);
     if (value.kind === places.facts) return this.#nameOf(value, worker);
@@ -78,7 +83,7 @@ class Translation {
   }
 
   #nameOf(value: Composite, worker: number): string {
-    const holds = (named: Named): boolean => equal(value, named.value);
+    const holds = (named: NamedValue): boolean => equal(value, named.value);
     const own = this.#named.findLast((named) => named.worker === worker && holds(named));
     return (own ?? at(this.#named.filter(holds), 0)).name;
   }
@@ -93,15 +98,12 @@ class Translation {
     if (!edit) throw new TypeError(`expected a forgery of ${of} that differs in one field`);
     const { field, to } = edit;
     const as = `x${++this.#forgeries}`;
-    if (oracle.shapes[original.kind]?.fields[field]?.[0] === "time") {
-      this.#setUp(
-        { op: "forge", of, as, field, to: epoch + Number(to) },
-        () => `${as} is ${of}, with ${field} ${to} s`,
-      );
+    if (this.#run.model.shapes[original.kind]?.fields[field]?.[0] === "time") {
+      this.#setUp({ op: "forge", of, as, field, to: epoch + Number(to) });
     } else {
       const lending = donors.filter(({ value }) => equal(fieldOf(value, field), to));
       const donor = at(lending, 0).name;
-      this.#setUp({ op: "forge", of, as, field, donor }, () => `${as} is ${of}, with the ${field} of ${donor}`);
+      this.#setUp({ op: "forge", of, as, field, donor });
     }
     return as;
   }
@@ -113,17 +115,17 @@ class Translation {
   }
 
   #open(index: number): string {
-    const { name, call } = at(this.#world.workers, index);
+    const { name, call } = at(this.#run.world.workers, index);
     if (this.#opened.has(index)) return name;
     const [first] = this.#opened.values();
     this.#opened.set(index, call);
     this.#host(call.host);
-    this.#setUp(openRequest(name, call), () => `${name}: ${describeCall(call, first)}`);
+    this.#setUp(openRequest(name, call), () => `${name}: ${callInWords(call, first)}`);
     return name;
   }
 
   #deploy(index: number): void {
-    const deployment = at(this.#world.deployments, index);
+    const deployment = at(this.#run.world.deployments, index);
     if (deployment === this.#deployed) return;
     const before = new Map(Object.entries(this.#deployed));
     for (const [tool, setting] of Object.entries(deployment)) {
@@ -137,7 +139,7 @@ class Translation {
     this.#deployed = deployment;
   }
 
-  #setUp(request: Request, detail: () => string): void {
+  #setUp(request: Request, detail?: () => string): void {
     this.exchanges.push({ request, expect: accepted, detail });
   }
 }

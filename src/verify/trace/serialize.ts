@@ -1,15 +1,14 @@
 /**
- * A trace as small JSON, to store or to share. Evidence nests all that came before it, so a script names it by where
- * it is held, and leaves out every field that is honest.
+ * A run as small JSON, to store or to share. Evidence nests all that came before it, so it is named by where it is
+ * held, and every field that is honest is left out.
  */
 
 import { z } from "zod";
 import { type Held, pool, seal } from "../../../models/attacker.ts";
-import { honestValue } from "../../../models/honest.ts";
-import type { Model } from "../../../models/model.ts";
+import { honestSubmission, honestValue } from "../../../models/honest.ts";
+import type { Run } from "../../../models/run.ts";
 import { type Composite, equal, isComposite, nobody, unsealed, type Value } from "../../../models/values.ts";
 import {
-  apply,
   at,
   environmentFor,
   initialState,
@@ -36,52 +35,42 @@ export type Named = z.infer<typeof named>;
 
 const index = z.int().nonnegative();
 
-/** Checks that JSON from outside has the form of a script. */
-export const scriptSchema = z.array(
-  z.union([
-    z.strictObject({
-      step: z.string(),
-      on: z.string(),
-      with: z.record(z.string(), z.union([named, value])).optional(),
-    }),
-    z.strictObject({ tick: z.int() }),
-    z.strictObject({ deploy: index }),
-    z.strictObject({ fork: z.string(), to: z.string() }),
-  ]),
-);
+/** Checks that JSON from outside has the form of a move. */
+export const serializedMove = z.union([
+  z.strictObject({ step: z.string(), on: z.string(), with: z.record(z.string(), z.union([named, value])).optional() }),
+  z.strictObject({ tick: z.int() }),
+  z.strictObject({ deploy: index }),
+  z.strictObject({ fork: z.string(), to: z.string() }),
+]);
 
-/** A list of moves, with workers and evidence by name. */
-export type Script = z.infer<typeof scriptSchema>;
-
-type Line = Script[number];
+/** A move, with workers and evidence by name. */
+export type SerializedMove = z.infer<typeof serializedMove>;
 
 /** Whether something submitted is given by name. */
 export function isNamed(given: Named | Value): given is Named {
   return typeof given === "object" && given !== null && !("kind" in given);
 }
 
-/** Writes a trace down. Its moves may be accepted or refused. */
-export function toScript(model: Model, world: World, moves: readonly Move[]): Script {
-  const nameOf = (worker: number): string => at(world.workers, worker).name;
-  let state = initialState(world);
-  return moves.map((move): Line => {
-    const before = state;
-    state = apply(model, world, state, move).next;
-    if (move.move === "tick") return { tick: move.now };
-    if (move.move === "deploy") return { deploy: move.deployment };
-    if (move.move === "fork") return { fork: nameOf(move.from), to: nameOf(move.to) };
-    const given = departures(model, world, before, move);
-    return { step: move.step, on: nameOf(move.worker), ...(Object.keys(given).length > 0 && { with: given }) };
-  });
+/** Writes a run down. A step that brought its own time or deployment is written after a move that sets it. */
+export function serialize(run: Run): SerializedMove[] {
+  const nameOf = (worker: number): string => at(run.world.workers, worker).name;
+  const lines: SerializedMove[] = [];
+  let previous = initialState(run.world);
+  for (const { move, before, next } of run.played) {
+    if (move.move === "deploy" || next.deployment !== previous.deployment) lines.push({ deploy: next.deployment });
+    if (move.move === "tick" || next.now !== previous.now) lines.push({ tick: next.now });
+    if (move.move === "fork") lines.push({ fork: nameOf(move.from), to: nameOf(move.to) });
+    if (move.move === "step") {
+      const given = departures(run, before, move);
+      lines.push({ step: move.step, on: nameOf(move.worker), ...(Object.keys(given).length > 0 && { with: given }) });
+    }
+    previous = next;
+  }
+  return lines;
 }
 
 /** The fields of a step that are not the honest ones, which includes all that the Host is free to choose. */
-export function departures(
-  model: Model,
-  world: World,
-  state: WorldState,
-  move: StepMove,
-): Record<string, Named | Value> {
+export function departures({ model, world }: Run, state: WorldState, move: StepMove): Record<string, Named | Value> {
   const environment = environmentFor(world, state, move);
   // A worker's own evidence goes by its own name, though a fork may hold the same.
   const held = pool(world, state).sort((a, b) => Number(b.worker === move.worker) - Number(a.worker === move.worker));
@@ -117,24 +106,19 @@ function nameFor(world: World, held: readonly Held[], submitted: Composite): Nam
 }
 
 /**
- * Reads a script back.
+ * Plays written moves, from the end of a run.
  *
- * @throws If it names a worker, step, deployment or piece of evidence that is not there at that point.
+ * @throws If one names a worker, step, deployment or piece of evidence that is not there at that point.
  */
-export function fromScript(model: Model, world: World, script: Script): Move[] {
-  let state = initialState(world);
-  return script.map((line) => {
-    const move = moveOf(model, world, state, line);
-    state = apply(model, world, state, move).next;
-    return move;
-  });
+export function deserialize(start: Run, lines: readonly SerializedMove[]): Run {
+  return lines.reduce((run, line) => run.play(moveOf(run, line)), start);
 }
 
 function missing(what: string, name: string | number): never {
   throw new Error(`the trace names the ${what} ${JSON.stringify(name)}, which is not there`);
 }
 
-function moveOf(model: Model, world: World, state: WorldState, line: Line): Move {
+function moveOf({ model, world, state }: Run, line: SerializedMove): Move {
   const workerNamed = (name: string): number => {
     const worker = world.workers.findIndex((each) => each.name === name);
     return worker === -1 ? missing("worker", name) : worker;
@@ -151,12 +135,13 @@ function moveOf(model: Model, world: World, state: WorldState, line: Line): Move
   const blank: StepMove = { move: "step", worker: workerNamed(line.on), step: line.step, submitted: {} };
   const environment = environmentFor(world, state, blank);
   const fields = model.steps[line.step]?.fields ?? missing("step", line.step);
-  const submitted = Object.entries(fields).map(([name, field]) => {
-    const given = line.with?.[name];
-    if (given === undefined) return [name, honestValue(field, environment) ?? null];
-    return [name, isNamed(given) ? evidenceNamed(world, state, given, field.sort) : given];
+  const given = Object.entries(fields).flatMap(([name, { sort }]) => {
+    const written = line.with?.[name];
+    return written === undefined
+      ? []
+      : [[name, isNamed(written) ? evidenceNamed(world, state, written, sort) : written]];
   });
-  return { ...blank, submitted: Object.fromEntries(submitted) };
+  return { ...blank, submitted: honestSubmission(model, line.step, environment, Object.fromEntries(given)) };
 }
 
 function evidenceNamed(world: World, state: WorldState, { held, edit, donor, to }: Named, sort: string): Value {
