@@ -20,6 +20,8 @@ export interface Exchange {
   readonly expect: Expectation;
   /** The request in words. One that has none only prepares for others, and a trace leaves it out unless it fails. */
   readonly detail?: (() => string) | undefined;
+  /** Whether a generated attack has reached its target once this is sent. */
+  readonly isTarget?: boolean;
   /** Says what a wrong reply is evidence of. */
   readonly finding?: (reply: LifecycleReply) => Partial<Finding>;
 }
@@ -46,10 +48,11 @@ export function meets(reply: LifecycleReply, { ok, refusals, effects, text, bind
 
 /** Starts a case of the profile, sends each request, and fails at the first wrong reply. */
 export function converse(profile: string, exchanges: () => readonly Exchange[]): Script {
-  return async ({ adapter, step, fail }) => {
+  return async ({ adapter, step, reached, fail }) => {
     await adapter.request({ op: "reset", profile }, anyReply);
     for (const exchange of exchanges()) {
       const { request, expect, detail, finding } = exchange;
+      if (exchange.isTarget) reached();
       const reply = await adapter.request(request, lifecycleReply);
       const right = meets(reply, expect);
       if (detail || !right) step(() => stepOf(exchange, brief(reply)));

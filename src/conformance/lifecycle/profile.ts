@@ -2,6 +2,7 @@
 
 import { z } from "zod";
 import { lifecycleReply, stepRequest, worldRequest } from "../../protocol/lifecycle-wire.ts";
+import { lifecycleAttacks } from "../attacks/index.ts";
 import type { Case, Profile } from "../case.ts";
 import { conversationOf } from "./case-from-run.ts";
 import { cornerCases } from "./cases/corners.ts";
@@ -29,6 +30,7 @@ function generate(): Case[] {
 export const lifecycleProfile: Profile = {
   name: "lifecycle",
   cases: () => (generated ??= generate()),
+  attacks: lifecycleAttacks,
   sequences: () => mixedRuns.map((run) => conversationOf(run).run),
   schemas: { "lifecycle-request": z.union([worldRequest, stepRequest]), "lifecycle-reply": lifecycleReply },
 };

@@ -146,10 +146,14 @@ const strangersPlan: Plan = {
   }),
 };
 
+/** By default a run is on the model without its invariants, in the world around the variant's call. */
+export interface StartOptions extends RunOptions {
+  readonly model?: Model;
+  readonly world?: World;
+}
+
 /** The start of a variant's run. */
-export function startOf(
-  variant: Variant,
-  { model = oracle, world = worldAround(variant.call), ...options }: RunOptions & { model?: Model; world?: World } = {},
-): Run {
+export function startOf(variant: Variant, given: StartOptions = {}): Run {
+  const { model = oracle, world = worldAround(variant.call), ...options } = given;
   return Run.start(model, world, { planFor: (worker) => (worker === stranger ? strangersPlan : variant), ...options });
 }

@@ -95,7 +95,7 @@ test("an adapter that refuses everything passes nothing", async () => {
     distorted(() => ({ ok: false, refusal: "wrong_state", effects: [] })),
     { profiles },
   );
-  expect(report.summary).toEqual({ pass: 0, fail: cases.length + 1, error: 0, notApplicable: 0 });
+  expect(report.summary).toEqual({ pass: 0, fail: report.results.length, error: 0, notApplicable: 0 });
 });
 
 test.each([

@@ -1,0 +1,34 @@
+/** Expiry: everything is genuine, but something is used at the end of its time or later. */
+import fc from "fast-check";
+import type { Run } from "../../../models/run.ts";
+import { target } from "../lifecycle/variants.ts";
+import type { NamedAttack } from "./attack.ts";
+
+/** Each step that must be taken in time, and the value whose end limits it. */
+const limits = [
+  { step: "present", place: "challenge" },
+  { step: "respond", place: "challenge" },
+  { step: "confirm", place: "yes" },
+  { step: "qualify", place: "yes" },
+  { step: "validate", place: "authorization" },
+  { step: "consume", place: "authorization" },
+];
+
+const day = 86_400;
+
+/** Seconds past the end. An interval has expired at its very end, so none is late enough. */
+const lateness = fc.oneof(fc.constant(0), fc.nat(60), fc.nat(400 * day));
+
+/** The attacker holds the call back before some step, and lets it go on too late. */
+const delay = fc.tuple(fc.constantFrom(...limits), lateness).map(([{ step, place }, late]) => (honest: Run) => {
+  const waiting = honest.advance(target, step);
+  const now = Number(waiting.held(target, place)?.expiresAt) + late;
+  return waiting.play({ ...waiting.honest(target, step), now }).advance(target);
+});
+
+export const expiry: NamedAttack = {
+  name: "expiry",
+  summary: "A question, a yes or an Authorization whose time is up must not run the call.",
+  honestYeses: 0,
+  onLifecycle: delay,
+};
