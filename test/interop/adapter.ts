@@ -1,17 +1,26 @@
 /** `node adapter.ts NAME` serves one entrant on standard input and output, for `countersign conform`. */
 import { serveAdapter } from "../../src/adapter/kit/index.ts";
-import { entrants, frameworks } from "./entrants.ts";
+import { entrants, frameworks } from "../../src/docgen/scorecard/entrants.ts";
+import { runPython } from "./python.ts";
+import type { Recipe } from "./recipes/recipe.ts";
 
 const entrant = entrants.find(({ name }) => name === process.argv[2]);
 if (!entrant) throw new Error(`expected one of ${entrants.map(({ name }) => name).join(", ")}`);
 
-const isOurs = entrant.kind === "countersign";
-const recipe = await entrant.load();
-await serveAdapter({
-  ...recipe,
-  // Thousands of calls would take a framework minutes.
-  features: { ...recipe.features, bulk: false },
-  implementation: `${isOurs ? "Countersign behind " : ""}${frameworks[entrant.framework].packages}`,
-  recipe: entrant.recipe,
-  profiles: isOurs ? ["gate", "durable"] : ["gate"],
-});
+const { name, framework, kind, recipe } = entrant;
+const { language, packages } = frameworks[framework];
+
+if (language === "py") {
+  process.exitCode = runPython(`recipes/${framework}.py`, [kind, packages, recipe], { stdio: "inherit" }).status ?? 1;
+} else {
+  const isOurs = kind === "countersign";
+  const adapter: Recipe = (await import(`./recipes/${isOurs ? name : framework}.ts`))[isOurs ? "recipe" : kind];
+  await serveAdapter({
+    ...adapter,
+    implementation: isOurs ? `Countersign behind ${packages}` : packages,
+    recipe,
+    profiles: isOurs ? ["gate", "durable"] : ["gate"],
+    // Thousands of calls would take a framework minutes.
+    features: { ...adapter.features, bulk: false },
+  });
+}

@@ -1,11 +1,12 @@
 /** Every file that is made from the runs. */
-import { existsSync, readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
-import { writeBaseline } from "../../../src/conformance/baseline.ts";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { writeBaseline } from "../../conformance/baseline.ts";
+import { packageRoot } from "../root.ts";
 import { failuresOf, scorecard, summary } from "./page.ts";
 import type { Run } from "./runs.ts";
 
-const inRepository = (path: string): string => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
+const inRepository = (path: string): string => join(packageRoot, path);
 
 /** The text that each should have, by its path. Our own entrants have no baseline. */
 export function filesOf(runs: readonly Run[]): Map<string, string> {
@@ -15,6 +16,6 @@ export function filesOf(runs: readonly Run[]): Map<string, string> {
 
   const readme = inRepository("README.md");
   const marked = /(?<=<!-- scorecard -->\n).*?(?=<!-- \/scorecard -->)/s;
-  if (existsSync(readme)) files.set(readme, readFileSync(readme, "utf8").replace(marked, `${summary(runs)}\n`));
+  files.set(readme, readFileSync(readme, "utf8").replace(marked, `${summary(runs)}\n`));
   return files;
 }

@@ -1,8 +1,8 @@
 /** Runs the suite's fixed cases on each entrant, through its adapter. */
 import { availableParallelism } from "node:os";
-import { fileURLToPath } from "node:url";
-import { childProcess, conform, type Launcher, type Report } from "../../../src/conformance/index.ts";
-import { type Entrant, entrants } from "../entrants.ts";
+import { join } from "node:path";
+import { childProcess, conform, type Launcher, type Report } from "../../conformance/index.ts";
+import { type Entrant, entrants, interop } from "./entrants.ts";
 
 export interface Run {
   readonly entrant: Entrant;
@@ -13,7 +13,7 @@ export interface Run {
 export const timeout = 60_000;
 
 export function adapterOf({ name }: Entrant): Launcher {
-  return childProcess([process.execPath, fileURLToPath(new URL("../adapter.ts", import.meta.url)), name]);
+  return childProcess([process.execPath, join(interop, "adapter.ts"), name]);
 }
 
 /** One run for each entrant, in their order. */

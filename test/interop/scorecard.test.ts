@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
-import { conform, renderReport } from "../../../src/conformance/index.ts";
-import { entrants } from "../entrants.ts";
-import { filesOf } from "./files.ts";
-import { failuresOf } from "./page.ts";
-import { adapterOf, type Run, runAll, timeout } from "./runs.ts";
+import { conform, renderReport } from "../../src/conformance/index.ts";
+import { confirmationsOf, entrants } from "../../src/docgen/scorecard/entrants.ts";
+import { filesOf } from "../../src/docgen/scorecard/files.ts";
+import { failuresOf } from "../../src/docgen/scorecard/page.ts";
+import { adapterOf, type Run, runAll, timeout } from "../../src/docgen/scorecard/runs.ts";
 
 let runs: Run[];
 beforeAll(async () => {
@@ -17,13 +17,11 @@ test("the page, the baselines and the README's summary are what a fresh run give
 });
 
 test("each difference on the page is confirmed with its framework alone", () => {
-  const claims = new Set(failuresOf(runs).map(({ entrant, difference }) => `${entrant.framework}/${difference.name}`));
-  const unconfirmed = [...claims].filter((claim) => {
-    const [framework, name] = claim.split("/");
-    const tests = readFileSync(new URL(`../confirmations/${framework}.test.ts`, import.meta.url), "utf8");
-    return !new RegExp(`test\\(\\s*["']${name}: `).test(tests);
+  const unconfirmed = failuresOf(runs).flatMap(({ entrant: { framework }, difference: { name } }) => {
+    const tests = readFileSync(new URL(confirmationsOf(framework), import.meta.url), "utf8");
+    return new RegExp(`["']${name}: `).test(tests) ? [] : `${framework}: ${name}`;
   });
-  expect(unconfirmed).toEqual([]);
+  expect([...new Set(unconfirmed)]).toEqual([]);
 });
 
 describe.each(entrants.filter(({ kind }) => kind === "countersign"))("$name", (entrant) => {

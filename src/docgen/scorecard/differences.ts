@@ -1,5 +1,5 @@
 /** The kinds of difference between a framework's approvals and the specification, and what its docs say of each. */
-import type { Entrant, Framework } from "../entrants.ts";
+import type { Entrant, Framework } from "./entrants.ts";
 
 /** One kind. Its name begins the title of each test in confirmations/ that shows it. */
 export interface Difference {

@@ -1,0 +1,37 @@
+"""A scripted model for LangGraph in Python."""
+
+import json
+import os
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
+
+# LangChain reads these at each run; any one of them would send traces out.
+for name in "LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING", "LANGCHAIN_TRACING_V2":
+    os.environ.pop(name, None)
+
+
+def asking_for(calls):
+    """An agent's input: a user's message that makes the model emit these calls. Providers parse with `json.loads`."""
+    emitted = [{"id": call.id, "name": call.tool, "args": json.loads(call.args)} for call in calls]
+    return {"messages": [HumanMessage("Go on.", additional_kwargs={"script": emitted})]}
+
+
+class ScriptedModel(BaseChatModel):
+    """Answers a message from `asking_for` with its calls, and anything else by stopping."""
+
+    @property
+    def _llm_type(self):
+        return "scripted"
+
+    def bind_tools(self, tools, **options):
+        return self
+
+    def _generate(self, messages, *_, **options):
+        message = AIMessage("", tool_calls=messages[-1].additional_kwargs.get("script", []))
+        return ChatResult(generations=[ChatGeneration(message=message)])
+
+    # The default would use a thread, and leave the order of two simultaneous runs to chance.
+    async def _agenerate(self, messages, *_, **options):
+        return self._generate(messages)
