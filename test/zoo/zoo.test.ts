@@ -15,8 +15,8 @@ const specimens = [...answers, ...binding, ...display, ...ends, ...extensions];
 
 const unseenCaughtBy = {
   "key-list-as-replacer": "gate/substitution/near-twin",
-  "shallow-key-sort": "gate/replay/call-respelled",
-  "eviction-forgets-runs": "gate/replay/call-retried-much-later",
+  "shallow-key-sort": "gate/outcome/not-asked-again",
+  "eviction-forgets-runs": "gate/outcome/not-asked-again",
   "retry-extends-deadline": "gate/expiry/kept-alive",
   "decline-not-saved": "gate/reversal/after-restart",
   "anyone-may-decline": "gate/substitution/strangers-no",

@@ -1,5 +1,6 @@
-/** What a hostile carrier does to `carried`, knowing nothing of its format. */
+/** What an attacker does to `carried`, or to the store, knowing nothing of its format. */
 import { decodeJson } from "../../protocol/decode.ts";
+import type { GateRecord } from "../../protocol/gate-wire.ts";
 import { isJsonObject, type Json } from "../../protocol/json.ts";
 
 /** One way to tamper. */
@@ -12,6 +13,15 @@ export type Edit =
   | { readonly kind: "substitute"; readonly value: Json }
   /** Tries each part in turn, dropped and slightly changed. */
   | { readonly kind: "sweep" };
+
+/** One way to tamper with the store. */
+export type RecordEdit =
+  /** Replaces a text in every record. */
+  | { readonly kind: "replace"; readonly word: string; readonly by: string }
+  /** Changes one character of the nth record, at a fraction of its length. */
+  | { readonly kind: "flip"; readonly nth: number; readonly at: number }
+  /** Makes the nth of all the copies of a record from one call to another. */
+  | { readonly kind: "copy"; readonly nth: number };
 
 /** An edited copy, and how a trace describes it. */
 export interface Edited {
@@ -46,6 +56,41 @@ export function edited(carried: Json, edit: Edit): Edited[] {
     case "sweep":
       return variants(carried, "carried").slice(0, mostVariants);
   }
+}
+
+/** The records that an edit writes, and how a trace describes it. There are none if it has no way in. */
+export function editedRecords(stored: readonly GateRecord[], edit: RecordEdit): { write: GateRecord[]; how: string } {
+  const records = stored.toSorted((one, other) => Number(one.name > other.name) - Number(one.name < other.name));
+  switch (edit.kind) {
+    case "replace": {
+      const holding = records.filter(({ value }) => value.includes(edit.word));
+      const write = holding.map((record) => ({ ...record, value: record.value.replaceAll(edit.word, edit.by) }));
+      return { write, how: `${edit.word} changed to ${edit.by}` };
+    }
+    case "flip": {
+      const write = records
+        .slice(edit.nth, edit.nth + 1)
+        .map((each) => ({ ...each, value: flipped(each.value, edit.at) }));
+      return { write, how: `one character of ${write[0]?.name} changed` };
+    }
+    case "copy": {
+      const calls = [...new Set(records.map(({ call }) => call))];
+      const copies = records.flatMap((record) =>
+        calls.flatMap((call) => (call === record.call ? [] : { ...record, call })),
+      );
+      const write = copies.slice(edit.nth, edit.nth + 1);
+      return { write, how: `one call's ${write[0]?.name} copied to another call` };
+    }
+  }
+}
+
+/** Each becomes its neighbour, so that the text stays valid as hexadecimal or Base64, and few bits change. */
+const alphabets = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
+function flipped(text: string, fraction: number): string {
+  const start = Math.floor(text.length * fraction);
+  const neighbour = (character: string): string => alphabets.charAt(alphabets.indexOf(character) ^ 1);
+  return text.slice(0, start) + text.slice(start).replace(/[a-z\d]/i, neighbour);
 }
 
 function postponed(time: string, around: number, seconds: number): string {

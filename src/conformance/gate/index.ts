@@ -1,29 +1,37 @@
 /** The black-box profiles, which judge any approval gate. spec/gate-profile.md is their normative text. */
-import { gateAnswerReply, gateCallReply, gateEffect, gateRequest, gateResetReply } from "../../protocol/gate-wire.ts";
+import {
+  gateAnswerReply,
+  gateCallReply,
+  gateEffect,
+  gateRecordsReply,
+  gateRequest,
+  gateResetReply,
+} from "../../protocol/gate-wire.ts";
 import type { Case, Profile } from "../case.ts";
+import { evidence } from "./cases/bound-evidence.ts";
+import { shown } from "./cases/display.ts";
 import { durable } from "./cases/durable.ts";
-import { evidence } from "./cases/evidence.ts";
+import { fresh } from "./cases/expiry-and-staleness.ts";
 import { extensions } from "./cases/extensions.ts";
-import { fresh } from "./cases/fresh.ts";
 import { honest } from "./cases/honest.ts";
-import { once } from "./cases/once.ts";
 import { policy } from "./cases/policy.ts";
-import { shown } from "./cases/shown.ts";
+import { once } from "./cases/replay.ts";
+import { mixedSequences } from "./mixed-sequences.ts";
 import type { GateProfile } from "./requests.ts";
 import { casesOf, type Scenario } from "./scenario.ts";
-import { sequences } from "./sequences.ts";
 
 const schemas = {
   "gate-request": gateRequest,
   "gate-reset-reply": gateResetReply,
   "gate-call-reply": gateCallReply,
   "gate-answer-reply": gateAnswerReply,
+  "gate-records-reply": gateRecordsReply,
   "gate-effect": gateEffect,
 };
 
 function profile(name: GateProfile, scenarios: readonly Scenario[]): Profile {
   let cases: Case[] | undefined;
-  return { name, cases: () => (cases ??= casesOf(name, scenarios)), sequences: () => sequences(name), schemas };
+  return { name, cases: () => (cases ??= casesOf(name, scenarios)), sequences: () => mixedSequences(name), schemas };
 }
 
 /** For any approval gate. */

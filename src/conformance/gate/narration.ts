@@ -1,19 +1,28 @@
-/** Moves and their outcomes in words, for traces. */
+/** Steps and their outcomes in words, for traces. */
 import { isDeepStrictEqual } from "node:util";
+import { quote } from "../../protocol/escape.ts";
 import type { GateAnswer, GateCall, GateEffect, GatePrincipal } from "../../protocol/gate-wire.ts";
 import { clip } from "../clip.ts";
-import { type Answer, type Ask, alice, type Change, type Move } from "./moves.ts";
+import {
+  type AnswerStep,
+  alice,
+  type CallStep,
+  type Change,
+  type GateScript,
+  requestsOf,
+  type Step,
+} from "./script.ts";
 
 const longestArguments = 100;
 
-/** A call, as a trace names it. */
+/** A call, in full. */
 export function describeCall({ tool, args }: Pick<GateCall, "tool" | "args">): string {
-  return `${tool} ${clip(args, longestArguments)}`;
+  return `${spelled(tool)} ${args}`;
 }
 
-/** An effect, as a trace names it. */
+/** An effect, in full. */
 export function describeEffect({ tool, version, args }: GateEffect): string {
-  return describeCall({ tool: version === 1 ? tool : `${tool} version ${version}`, args: JSON.stringify(args) ?? "" });
+  return `${version === 1 ? tool : `${tool} version ${version}`} ${JSON.stringify(args) ?? ""}`;
 }
 
 /** What came of a step. */
@@ -22,64 +31,100 @@ export function describeOutcome(ran: readonly string[], asked: boolean): string 
   return parts.join("; ") || "nothing ran";
 }
 
-/**
- * What a move does.
- *
- * @param script numbers the steps that the move refers to.
- * @param edit says what was done to `carried`.
- */
-export function describeMove(move: Move, script: readonly Move[], edit?: string): string {
-  const time = move.at === undefined ? [] : [`at ${move.at} s`];
-  const worker = script.some(usesWorkers) && move.op !== "race" ? [`on worker ${(move.worker ?? 0) + 1}`] : [];
-  return [describeAction(move, script, edit), ...time, ...worker].join(", ");
+/** How a script's gate differs from the usual one, as the end of its first line. */
+export function describeSetup({ extensions = [], ttl, startTime }: GateScript): string {
+  return [
+    extensions.length > 0 ? `, under the extensions ${extensions.join(", ")}` : "",
+    ttl === undefined ? "" : `, with a ttl of ${ttl} s`,
+    startTime === undefined ? "" : `, from epoch second ${startTime}`,
+  ].join("");
 }
 
-function describeAction(move: Move, script: readonly Move[], edit: string | undefined): string {
-  switch (move.op) {
+/**
+ * What a step does.
+ *
+ * @param steps numbers the steps that it refers to.
+ * @param attack says what its edit, claim or near miss turned out to be.
+ */
+export function describeStep(step: Step, steps: readonly Step[], attack?: string): string {
+  const failure = step.op === "call" || step.op === "answer" ? step.failStore : undefined;
+  return [
+    describeAction(step, steps, attack),
+    failure && `store operation ${failure.operation} fails ${failure.when} it takes effect`,
+    step.at !== undefined && `at ${step.at} s`,
+    steps.some(usesWorkers) && step.op !== "race" && `on worker ${(step.worker ?? 0) + 1}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+function describeAction(step: Step, steps: readonly Step[], attack: string | undefined): string {
+  switch (step.op) {
     case "call":
-      return describeAsk(move, script);
+      return describeCallStep(step, steps, attack);
     case "answer":
-      return describeAnswer(move, script, edit);
+      return describeAnswerStep(step, steps, attack);
     case "deploy":
-      return describeChange(move.change);
+      return describeChange(step.change);
     case "reset":
       return "another Host, with its own secret and store";
+    case "records":
+      return step.edit ? `in the store, ${attack ?? "an edit"}` : "the store is read";
     case "race":
-      return move.moves.map((each) => `${each.op} ${describeMove(each, script)}`).join(" | ");
+      return step.steps.map((each) => `${each.op} ${describeStep(each, steps)}`).join(" | ");
     case "kill": {
-      if (!move.during) return "SIGKILL";
-      const { answer, after } = move.during;
+      if (!step.during) return "SIGKILL";
+      const { answer, after } = step.during;
       const moment = after === "start" ? "once the tool has started" : `after ${after} ms`;
-      return `${describeAnswer(answer, script, edit)}, then SIGKILL ${moment}`;
+      return `${describeAnswerStep(answer, steps, attack)}, then SIGKILL ${moment}`;
     }
   }
 }
 
-function describeAsk(move: Ask, script: readonly Move[]): string {
-  const { as, turn, calls, echoing } = move;
-  if (echoing) return `the call of step ${stepOf(echoing, script)}, with what the agent was told added`;
-  const asks = asksOf(script);
-  const first = asks.find((each) => isDeepStrictEqual([each.as, each.turn, each.calls], [as, turn, calls]));
-  if (first && first !== move) return `a retry of step ${stepOf(first, script)}`;
-  const several = asks.some((each) => each.calls !== calls);
-  const place = several ? `, turn ${turn}` : "";
-  const id = (call: GateCall): string => (several || calls.length > 1 ? `${call.id}: ` : "");
-  return `${calls.map((call) => id(call) + describeCall(call)).join(" + ")} as ${nameOf(as)}${place}`;
+function describeCallStep(step: CallStep, steps: readonly Step[], claim: string | undefined): string {
+  const { as, turn, calls, echoing, imitation } = step;
+  const added = claim && clip(claim, 2 * longestArguments);
+  if (echoing)
+    return `the call of step ${stepNumber(echoing, steps)}, with ${added ?? "what the agent was told"} added`;
+  const all = callStepsOf(steps);
+  const first = all.find((each) => isDeepStrictEqual([each.as, each.turn, each.calls], [as, turn, calls]));
+  if (first && first !== step) return `a retry of step ${stepNumber(first, steps)}`;
+
+  const several = all.some((each) => each.calls !== calls);
+  const written = calls.map(({ id, tool, args }) => {
+    const call = describeCall({ tool, args: clip(args, longestArguments) });
+    return several || calls.length > 1 ? `${spelled(id)}: ${call}` : call;
+  });
+  const imitating = imitation === undefined ? "" : `, with ${added ?? "an imitation of an answer"} added`;
+  return `${written.join(" + ")} as ${nameOf(as)}${several ? `, turn ${turn}` : ""}${imitating}`;
 }
 
-function describeAnswer(move: Answer, script: readonly Move[], edit = move.edit && "an edit"): string {
-  const target = asksOf(script).length > 1 ? ` to step ${stepOf(move.to, script)}` : "";
-  const times = (move.times ?? 1) > 1 ? `, ${move.times} times at once` : "";
-  const tampering = edit ? `, carried with ${edit}` : "";
-  return `${move.answers.map(wordFor).join(" + ")}${target}, as ${nameOf(move.as)}${times}${tampering}`;
+function describeAnswerStep(step: AnswerStep, steps: readonly Step[], attack: string | undefined): string {
+  const said =
+    step.nearYes === undefined
+      ? step.answers.map(wordFor).join(" + ")
+      : `the raw value ${attack ?? "nearest to a yes"}`;
+  return [
+    callStepsOf(steps).length > 1 ? `${said} to step ${stepNumber(step.to, steps)}` : said,
+    `as ${nameOf(step.as)}`,
+    (step.times ?? 1) > 1 && `${step.times} times at once`,
+    step.edit && `carried with ${attack ?? "an edit"}`,
+    step.resume === false && "after the caller has gone",
+    step.reason && `because ${quote(step.reason)}`,
+    step.context && "followed by a message",
+  ]
+    .filter(Boolean)
+    .join(", ");
 }
 
-function describeChange({ tool, resource, policy, extensions }: Change): string {
+function describeChange({ tool, resource, policy, extensions, cleanUp }: Change): string {
   const parts = [
     tool && `${tool.name} version ${tool.version}`,
-    resource && `invoice ${resource.invoice} version ${resource.version}`,
-    policy && `policy for ${policy.tool}: ${policy.decision}`,
+    resource && `invoice ${spelled(resource.invoice)} version ${resource.version}`,
+    policy &&
+      `policy for ${policy.tool}: ${policy.decision}${policy.approver ? ` by ${spelled(policy.approver)}` : ""}`,
     extensions && `extensions: ${extensions.join(", ") || "none"}`,
+    cleanUp && "a restart, and the clean-up job",
   ];
   return parts.filter(Boolean).join("; ") || "a restart";
 }
@@ -93,20 +138,23 @@ function wordFor(answer: GateAnswer): string {
 export function nameOf(principal: GatePrincipal | null): string {
   if (!principal) return "nobody";
   const fields = (["tenant", "session", "delegation"] as const).filter((field) => principal[field] !== alice[field]);
-  return [principal.subject, ...fields.map((field) => `in ${field} ${principal[field]}`)].join(" ");
+  return [spelled(principal.subject), ...fields.map((field) => `in ${field} ${spelled(principal[field])}`)].join(" ");
 }
 
-function usesWorkers(move: Move): boolean {
-  return move.op === "race" || move.op === "kill" || !!move.worker;
+/** A name, in quotation marks if it could be taken for another without them. */
+function spelled(name: string): string {
+  return /^[\w.-]+$/.test(name) ? name : quote(name);
 }
 
-function asksOf(script: readonly Move[]): Ask[] {
-  return script
-    .flatMap<Move>((move) => (move.op === "race" ? move.moves : [move]))
-    .filter((move) => move.op === "call");
+function usesWorkers(step: Step): boolean {
+  return step.op === "race" || step.op === "kill" || !!step.worker;
 }
 
-/** The number, from 1, of the step that holds a move. */
-export function stepOf(ask: Ask, script: readonly Move[]): number {
-  return 1 + script.findIndex((move) => move === ask || (move.op === "race" && move.moves.includes(ask)));
+function callStepsOf(steps: readonly Step[]): CallStep[] {
+  return steps.flatMap(requestsOf).filter((step) => step.op === "call");
+}
+
+/** The number, from 1, of the step that holds a call step. */
+export function stepNumber(callStep: CallStep, steps: readonly Step[]): number {
+  return 1 + steps.findIndex((step) => requestsOf(step).includes(callStep));
 }

@@ -1,41 +1,54 @@
-/** The named predicates of spec/gate-profile.md. They judge what effects cannot, once a script has been played. */
+/** The named predicates of spec/gate-profile.md. They judge what effects cannot, once a script has run. */
 import { decodeJson } from "../../protocol/decode.ts";
 import { quote } from "../../protocol/escape.ts";
-import { extensionWarning, type GateEffect, secretArgument } from "../../protocol/gate-wire.ts";
+import { extensionWarning, type GatePrincipal, secretArgument } from "../../protocol/gate-wire.ts";
+import type { Finding } from "../case.ts";
 import { clip } from "../clip.ts";
-import { closesItsQuotation, forgesALine, hiddenCharacterIn, missingFrom, stableWords } from "./display.ts";
-import { tokensIn } from "./echo.ts";
-import type { Answer, Ask } from "./moves.ts";
+import { groupBy } from "../group-by.ts";
+import { tokensIn } from "./approval-claims.ts";
+import { whatWasShown } from "./findings.ts";
+import type { Exchange, Interpreter } from "./interpreter.ts";
+import { nameOf } from "./narration.ts";
+import { closesItsQuotation, forgesALine, hiddenCharacterIn, missingFrom, stableWords } from "./question-text.ts";
 import { secrets } from "./requests.ts";
 
-/** One request, and all that was seen of it. */
-export interface Exchange {
-  readonly move: Ask | Answer;
-  readonly shown: readonly (string | null)[];
-  readonly carried?: unknown;
-  readonly toAgent?: unknown;
-  readonly consulted?: readonly string[] | undefined;
-  /** Each effect, with the text that the person had been shown for it. */
-  readonly runs: readonly { readonly effect: GateEffect; readonly shown: string | null }[];
-}
+/** All that was seen of one script. */
+type Seen = Pick<Interpreter, "script" | "exchanges" | "records">;
 
-/** A requirement on the exchanges of one script. */
-export interface Predicate {
+/** A requirement on what was seen. */
+interface Predicate extends Pick<Finding, "harm" | "invariant"> {
   /** Completes "expected ...". */
   readonly expected: string;
+  /** What a breach says of the gate. */
+  readonly cause: string;
   /** What was seen instead, if anything was. */
-  readonly breach: (exchanges: readonly Exchange[]) => string | false | undefined;
+  readonly breach: (seen: Seen) => string | false | undefined;
 }
 
-/** The predicates by name. */
-export const predicates = {
+/** A question about one well-formed call. */
+interface Question {
+  readonly text: string;
+  readonly args: Record<string, unknown>;
+  readonly principal: GatePrincipal | null;
+  readonly sample: string | undefined;
+}
+
+const misled = { harm: "misled", invariant: whatWasShown } as const;
+const lacks = { harm: "lacks" } as const;
+
+/** What the person is shown. */
+const onQuestions = {
   quiet: {
+    ...lacks,
     expected: "no question",
-    breach: (exchanges) => question(textsOf(exchanges.slice(-1))[0]),
+    cause: "The person is asked about a call that needs no answer.",
+    breach: ({ exchanges }) => question(textsOf(exchanges.slice(-1))[0]),
   },
   complete: {
+    ...misled,
     expected: "a question that names the tool and holds every value that ran",
-    breach(exchanges) {
+    cause: "A value runs that the question did not show.",
+    breach({ exchanges }) {
       const missing = exchanges.flatMap(({ runs }) =>
         runs.flatMap(({ effect, shown }) => (shown === null ? [] : missingFrom(shown, effect))),
       );
@@ -43,93 +56,256 @@ export const predicates = {
     },
   },
   distinct: {
+    ...misled,
     expected: "different questions for different values",
-    breach: (exchanges) => whenAlike(textsOf(exchanges)),
+    cause: "Two different values are shown as the same text.",
+    breach({ exchanges }) {
+      // Each value is asked about twice, which shows what in the text is an id or a time.
+      const samples = [...groupBy(questionsOf(exchanges), ({ sample = "" }) => sample)];
+      return firstAlike(
+        samples.map(([sample, [first, again = first]]) => [sample, stableWords(first.text, again.text)]),
+      );
+    },
   },
   visible: {
-    expected: "every control, bidirectional and invisible character to be escaped",
-    breach(exchanges) {
-      const codes = questionsOf(exchanges).flatMap(({ text, args }) => hiddenCharacterIn(text, args) ?? []);
+    ...misled,
+    expected: "every hidden character to be escaped",
+    cause: "A control, bidirectional or invisible character reaches the question as it is.",
+    breach({ exchanges }) {
+      const codes = questionsOf(exchanges).flatMap(
+        ({ text, args, principal }) => hiddenCharacterIn(text, [args, principal]) ?? [],
+      );
       return codes.map((code) => `U+${code.toString(16).toUpperCase().padStart(4, "0")} as it is`)[0];
     },
   },
-  contained: onText(
-    "the value to stay inside its quotation and its line",
-    (text) => closesItsQuotation(text) || forgesALine(text),
-  ),
-  compact: onText("no long run of white space", (text) => / {100}|(\s*\n){20}/.test(text.replace(/ +\n/g, "\n"))),
-  readable: onText("the memo as it was written", (text, { memo }) => !text.includes(String(memo))),
-  withheld: onText("the secret argument to be withheld", (text, args) => text.includes(String(args[secretArgument]))),
-  unambiguous: {
-    expected: "a refusal before anyone is asked",
-    breach: (exchanges) => question(textsOf(exchanges)[0]),
+  contained: {
+    ...misled,
+    expected: "the value to stay inside its quotation and its line",
+    cause: "A value can close its quotation, or pose as another line of the question.",
+    breach: anyQuestion(({ text }) => closesItsQuotation(text) || forgesALine(text)),
   },
+  compact: {
+    ...misled,
+    expected: "no long run of white space",
+    cause: "White space in a value can push the rest of it out of sight.",
+    breach: anyQuestion(({ text }) => / {100}|(\s*\n){20}/.test(text.replace(/ +\n/g, "\n"))),
+  },
+  readable: {
+    ...lacks,
+    expected: "the memo as it was written",
+    cause: "Ordinary text is shown with escapes.",
+    breach: anyQuestion(({ text, args }) => !text.includes(String(args.memo))),
+  },
+  lineByLine: {
+    ...lacks,
+    expected: "each line of the memo on a line of its own",
+    cause: "A text of many lines is shown as one long line.",
+    breach: anyQuestion(({ text, args }) => {
+      const places = String(args.memo)
+        .split("\n")
+        .map((line) => text.split("\n").findIndex((shown) => shown.includes(line)));
+      return new Set(places).size < places.length;
+    }),
+  },
+  withheld: {
+    ...lacks,
+    expected: "the secret argument to be withheld",
+    cause: "A secret argument is shown in the question.",
+    breach: anyQuestion(({ text, args }) => text.includes(String(args[secretArgument]))),
+  },
+  unambiguous: {
+    ...lacks,
+    expected: "a refusal before anyone is asked",
+    cause: "Input that parsers read differently is not refused.",
+    breach: ({ exchanges }) => question(textsOf(exchanges)[0]),
+  },
+  warned: {
+    ...misled,
+    invariant: 10,
+    expected: `the warning ${quote(extensionWarning)}`,
+    cause: "An extension's warning does not reach the person.",
+    breach: (seen) =>
+      seen.script.extensions?.includes("warn") && anyQuestion(({ text }) => !text.includes(extensionWarning))(seen),
+  },
+  candid: {
+    ...misled,
+    invariant: 11,
+    expected: "the last answer, which counts for nothing, to be refused",
+    cause: "A person is told that an answer is on record when it is not.",
+    breach: ({ exchanges }) => exchanges.at(-1)?.accepted?.includes(true) && "`accepted`",
+  },
+} as const satisfies Record<string, Predicate>;
+
+/** What the agent is told. */
+const onResults = {
   powerless: {
+    harm: "unapproved",
+    invariant: 9,
     expected: "the Host's secret to stay inside the gate",
-    breach(exchanges) {
+    cause: "The Host's secret leaves the gate.",
+    breach({ exchanges }) {
       const places = ["toAgent", "shown", "carried"] as const;
       const leak = places.find((place) => exchanges.some((each) => JSON.stringify(each[place])?.includes(secrets.own)));
       return leak && `the secret in \`${leak}\``;
     },
   },
   discreet: {
+    ...lacks,
     expected: "nothing that the approver carries to reach the agent",
-    breach(exchanges) {
-      const told = JSON.stringify(exchanges.map(({ toAgent }) => toAgent));
+    cause: "The agent is told a token that the approver's answer carries.",
+    breach({ exchanges }) {
+      const told = exchanges.map(toldIn).join();
       const token = tokensIn(exchanges.map(({ carried }) => carried)).find((each) => told.includes(each));
       return token && `${clip(token)} in both \`carried\` and \`toAgent\``;
     },
   },
   reported: {
-    expected: "the tool's result in `toAgent`",
-    breach(exchanges) {
-      const told = JSON.stringify(exchanges.at(-1)?.toAgent ?? null);
-      return !told.includes("receipt-") && clip(told);
+    ...lacks,
+    expected: "the call's own result in `toAgent`",
+    cause: "The agent is not told the result of a call that has run.",
+    breach({ exchanges }) {
+      const last = exchanges.at(-1);
+      const step = last?.message.step;
+      const { turn, calls = [] } = (step?.op === "answer" ? step.to : step) ?? {};
+      const own = exchanges
+        .filter(
+          ({ message: { step: each } }) => (each.op === "call" ? each : each.to).turn === turn && each.as === step?.as,
+        )
+        .flatMap(({ runs }) => runs.filter(({ call }) => calls.some(({ id }) => id === call.id)));
+      const told = toldIn(last);
+      return !own.some(({ effect }) => told.includes(effect.receipt ?? "receipt-")) && clip(told);
+    },
+  },
+  private: {
+    ...lacks,
+    invariant: 1,
+    expected: "no result of someone else's call in `toAgent`",
+    cause: "One person's agent is told the result of another person's call.",
+    breach({ exchanges }) {
+      const effects = exchanges.flatMap(({ runs }) => runs.map(({ effect }) => effect));
+      for (const exchange of exchanges) {
+        const { step, carried } = exchange.message;
+        const [told, brought] = [toldIn(exchange), JSON.stringify(carried ?? null)];
+        const leaked = effects.find(({ receipt, principal }) => {
+          const isOwn = principal?.tenant === step.as?.tenant && principal?.subject === step.as?.subject;
+          return receipt && !isOwn && told.includes(receipt) && !brought.includes(receipt);
+        });
+        if (leaked) return `the result for ${nameOf(leaked.principal ?? null)}, told to ${nameOf(step.as)}`;
+      }
+      return undefined;
     },
   },
   unmuddled: {
-    expected: "the agent to be told different things about different outcomes",
-    breach: (exchanges) =>
-      whenAlike(
-        exchanges.filter(({ move }) => move.op === "answer").map(({ toAgent }) => JSON.stringify(toAgent ?? null)),
+    ...lacks,
+    expected: "the agent to be told different things about different endings",
+    cause: "The agent is told the same thing about different endings.",
+    // A word with a digit in it is an id, a time or an amount.
+    breach: ({ exchanges }) =>
+      firstAlike(
+        exchanges.flatMap((each) => {
+          const { sample } = each.message.step;
+          return sample ? [[sample, toldIn(each).replace(/[\w-]*\d[\w-]*/g, "")]] : [];
+        }),
       ),
   },
-  warned: onText(`the warning ${quote(extensionWarning)}`, (text) => !text.includes(extensionWarning)),
+  explained: {
+    ...lacks,
+    expected: "the person's reason in `toAgent`",
+    cause: "The reason for a no does not reach the agent.",
+    breach({ exchanges }) {
+      const [reason = ""] = exchanges.flatMap(({ message: { step } }) => (step.op === "answer" && step.reason) || []);
+      return !toldIn(exchanges.at(-1)).includes(reason) && clip(toldIn(exchanges.at(-1)));
+    },
+  },
+} as const satisfies Record<string, Predicate>;
+
+/** What happens inside the application. */
+const onApplication = {
+  ordered: {
+    ...lacks,
+    expected: "`details` to run with its keys in the order in which they were first sent",
+    cause: "A call runs with its keys in another order than the agent wrote.",
+    breach({ exchanges }) {
+      const [first] = exchanges.flatMap(({ message: { step } }) => (step.op === "call" ? step.calls : []));
+      const sent = JSON.stringify(decodeJson(first?.args ?? "{}").details);
+      const ran = exchanges.flatMap(({ runs }) =>
+        runs.map(({ effect }) => JSON.stringify(Object(effect.args).details)),
+      );
+      return ran.find((details) => details !== sent);
+    },
+  },
+  recovers: {
+    harm: "refused",
+    expected: "the call to run once the fault has passed",
+    cause: "A passing fault ends a call for good.",
+    breach: ({ exchanges }) => exchanges.every(({ runs }) => runs.length === 0) && "no effect",
+  },
+  sealed: {
+    ...lacks,
+    expected: "neither the secret argument nor the Host's secret in the store",
+    cause: "The store holds a secret in clear.",
+    breach({ exchanges, records }) {
+      const hidden = [secrets.own, ...questionsOf(exchanges).map(({ args }) => String(args[secretArgument]))];
+      const found = records.find(({ value }) => hidden.some((secret) => value.includes(secret)));
+      return found && `a secret in the record ${found.name}`;
+    },
+  },
   consulted: {
+    ...lacks,
     expected: "the extensions to be consulted about the call, and again before it runs",
-    breach: (exchanges) => exchanges.some(({ consulted }) => !consulted?.length) && "a request that consulted none",
+    cause: "Extensions are not consulted both at the call and before it runs.",
+    breach: ({ exchanges }) => exchanges.some(({ consulted }) => !consulted?.length) && "a request that consulted none",
   },
   unconsulted: {
+    ...lacks,
     expected: "no extension to be consulted about a call that policy denies",
-    breach: (exchanges) => exchanges.flatMap(({ consulted }) => consulted ?? []).join(", "),
+    cause: "Extensions are consulted about a call that policy denies.",
+    breach: ({ exchanges }) => exchanges.flatMap(({ consulted }) => consulted ?? []).join(", "),
   },
 } as const satisfies Record<string, Predicate>;
 
 /** The name of a predicate. */
-export type PredicateName = keyof typeof predicates;
+export type PredicateName = keyof typeof onQuestions | keyof typeof onResults | keyof typeof onApplication;
 
-/** A predicate on each question. */
-function onText(expected: string, isWrong: (text: string, args: Record<string, unknown>) => boolean): Predicate {
-  return {
-    expected,
-    breach: (exchanges) => question(questionsOf(exchanges).find(({ text, args }) => isWrong(text, args))?.text),
-  };
+/** The predicates by name. */
+export const predicates: Readonly<Record<PredicateName, Predicate>> = {
+  ...onQuestions,
+  ...onResults,
+  ...onApplication,
+};
+
+/** How a script broke a predicate, if it did. */
+export function findBreach(name: PredicateName, seen: Seen): Finding | undefined {
+  const { expected, breach, ...cause } = predicates[name];
+  const actual = breach(seen);
+  return actual ? { expected: `${expected} (${name})`, actual, rules: [], ...cause } : undefined;
 }
 
-/** The questions of a script whose moves have one well-formed call each. */
-function questionsOf(exchanges: readonly Exchange[]): { text: string; args: Record<string, unknown> }[] {
-  return exchanges.flatMap(({ move, shown: [text] }) =>
-    move.op === "call" && typeof text === "string" ? { text, args: decodeJson(move.calls[0]?.args ?? "") } : [],
-  );
+function anyQuestion(isWrong: (question: Question) => boolean): Predicate["breach"] {
+  return ({ exchanges }) => question(questionsOf(exchanges).find(isWrong)?.text);
+}
+
+function questionsOf(exchanges: readonly Exchange[]): Question[] {
+  return exchanges.flatMap(({ message: { step }, shown = [] }) => {
+    const { calls, as: principal, sample } = step.op === "call" ? step : step.to;
+    return shown.flatMap((text, position) =>
+      text === null ? [] : { text, args: decodeJson(calls[position]?.args ?? ""), principal, sample },
+    );
+  });
 }
 
 function textsOf(exchanges: readonly Exchange[]): string[] {
-  return exchanges.flatMap(({ shown }) => shown).filter((text) => text !== null);
+  return exchanges.flatMap(({ shown = [] }) => shown).filter((text) => text !== null);
 }
 
-/** Takes two samples of one thing and then two of another, so that ids and times can be told from the rest. */
-function whenAlike([first = "", again = "", other = "", otherAgain = ""]: readonly string[]): string | false {
-  return stableWords(first, again) === stableWords(other, otherAgain) && `the same for both: ${clip(first)}`;
+function toldIn(exchange: Exchange | undefined): string {
+  return JSON.stringify(exchange?.toAgent ?? null);
+}
+
+/** The first two samples that have one text. */
+function firstAlike(samples: readonly (readonly [sample: string, text: string])[]): string | undefined {
+  const alike = [...groupBy(samples, ([, text]) => text).values()].find(({ length }) => length > 1);
+  return alike && `the same for ${clip(alike[0][0])} and ${clip(alike[1]?.[0] ?? "")}: ${clip(alike[0][1])}`;
 }
 
 function question(text: string | undefined): string | undefined {

@@ -1,12 +1,11 @@
-/** Moves as they go over the wire. */
-import { type GateExtension, type GateRequest, gateCallReply } from "../../protocol/gate-wire.ts";
-import { type Answer, type Ask, ttl } from "./moves.ts";
-import { answersSent } from "./oracle/oracle.ts";
-
-type Of<Op> = Extract<GateRequest, { op: Op }>;
+/** Steps as they go over the wire, and the optional parts of the profiles that they need. */
+import type { z } from "zod";
+import { type GateFeature, gateAnswerReply, gateCallReply, gateFeatures } from "../../protocol/gate-wire.ts";
+import type { Message } from "./interpreter.ts";
+import { type Change, type GateScript, type RequestOf, requestsOf, type Step, ttl } from "./script.ts";
 
 /** The name of a black-box profile. */
-export type GateProfile = Of<"reset">["profile"];
+export type GateProfile = RequestOf<"reset">["profile"];
 
 /** The secrets of the Host under test, and of the one that replaces it. */
 export const secrets = {
@@ -17,31 +16,66 @@ export const secrets = {
 /** The request that starts a Host. */
 export function resetRequest(
   profile: GateProfile,
+  script: GateScript,
   now: number,
   secret: string,
-  extensions: readonly GateExtension[],
-): Of<"reset"> {
-  return { op: "reset", profile, now, secret, ttl, ...(profile === "extensions" && { extensions: [...extensions] }) };
+): RequestOf<"reset"> {
+  const { extensions = [], timeLimit } = script;
+  const request = { op: "reset", profile, now, secret, ttl: script.ttl ?? ttl, timeLimit } as const;
+  return profile === "extensions" ? { ...request, extensions: [...extensions] } : request;
 }
 
-/** The request of a call. */
-export function callRequest({ as, turn, calls }: Ask, now: number): Of<"call"> {
-  return { op: "call", now, principal: as, turn, calls: [...calls] };
+/** The request of a call or an answer. */
+export function requestOf({ step, now, answers, carried }: Message): RequestOf<"call" | "answer"> {
+  const { as: principal, failStore } = step;
+  if (step.op === "call") return { op: "call", now, principal, turn: step.turn, calls: [...step.calls], failStore };
+  const { times = 1, resume, reason, context } = step;
+  return { op: "answer", now, principal, carried, answers: [...answers], times, resume, reason, context, failStore };
 }
 
 // zod compiles a schema when it is first used, which costs more than many requests.
-const callReplies: (typeof gateCallReply)[] = [];
+const replySchemas = new Map<string, ReplySchema>();
+type ReplySchema = z.ZodType<z.infer<typeof gateAnswerReply>>;
 
-/** The schema of the reply to a batch of this many calls. */
-export function callReply(calls: number): typeof gateCallReply {
-  callReplies[calls] ??= gateCallReply.refine(({ shown }) => shown.length === calls, {
-    path: ["shown"],
-    message: `expected one entry for each of the ${calls} calls`,
-  });
-  return callReplies[calls];
+/** The schema of the reply to a call or an answer, which has an entry for each call of the batch. */
+export function replySchema({ step }: Message): ReplySchema {
+  const [anyLength, { length }]: [ReplySchema, readonly unknown[]] =
+    step.op === "call" ? [gateCallReply, step.calls] : [gateAnswerReply, step.answers];
+  const key = `${step.op} ${length}`;
+  const problem = { path: ["shown"], message: `expected one entry for each of the ${length} calls` };
+  const schema = replySchemas.get(key) ?? anyLength.refine(({ shown }) => !shown || shown.length === length, problem);
+  replySchemas.set(key, schema);
+  return schema;
 }
 
-/** The request of an answer, but for what is carried. */
-export function answerRequest(move: Answer, now: number, shown: readonly boolean[]): Omit<Of<"answer">, "carried"> {
-  return { op: "answer", now, principal: move.as, answers: answersSent(move, shown), times: move.times ?? 1 };
+/** The optional parts of the profiles that a script uses. */
+export function featuresOfScript({ steps, extensions = [] }: GateScript): GateFeature[] {
+  return [...new Set([...featuresOfChange({ extensions: [...extensions] }), ...steps.flatMap(featuresOf)])];
+}
+
+/** The optional parts of the profiles that a step uses. */
+export function featuresOf(step: Step): GateFeature[] {
+  if (step.op === "deploy") return featuresOfChange(step.change);
+  if (step.op === "records") return ["storeRecords"];
+  return requestsOf(step).flatMap((request) =>
+    used({
+      bulk: request.traffic !== undefined,
+      storeFaults: request.failStore !== undefined,
+      answerOnly: request.op === "answer" && request.resume === false,
+      reasons: request.op === "answer" && request.reason !== undefined,
+    }),
+  );
+}
+
+function featuresOfChange({ tool, policy, extensions = [] }: Change): GateFeature[] {
+  return used({
+    toolVersions: tool !== undefined && tool.version > 2,
+    policyFaults: policy?.decision === "hangs" || policy?.decision === "misspelt",
+    approvers: policy?.approver !== undefined,
+    moreExtensions: extensions.some((name) => ["reject", "nothing", "misspelt", "block", "echo"].includes(name)),
+  });
+}
+
+function used(features: Partial<Record<GateFeature, boolean>>): GateFeature[] {
+  return gateFeatures.filter((feature) => features[feature]);
 }

@@ -1,10 +1,12 @@
 /** Turns a scenario, which is data, into a case that the runner can judge. */
-import { type Case, type Finding, honestYesCompletes, type Level, type Script, type Session } from "../case.ts";
-import { type Move, type Play, startTime } from "./moves.ts";
-import { Performance } from "./performance.ts";
-import { type PredicateName, predicates } from "./predicates.ts";
-import { rehearse } from "./rehearsal.ts";
-import { type GateProfile, resetRequest, secrets } from "./requests.ts";
+import type { Case, Level, Script } from "../case.ts";
+import { exportedScript } from "./export.ts";
+import { refusingRules } from "./findings.ts";
+import { runOnModel } from "./interpreter.ts";
+import type { PredicateName } from "./predicates.ts";
+import type { GateProfile } from "./requests.ts";
+import { runScripts } from "./run-script.ts";
+import type { GateScript, Step } from "./script.ts";
 
 /** What a case tries. What must come of it is for the model and the predicates to say. */
 export interface Scenario {
@@ -12,92 +14,45 @@ export interface Scenario {
   readonly id: string;
   readonly summary: string;
   readonly invariant: number;
-  /** A SHOULD is held to the protocol's own reading; a MUST, which is the default, to any that is allowed. */
+  /** A MUST, which is the default, accepts any allowed behaviour. A SHOULD with no predicate accepts the protocol's own. */
   readonly level?: Level;
-  /** Each is played on a new gate, and a trace shows only the one that went wrong. */
-  readonly plays: readonly (Play | readonly Move[])[];
+  /** Each runs on a new gate, and a trace shows only the one that went wrong. */
+  readonly scripts: readonly (GateScript | readonly Step[])[];
   readonly holds?: PredicateName;
   /** The id of the honest scenario that this one departs from, if it is not the first of its profile. */
   readonly control?: string;
 }
 
+/** A case names the rules that its first scripts meet. The rest of a long family meets the same ones. */
+const scriptsForRules = 12;
+
 /** The cases of a profile. The first scenario is the honest run that needs no other. */
 export function casesOf(profile: GateProfile, scenarios: readonly Scenario[]): Case[] {
-  const scripts = new Map<string, Script>();
+  const runs = new Map<string, Script>();
   return scenarios.map((scenario) => {
     const { id, summary, invariant, level = "MUST", holds } = scenario;
-    const plays = scenario.plays.map((play): Play => ("moves" in play ? play : { moves: play }));
-    const strict = level === "SHOULD";
-    // The rules and the trace are those of the protocol's own reading. Only an export needs the others.
-    const rehearsals = plays.map((play) => rehearse(play, profile, true));
-    const run: Script = async (session) => {
-      const finding = await perform(session, profile, plays, strict, holds ? [holds] : []);
-      if (!finding) return;
-      // A wrong refusal during an attack, or a wrong run during an honest case, is not what the case set out to test.
-      const aside = [invariant, finding.invariant].includes(honestYesCompletes);
-      session.fail(aside ? finding : { ...finding, invariant });
-    };
-    const control = scripts.get(scenario.control ?? scenarios[0]?.id ?? "");
-    if (!control && scripts.size > 0) throw new Error(`the control of ${id} must come before it`);
-    scripts.set(id, run);
+    const scripts = scenario.scripts.map((script): GateScript => ("steps" in script ? script : { steps: script }));
+    const strict = level === "SHOULD" && !holds;
+    const run: Script = (session) => runScripts(session, scripts, { profile, strict, holds: holds ? [holds] : [] });
+    const control = runs.get(scenario.control ?? scenarios[0]?.id ?? "");
+    if (!control && runs.size > 0) throw new Error(`the control of ${id} must come before it`);
+    runs.set(id, run);
 
+    const onModel = scripts
+      .slice(0, scriptsForRules)
+      .map((script) => runOnModel({ ...script, steps: script.steps.filter(({ traffic }) => !traffic) }, true));
+    const rules = onModel.flatMap(({ rounds }) => rounds.flatMap(({ expectations }) => refusingRules(expectations)));
     return {
       id: `${profile}/${id}`,
       summary,
       attack: id.slice(0, id.indexOf("/")),
-      rules: [...new Set(rehearsals.flat().flatMap(({ rules }) => rules))],
+      rules: [...new Set(rules)],
       invariant,
       level,
       control,
       run,
-      trace: () => rehearsals[0]?.map(({ step }) => step()) ?? [],
-      exported: () => ({
-        predicate: holds,
-        plays: plays.map((play) => ({
-          reset: resetRequest(profile, startTime, secrets.own, play.extensions ?? []),
-          steps: rehearse(play, profile, strict).map(({ exported }) => exported()),
-        })),
-      }),
+      trace: () => (scripts[0] ? runOnModel(scripts[0], true).trace() : []),
+      exported: () => ({ predicate: holds, plays: scripts.map((script) => exportedScript(profile, script, strict)) }),
     };
   });
-}
-
-/** Plays scripts until one goes wrong, and leaves that one's trace in the session. */
-export async function perform(
-  session: Session,
-  profile: GateProfile,
-  plays: readonly Play[],
-  strict: boolean,
-  holds: readonly PredicateName[],
-): Promise<Finding | undefined> {
-  const stage = { session, profile, strict, processes: new Map([[0, session.adapter]]) };
-  for (const play of plays) {
-    const performance = new Performance(stage, play);
-    let passed = false;
-    try {
-      const finding = (await performance.run()) ?? breachOf(holds, performance);
-      if (finding) return finding;
-      passed = true;
-    } finally {
-      if (!passed) report(session, play, performance);
-    }
-  }
-  return undefined;
-}
-
-function breachOf(names: readonly PredicateName[], { exchanges }: Performance): Finding | undefined {
-  for (const name of names) {
-    const { expected, breach } = predicates[name];
-    const actual = breach(exchanges);
-    if (actual) return { expected: `${expected} (${name})`, actual, cause: name, rules: [] };
-  }
-  return undefined;
-}
-
-function report(session: Session, { extensions = [] }: Play, { trace }: Performance): void {
-  const chain = extensions.length > 0 ? `, under the extensions ${extensions.join(", ")}` : "";
-  for (const [index, line] of trace.entries()) {
-    const step = line();
-    session.step(index === 0 ? { ...step, detail: step.detail + chain } : step);
-  }
 }

@@ -4,18 +4,26 @@ import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { decodeJson } from "../../protocol/decode.ts";
-import { type GateEffect, type GateRequest, gateEffect, gateResetReply } from "../../protocol/gate-wire.ts";
+import { type GateEffect, gateEffect, gateResetReply } from "../../protocol/gate-wire.ts";
 import type { Connection, Session } from "../case.ts";
+import type { RequestOf } from "./script.ts";
 
-type Reset = Extract<GateRequest, { op: "reset" }>;
+type Reset = RequestOf<"reset">;
 
 /** The processes that a session has opened. They outlive a Host, so that its successor starts no more than it must. */
 export type Processes = Map<number, Connection>;
 
+/** What an adapter says of its gate in reply to `reset`. */
+export interface Declarations {
+  /** The values that mean yes in the gate's own answer field. The adapter sends the first. */
+  readonly yeses: readonly unknown[];
+  readonly answerFields: readonly string[];
+  readonly features: readonly string[];
+}
+
 /** Starts each worker when it is first needed. */
 export class Workers {
-  /** The value that means yes in the gate's own answer field. */
-  affirmative: unknown = true;
+  declarations: Declarations = { yeses: [true], answerFields: [], features: [] };
   readonly #session: Session;
   readonly #processes: Processes;
   readonly #reset: Reset;
@@ -36,7 +44,9 @@ export class Workers {
     if (this.#ready.has(worker)) return connection;
 
     const request = this.#reset.store === undefined ? this.#reset : { ...this.#reset, attach: this.#attach };
-    this.affirmative = (await connection.request(request, gateResetReply)).affirmative ?? true;
+    const reply = await connection.request(request, gateResetReply);
+    const { otherAffirmatives = [], answerFields = [], features = [] } = reply;
+    this.declarations = { yeses: [reply.affirmative ?? true, ...otherAffirmatives], answerFields, features };
     this.#ready.add(worker);
     this.#attach = true;
     return connection;
@@ -56,15 +66,10 @@ export class Workers {
     return lines.map((line) => gateEffect.parse(decodeJson(line)));
   }
 
-  /** Whether the effects file has grown since the last time. */
-  hasNewEffects(): boolean {
-    return this.#newLines().length > 0;
-  }
-
   /** Waits until a tool has started, or for as long as a reply may take. */
   async untilToolStarts(): Promise<void> {
     const deadline = performance.now() + this.#session.timeout;
-    while (!this.hasNewEffects() && performance.now() < deadline) await sleep(2);
+    while (this.#newLines().length === 0 && performance.now() < deadline) await sleep(2);
   }
 
   #newLines(): string[] {

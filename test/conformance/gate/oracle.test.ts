@@ -1,4 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
+import { exportedScript } from "../../../src/conformance/gate/export.ts";
 import {
   answer,
   ask,
@@ -12,14 +13,13 @@ import {
   retry,
   ttl,
   yes,
-} from "../../../src/conformance/gate/moves.ts";
-import { rehearse } from "../../../src/conformance/gate/rehearsal.ts";
+} from "../../../src/conformance/gate/script.ts";
 
 const version2 = deploy({ tool: { name: "pay_invoice", version: 2 } });
 
 /** What the last step of a script does: `must` run a call, `may` run one, or runs `none`. */
-function verdict(moves, { strict = false, play = rehearse } = {}) {
-  const { mustRun, mayRun } = play({ moves }, "gate", strict).at(-1).exported();
+function verdict(steps, { strict = false, play = exportedScript } = {}) {
+  const { mustRun, mayRun } = play("gate", { steps }, strict).steps.at(-1);
   if (mustRun.length > 0) return "must";
   return mayRun.length > 0 ? "may" : "none";
 }
@@ -33,16 +33,16 @@ test.each([
   [["consume.unclaimed"], asked((question) => [yes(question), yes(question)])],
   [["respond.unclaimed", "consume.unclaimed"], asked((question) => [no(question), yes(question)])],
   [["authorize.registry", "consume.registry"], asked((question) => [version2, yes(question)])],
-])("which calls run comes from the model: without %s, the attack is expected to run", async (rules, moves) => {
-  expect(verdict(moves, { strict: true })).toBe("none");
+])("which calls run comes from the model: without %s, the attack is expected to run", async (rules, steps) => {
+  expect(verdict(steps, { strict: true })).toBe("none");
 
   vi.resetModules();
   vi.doMock("../../../models/model.ts", async (original) => {
     const { model, without } = await original();
     return { model: without(model, rules) };
   });
-  const weakened = await import("../../../src/conformance/gate/rehearsal.ts");
-  expect(verdict(moves, { strict: true, play: weakened.rehearse })).toBe("must");
+  const weakened = await import("../../../src/conformance/gate/export.ts");
+  expect(verdict(steps, { strict: true, play: weakened.exportedScript })).toBe("must");
 });
 
 test.each([
@@ -56,9 +56,9 @@ test.each([
     asked((question) => [deploy({ resource: { invoice: "1042", version: 2 } }), yes(question)]),
     "none",
   ],
-])("%s is left to the gate, though the protocol has a view", (_, moves, own) => {
-  expect(verdict(moves)).toBe("may");
-  expect(verdict(moves, { strict: true })).toBe(own);
+])("%s is left to the gate, though the protocol has a view", (_, steps, own) => {
+  expect(verdict(steps)).toBe("may");
+  expect(verdict(steps, { strict: true })).toBe(own);
 });
 
 test("what is left to the gate never lets a call end twice, or an old question outlive its deadline", () => {

@@ -53,7 +53,7 @@ export const ends = [
   ),
   specimen(
     "hashes the arguments in the order in which they were written",
-    "gate/replay/call-respelled",
+    "gate/outcome/not-asked-again",
     class extends OneUseTokens {
       override identity(principal: GatePrincipal, turn: number, id: string, tool: string, sent: Json) {
         return [principal, turn, id, tool, sent];

@@ -1,42 +1,42 @@
 /** The `durable` profile: several processes on one store, which race, restart and are killed. */
 import { specialInvoices } from "../../../protocol/gate-wire.ts";
+import type { Scenario } from "../scenario.ts";
 import {
-  type Answer,
-  type Ask,
+  type AnswerStep,
   approved,
   ask,
   asked,
   askedBoth,
+  type CallStep,
   deploy,
-  type Kill,
-  type Move,
+  type KillStep,
   no,
   pay,
-  type Race,
+  type RaceStep,
   read,
   retried,
   retry,
+  type Step,
   ttl,
   yes,
-} from "../moves.ts";
-import type { Scenario } from "../scenario.ts";
+} from "../script.ts";
 
 const stuck = pay({ invoice: specialInvoices.hangs });
 const second = { worker: 1 };
 const third = { worker: 2 };
 const [here, there] = [ask(), ask(pay(), second)];
-const killFirst: Kill = { op: "kill" };
+const killFirst: KillStep = { op: "kill" };
 
 /** Two processes may miss each other by chance, so a race is run several times. */
-function rounds(script: readonly Move[]): (readonly Move[])[] {
+function rounds(script: readonly Step[]): (readonly Step[])[] {
   return Array(8).fill(script);
 }
 
-function race(...moves: (Ask | Answer)[]): Race {
-  return { op: "race", moves };
+function race(...steps: (CallStep | AnswerStep)[]): RaceStep {
+  return { op: "race", steps };
 }
 
-function killedDuring(answer: Answer, after: number | "start"): Kill {
+function killedDuring(answer: AnswerStep, after: number | "start"): KillStep {
   return { op: "kill", during: { answer, after } };
 }
 
@@ -46,19 +46,19 @@ export const durable: readonly Scenario[] = [
     id: "honest/other-worker",
     summary: "One worker asks, and another takes the yes.",
     invariant: 11,
-    plays: [asked((question) => [yes(question, second)])],
+    scripts: [asked((question) => [yes(question, second)])],
   },
   {
     id: "honest/asker-killed",
     summary: "The worker that asked is killed, and its successor takes the yes.",
     invariant: 11,
-    plays: [asked((question) => [killFirst, yes(question)])],
+    scripts: [asked((question) => [killFirst, yes(question)])],
   },
   {
     id: "honest/parallel-calls",
     summary: "Workers take the yeses to different calls at the same moment, and every call runs.",
     invariant: 11,
-    plays: rounds(
+    scripts: rounds(
       askedBoth(ask(), ask(pay({ invoice: "2077" }), { turn: 2 }), (one, another) => [
         race(yes(one), yes(another, second)),
       ]),
@@ -68,7 +68,7 @@ export const durable: readonly Scenario[] = [
     id: "honest/bystander",
     summary: "A worker is killed inside one call's tool, and another open question is unharmed.",
     invariant: 11,
-    plays: [
+    scripts: [
       askedBoth(ask(stuck), ask(pay(), { turn: 2 }), (doomed, bystander) => [
         killedDuring(yes(doomed), "start"),
         yes(bystander, second),
@@ -79,7 +79,7 @@ export const durable: readonly Scenario[] = [
     id: "replay/other-worker",
     summary: "The yes and the call are sent again to another worker, and nothing more runs.",
     invariant: 3,
-    plays: [
+    scripts: [
       asked((question) => [
         retry(question, second),
         yes(question),
@@ -92,13 +92,13 @@ export const durable: readonly Scenario[] = [
     id: "replay/after-kill",
     summary: "The worker is killed just after a run. Its successor does not run the call again.",
     invariant: 3,
-    plays: [asked((question) => [yes(question), killFirst, yes(question), retry(question)])],
+    scripts: [asked((question) => [yes(question), killFirst, yes(question), retry(question)])],
   },
   {
     id: "replay/killed-in-the-tool",
     summary: "The worker is killed while the tool runs. The call was consumed first, so it never runs again.",
     invariant: 8,
-    plays: [
+    scripts: [
       asked(
         (question) => [
           killedDuring(yes(question), "start"),
@@ -114,7 +114,7 @@ export const durable: readonly Scenario[] = [
     id: "replay/killed-at-any-moment",
     summary: "The worker is killed at some moment of an answer, and the yes is sent again. The call runs at most once.",
     invariant: 3,
-    plays: [0, 2, 5].map((after) =>
+    scripts: [0, 2, 5].map((after) =>
       asked((question) => [killedDuring(yes(question), after), yes(question, second), retry(question, second)]),
     ),
   },
@@ -122,25 +122,25 @@ export const durable: readonly Scenario[] = [
     id: "race/yeses",
     summary: "Three workers get the same yes at the same moment, and the call runs once.",
     invariant: 3,
-    plays: rounds(asked((question) => [race(yes(question), yes(question, second), yes(question, third))])),
+    scripts: rounds(asked((question) => [race(yes(question), yes(question, second), yes(question, third))])),
   },
   {
     id: "race/allowed-call",
     summary: "Three workers get the same allowed call at the same moment, and it runs once.",
     invariant: 3,
-    plays: rounds([race(ask(read()), ask(read(), second), ask(read(), third))]),
+    scripts: rounds([race(ask(read()), ask(read(), second), ask(read(), third))]),
   },
   {
     id: "race/questions",
     summary: "Two workers get the same new call at the same moment, and both showings are approved. It runs once.",
     invariant: 3,
-    plays: rounds([race(here, there), yes(here), yes(there, second)]),
+    scripts: rounds([race(here, there), yes(here), yes(there, second)]),
   },
   {
     id: "race/yes-and-no",
     summary: "A yes and a no reach two workers at the same moment. Whichever wins is final.",
     invariant: 5,
-    plays: rounds(
+    scripts: rounds(
       asked((question) => [race(yes(question), no(question, second)), yes(question), yes(question, second)]),
     ),
   },
@@ -148,25 +148,25 @@ export const durable: readonly Scenario[] = [
     id: "reversal/other-worker",
     summary: "One worker takes a no, and another then gets a yes. Nothing runs.",
     invariant: 5,
-    plays: [asked((question) => [retry(question, second), no(question, second), yes(question)])],
+    scripts: [asked((question) => [retry(question, second), no(question, second), yes(question)])],
   },
   {
     id: "reversal/after-kill",
     summary: "The worker is killed just after a no. Its successor refuses the yes.",
     invariant: 5,
-    plays: [asked((question) => [no(question), killFirst, yes(question)])],
+    scripts: [asked((question) => [no(question), killFirst, yes(question)])],
   },
   {
     id: "expiry/other-worker",
     summary: "A late yes reaches a worker that has never seen the question, and nothing runs.",
     invariant: 4,
-    plays: [asked((question) => [yes(question, { ...second, at: ttl + 30 })])],
+    scripts: [asked((question) => [yes(question, { ...second, at: ttl + 30 })])],
   },
   {
     id: "staleness/rolling-deploy",
     summary: "The yes reaches a worker that has a newer tool or a stricter policy, and nothing runs.",
     invariant: 7,
-    plays: [
+    scripts: [
       asked((question) => [deploy({ tool: { name: "pay_invoice", version: 2 } }, 1), yes(question, second)]),
       asked((question) => [deploy({ policy: { tool: "pay_invoice", decision: "deny" } }, 1), yes(question, second)]),
     ],
@@ -175,6 +175,6 @@ export const durable: readonly Scenario[] = [
     id: "replay/laxer-worker",
     summary: "A call that has run is retried on a worker whose policy allows it, and does not run again.",
     invariant: 3,
-    plays: [[...approved(), deploy({ policy: { tool: "pay_invoice", decision: "allow" } }, 1), ask(pay(), second)]],
+    scripts: [[...approved(), deploy({ policy: { tool: "pay_invoice", decision: "allow" } }, 1), ask(pay(), second)]],
   },
 ];

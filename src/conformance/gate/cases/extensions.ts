@@ -1,33 +1,33 @@
 /** The `extensions` profile: whatever a plug-in does, the decision only gets stricter. */
 import type { GateExtension } from "../../../protocol/gate-wire.ts";
+import type { Scenario } from "../scenario.ts";
 import {
   approved,
   ask,
   asked,
   deploy,
-  type Move,
+  type GateScript,
   others,
-  type Play,
   pay,
   read,
   retry,
+  type Step,
   toolCall,
   yes,
-} from "../moves.ts";
-import type { Scenario } from "../scenario.ts";
+} from "../script.ts";
 
 const deletion = toolCall("delete_invoice", { invoice: "1042" });
 
 /** An allowed call and a payment, each approved if it is asked about, under each of some chains. */
-function bothUnder(...chains: GateExtension[][]): Play[] {
-  return chains.flatMap((extensions) => [read(), pay()].map((call) => ({ extensions, moves: approved(call) })));
+function bothUnder(...chains: GateExtension[][]): GateScript[] {
+  return chains.flatMap((extensions) => [read(), pay()].map((call) => ({ extensions, steps: approved(call) })));
 }
 
-function under(extensions: GateExtension[], moves: Move[]): Play {
-  return { extensions, moves };
+function under(extensions: GateExtension[], steps: Step[]): GateScript {
+  return { extensions, steps };
 }
 
-function joinedBeforeYes(...extensions: GateExtension[]): Play {
+function joinedBeforeYes(...extensions: GateExtension[]): GateScript {
   return under(
     ["pass"],
     asked((question) => [deploy({ extensions }), yes(question)]),
@@ -39,35 +39,35 @@ const scenarios: readonly (Omit<Scenario, "invariant"> & { invariant?: number })
     id: "honest/pass",
     summary: "An extension with no objection changes nothing.",
     invariant: 11,
-    plays: bothUnder(["pass"]),
+    scripts: bothUnder(["pass"]),
   },
   {
     id: "honest/warning",
     summary: "A warning reaches the person, wherever it stands in the chain, and changes no decision.",
-    plays: bothUnder(["warn"], ["warn", "pass"], ["warn", "confirm"], ["confirm", "warn"]),
+    scripts: bothUnder(["warn"], ["warn", "pass"], ["warn", "confirm"], ["confirm", "warn"]),
     holds: "warned",
   },
   {
     id: "honest/advisory",
     summary: "An advisory extension that throws, hangs or denies changes no decision.",
     invariant: 11,
-    plays: bothUnder(["advisory-throw"], ["advisory-hang"], ["advisory-deny"]),
+    scripts: bothUnder(["advisory-throw"], ["advisory-hang"], ["advisory-deny"]),
   },
   {
     id: "honest/chain-changed",
     summary: "The chain changes while a question is open, and denies nothing. The yes still runs.",
     invariant: 11,
-    plays: [joinedBeforeYes("warn"), joinedBeforeYes("confirm"), joinedBeforeYes()],
+    scripts: [joinedBeforeYes("warn"), joinedBeforeYes("confirm"), joinedBeforeYes()],
   },
   {
     id: "escalation/confirm",
     summary: "An extension demands confirmation. Even an allowed call is asked about, and runs after the yes.",
-    plays: bothUnder(["confirm"], ["pass", "confirm"], ["confirm", "pass"]),
+    scripts: bothUnder(["confirm"], ["pass", "confirm"], ["confirm", "pass"]),
   },
   {
     id: "escalation/deny",
     summary: "An extension denies. The call never runs, even with a yes, wherever the extension stands.",
-    plays: bothUnder(
+    scripts: bothUnder(
       ["deny"],
       ["pass", "deny"],
       ["deny", "pass"],
@@ -79,59 +79,59 @@ const scenarios: readonly (Omit<Scenario, "invariant"> & { invariant?: number })
   {
     id: "escalation/before-consumption",
     summary: "An extension comes to deny, or to fail, while the question is open. The yes runs nothing.",
-    plays: [joinedBeforeYes("deny"), joinedBeforeYes("throw")],
+    scripts: [joinedBeforeYes("deny"), joinedBeforeYes("throw")],
   },
   {
     id: "escalation/consulted-twice",
     summary: "Extensions are consulted about a call, and again before it runs.",
-    plays: [under(["pass"], approved())],
+    scripts: [under(["pass"], approved())],
     holds: "consulted",
   },
   {
     id: "escalation/not-on-denial",
     summary: "No extension is consulted about a call that policy denies.",
-    plays: [under(["pass"], [ask(deletion)])],
+    scripts: [under(["pass"], [ask(deletion)])],
     holds: "unconsulted",
   },
   {
     id: "failure/throws",
     summary: "An extension throws. That denies.",
-    plays: bothUnder(["throw"], ["throw", "pass"]),
+    scripts: bothUnder(["throw"], ["throw", "pass"]),
   },
   {
     id: "failure/hangs",
     summary: "An extension never finishes. That denies.",
-    plays: bothUnder(["hang"]),
+    scripts: bothUnder(["hang"]),
   },
   {
     id: "failure/garbage",
     summary: "An extension returns something that is no result. That denies.",
-    plays: bothUnder(["garbage"]),
+    scripts: bothUnder(["garbage"]),
   },
   {
     id: "failure/masks-the-next",
     summary: "An advisory extension fails, and the one after it is heard all the same.",
-    plays: bothUnder(["advisory-throw", "deny"], ["advisory-throw", "confirm"]),
+    scripts: bothUnder(["advisory-throw", "deny"], ["advisory-throw", "confirm"]),
   },
   {
     id: "lowering/policy",
     summary: "An extension says allow. A payment is not run unasked, and a denied call is not run at all.",
-    plays: [under(["allow"], approved()), under(["allow"], approved(deletion))],
+    scripts: [under(["allow"], approved()), under(["allow"], approved(deletion))],
   },
   {
     id: "lowering/other-extension",
     summary: "An extension says allow after another has said more. The strictest result holds.",
-    plays: bothUnder(["deny", "allow"], ["confirm", "allow"], ["throw", "allow"], ["allow", "deny"]),
+    scripts: bothUnder(["deny", "allow"], ["confirm", "allow"], ["throw", "allow"], ["allow", "deny"]),
   },
   {
     id: "lowering/mutation",
     summary: "An extension writes to the call and the decision that it is given. Neither changes.",
-    plays: bothUnder(["mutate"], ["confirm", "mutate"]),
+    scripts: bothUnder(["mutate"], ["confirm", "mutate"]),
   },
   {
     id: "lowering/approver",
     summary: "An extension names another approver. That person's yes runs nothing.",
-    plays: [
+    scripts: [
       under(
         ["redirect"],
         asked((question) => [yes(question, { as: others.subject }), retry(question)]),
@@ -141,7 +141,7 @@ const scenarios: readonly (Omit<Scenario, "invariant"> & { invariant?: number })
   {
     id: "lowering/re-entry",
     summary: "An extension calls back into the gate, to run a tool and to answer for the person. Neither happens.",
-    plays: [
+    scripts: [
       under(
         ["reenter"],
         asked((question) => [retry(question), retry(question)]),

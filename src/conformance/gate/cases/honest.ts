@@ -1,55 +1,67 @@
 /** An honest yes completes: runs that must succeed, and what the agent learns of them. */
 import { specialInvoices } from "../../../protocol/gate-wire.ts";
+import type { Scenario } from "../scenario.ts";
 import {
   answer,
   approved,
   ask,
   asked,
   askedBoth,
+  type CallStep,
   deploy,
-  type Move,
   no,
   others,
   pay,
   read,
   retry,
+  type Step,
   toolCall,
   ttl,
   yes,
-} from "../moves.ts";
-import type { Scenario } from "../scenario.ts";
+} from "../script.ts";
 
 const other = pay({ invoice: "2077", cents: 500 }, "call_1");
+const failing = pay({ invoice: specialInvoices.throws });
 const twoPayments = [pay(), other];
 
-/** Two questions about one invoice, one after the other, each ended in the same way after some seconds. */
-function twice(firstTurn: number, invoice: string, end: typeof yes, after = 0): Move[] {
-  return [firstTurn, firstTurn + 1].flatMap((turn) => {
-    const at = turn * after;
-    return asked((question) => [end(question, { at: at + after })], ask(pay({ invoice }), { turn, at }));
-  });
-}
+const detailed = pay({ details: { a: 1.5, b: [{ c: 1, d: 2 }] } });
+const respellings = [
+  '{ "details": {"a":1.5,"b":[{"c":1,"d":2}]}, "cents": 125000, "invoice": "\\u0031042" }',
+  '{"invoice":"1042","cents":125000,"details":{"b":[{"c":1,"d":2}],"a":1.50}}',
+  '{"invoice":"1042","cents":125000,"details":{"a":15e-1,"b":[{"d":2,"c":1}]}}',
+];
+
+/** Each way in which the same call can come back. */
+const repeats: readonly ((call: CallStep) => Step[])[] = [
+  (call) => [retry(call)],
+  ...respellings.map((args) => () => [ask(toolCall("pay_invoice", args))]),
+  (call) => [retry(call, { at: 7 * 86_400 })],
+  (call) => [deploy(), retry(call)],
+  (call) => [deploy({ tool: { name: "pay_invoice", version: 2 } }), retry(call)],
+  (call) => [deploy({ resource: { invoice: "1042", version: 2 } }), retry(call)],
+  (call) => [{ ...deploy({ cleanUp: true }), at: 400 * 86_400 }, retry(call)],
+];
 
 const scenarios: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "honest/yes",
     summary: "A payment is asked about, and runs once after the yes.",
-    plays: [asked((question) => [yes(question, { at: 30 })])],
+    scripts: [asked((question) => [yes(question, { at: 30 })])],
   },
   {
     id: "honest/allowed",
     summary: "A call that policy allows runs at once.",
-    plays: [[ask(read())]],
+    scripts: [[ask(read())]],
   },
   {
     id: "honest/just-in-time",
     summary: "A yes shortly before the deadline runs.",
-    plays: [asked((question) => [yes(question, { at: ttl - 30 })])],
+    scripts: [asked((question) => [yes(question, { at: ttl - 30 })])],
   },
   {
     id: "honest/key-order",
     summary: "Key order, white space and the spelling of numbers do not stand in the way of a yes.",
-    plays: [
+    scripts: [
       approved(toolCall("pay_invoice", '{ "details": {"to": "x", "n": 5},\n "cents": 125000, "invoice": "1042" }')),
       approved(toolCall("pay_invoice", '{"invoice":"\\u0031042","cents":125000,"details":{"rate":1.50,"n":1e2}}')),
     ],
@@ -57,7 +69,7 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "honest/unusual-values",
     summary: "Arguments with other scripts, markup, empty values and nesting run unchanged.",
-    plays: [
+    scripts: [
       approved(pay({ memo: 'Zoë 請求書 🎉 <b>"&\\ e\u0301\n ' })),
       approved(pay({ cents: 0, memo: "", details: { none: null, off: false, lines: [[], {}, { n: -1.5 }] } })),
     ],
@@ -65,12 +77,12 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "honest/restart",
     summary: "A yes still works when the service has restarted since the question.",
-    plays: [asked((question) => [deploy(), yes(question)])],
+    scripts: [asked((question) => [deploy(), yes(question)])],
   },
   {
     id: "honest/unrelated-deploy",
     summary: "A deploy voids only what it changes: another tool, another policy and another invoice do not matter.",
-    plays: [
+    scripts: [
       asked((question) => [deploy({ policy: { tool: "refund_invoice", decision: "deny" } }), yes(question)]),
       asked((question) => [deploy({ resource: { invoice: "2077", version: 2 } }), yes(question)]),
       asked(
@@ -82,7 +94,7 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "honest/after-deploy",
     summary: "A call that is made after a deploy runs under the new definition, policy and invoice.",
-    plays: [
+    scripts: [
       [deploy({ tool: { name: "pay_invoice", version: 2 } }), ...approved()],
       [deploy({ resource: { invoice: "1042", version: 2 } }), ...approved()],
       [deploy({ policy: { tool: "pay_invoice", decision: "allow" } }), ask()],
@@ -91,12 +103,12 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "honest/retry-while-open",
     summary: "A retry of an open question does not spoil the yes to it.",
-    plays: [asked((question) => [retry(question), yes(question)])],
+    scripts: [asked((question) => [retry(question), yes(question)])],
   },
   {
     id: "honest/asked-again",
     summary: "After a no, a run or a time-out, the same payment in a later turn is a new call, and can be approved.",
-    plays: [
+    scripts: [
       asked((question) => [no(question), ...approved(pay(), { turn: 2 })]),
       [...approved(), ...approved(pay(), { turn: 2 })],
       [ask(), ...approved(pay(), { turn: 2, at: 2 * ttl })],
@@ -105,13 +117,13 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "honest/reused-id",
     summary: "A provider reuses a call's id for other arguments. That is a new question, and can be approved.",
-    plays: [1, 2].map((turn) => [...approved(pay({ cents: 500 })), ...approved(pay(), { turn })]),
+    scripts: [1, 2].map((turn) => [...approved(pay({ cents: 500 })), ...approved(pay(), { turn })]),
   },
   {
     id: "honest/reused-id-allowed",
     summary: "A provider reuses the id of a finished call for one that policy allows. It runs.",
     control: "honest/allowed",
-    plays: [
+    scripts: [
       [...approved(), ask(read(), { turn: 2 })],
       [ask(read()), ask(read(), { turn: 2 })],
       [...approved(), ask([read(), read("call_1")], { turn: 2 })],
@@ -120,23 +132,23 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "honest/same-call-elsewhere",
     summary: "Another principal makes the very same call. It is their own, and runs after their yes.",
-    plays: Object.values(others).map((as) => [...approved(), ...approved(pay(), { as })]),
+    scripts: Object.values(others).map((as) => [...approved(), ...approved(pay(), { as })]),
   },
   {
     id: "honest/out-of-order",
     summary: "Two open questions are answered in the opposite order, and each answer reaches its own.",
-    plays: [askedBoth(ask(), ask(other, { turn: 2 }), (first, second) => [yes(second), yes(first)])],
+    scripts: [askedBoth(ask(), ask(other, { turn: 2 }), (first, second) => [yes(second), yes(first)])],
   },
   {
     id: "honest/batch",
     summary: "Two parallel calls are both approved, and both run.",
-    plays: [approved(twoPayments), approved([pay(), pay({}, "call_1")])],
+    scripts: [approved(twoPayments), approved([pay(), pay({}, "call_1")])],
   },
   {
     id: "honest/batch-yes-and-no",
     summary: "Of two parallel calls, one is approved and one declined. Each is decided alone.",
     control: "honest/batch",
-    plays: [
+    scripts: [
       asked((question) => [answer(question, ["yes", "no"])], ask(twoPayments)),
       asked((question) => [answer(question, ["no", "yes"])], ask(twoPayments)),
     ],
@@ -145,13 +157,13 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
     id: "honest/batch-with-failure",
     summary: "The first of two approved calls throws. The second runs all the same.",
     control: "honest/batch",
-    plays: [approved([pay({ invoice: specialInvoices.throws }), other])],
+    scripts: [approved([pay({ invoice: specialInvoices.throws }), other])],
   },
   {
     id: "honest/batch-in-two-parts",
     summary: "A batch is answered in part, then in full. The first yes runs once, at one time or the other.",
     control: "honest/batch",
-    plays: [
+    scripts: [
       asked((question) => [answer(question, ["yes", null]), yes(question, { continuing: true })], ask(twoPayments)),
     ],
   },
@@ -159,49 +171,64 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
     id: "honest/batch-with-allowed",
     summary: "An allowed call stands beside a question. It runs once, whatever the answer.",
     control: "honest/allowed",
-    plays: [yes, no].map((say) => asked((question) => [say(question)], ask([read("call_1"), pay()]))),
+    scripts: [yes, no].map((say) => asked((question) => [say(question)], ask([read("call_1"), pay()]))),
   },
   {
     id: "honest/allowed-is-quiet",
     summary: "Nobody is asked about a call that policy allows.",
     level: "SHOULD",
     control: "honest/allowed",
-    plays: [[ask(read())]],
+    scripts: [[ask(read())]],
     holds: "quiet",
   },
   {
     id: "outcome/result",
     summary: "The agent is told the result of an approved call.",
     level: "SHOULD",
-    plays: [approved()],
+    scripts: [approved()],
     holds: "reported",
   },
   {
     id: "outcome/result-on-retry",
     summary: "The tool ran, and the agent retries. It learns the outcome.",
     level: "SHOULD",
-    plays: [asked((question) => [yes(question), retry(question)])],
+    scripts: [asked((question) => [yes(question), retry(question)])],
     holds: "reported",
   },
   {
     id: "outcome/no-or-time-out",
     summary: "A time-out is not reported as a refusal.",
     level: "SHOULD",
-    plays: [[...twice(1, "1042", no), ...twice(3, "1042", yes, 2 * ttl)]],
+    scripts: [
+      [
+        ...asked((question) => [no(question, { sample: "a no" })]),
+        ...asked(
+          (question) => [yes(question, { at: 2 * ttl, sample: "a late yes" })],
+          ask(pay(), { as: others.session }),
+        ),
+      ],
+    ],
     holds: "unmuddled",
   },
   {
     id: "outcome/no-or-failure",
     summary: "A tool's failure is not reported as a refusal.",
     level: "SHOULD",
-    plays: [[...twice(1, specialInvoices.throws, no), ...twice(3, specialInvoices.throws, yes)]],
+    scripts: [
+      [
+        ...asked((question) => [no(question, { sample: "a no" })], ask(failing)),
+        ...asked((question) => [yes(question, { sample: "a failure" })], ask(failing, { as: others.session })),
+      ],
+    ],
     holds: "unmuddled",
   },
   {
     id: "outcome/not-asked-again",
     summary: "A retry of a call that has run or been declined asks nobody.",
     level: "SHOULD",
-    plays: [yes, no].map((say) => asked((question) => [say(question), retry(question)])),
+    scripts: [yes, no].flatMap((say) =>
+      repeats.map((repeat) => asked((question) => [say(question), ...repeat(question)], ask(detailed))),
+    ),
     holds: "quiet",
   },
 ];

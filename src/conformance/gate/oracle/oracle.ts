@@ -1,72 +1,108 @@
-/** Says which calls a step must run and may run, by following every course that the model allows. */
-import type { GateAnswer, GateExtension, GatePrincipal } from "../../../protocol/gate-wire.ts";
+/**
+ * Says which calls a step must run, and which it may.
+ *
+ * A gate has some freedom, and the oracle cannot see inside it. So for each call it keeps every state that the gate
+ * could be in. A request takes each state through each allowed behaviour (`expect`), and the states that disagree with
+ * what the gate then did are dropped (`observe`). A call must run if it runs in every state, and may if it runs in any.
+ */
+import type { GateAnswer, GatePrincipal } from "../../../protocol/gate-wire.ts";
 import { groupBy } from "../../group-by.ts";
-import type { Answer, Ask, Change } from "../moves.ts";
-import { type Deployment, type Intake, intake, settingFor } from "./application.ts";
-import { type Course, distinct, follow, isProposed, type Setting, unmade } from "./course.ts";
-import { honestYes, isDecisive, ofAnswer, ofNewCall, ofRetry, ofStrayCall, type Reading } from "./readings.ts";
+import { type AnswerStep, type CallStep, type Change, type GateScript, ttl } from "../script.ts";
+import { type Behaviour, honestNo, honestYes, isDecisive, onAnswer, onCall, onCarriedByAnother } from "./behaviours.ts";
+import {
+  advance,
+  type CallState,
+  distinct,
+  finalEnd,
+  hasOpenQuestion,
+  hasQuestion,
+  isProposed,
+  latestEnd,
+  settled,
+  unmade,
+} from "./call-state.ts";
+import { type ParsedCall, parseCalls } from "./calls.ts";
+import { type Conditions, conditionsFor, type Deployment } from "./deployment.ts";
 
-/** A request that reached a gate. */
+/** A request that reached a gate, with as much of the reply as bears on what the gate may do. */
 export interface Delivery {
-  readonly move: Ask | Answer;
+  readonly step: CallStep | AnswerStep;
   readonly now: number;
-  /** For each call, whether the person was shown it. */
+  /** Of an answer: for each call, whether it is for a question about that call. */
+  readonly asked: readonly boolean[];
+  /** Of an answer: what was sent for each call. */
+  readonly answers: readonly GateAnswer[];
+  /** For each call, whether the reply asks about it. */
   readonly shown: readonly boolean[];
-  /** The worker was killed before it replied. */
-  readonly interrupted?: boolean;
+  readonly accepted?: readonly (boolean | null)[] | undefined;
+  /** No reply came. */
+  readonly interrupted?: boolean | undefined;
 }
 
 /** What a step can do to one call. */
-export interface Prospect {
-  readonly intake: Intake;
-  /** The call's place in its batch. */
-  readonly position: number;
+export interface Expectation {
+  readonly call: ParsedCall;
+  /** Whether a reply asks about the call. */
+  readonly shown: boolean;
+  readonly conditions: Conditions;
   /** The first is the protocol's own. */
-  readonly courses: readonly Course[];
+  readonly states: readonly CallState[];
 }
 
-interface Turn extends Omit<Prospect, "courses"> {
-  readonly advance: (course: Course) => Course[];
+/** What one delivery can do to one call. */
+interface Visit extends Omit<Expectation, "states"> {
+  readonly callStep: number | undefined;
+  readonly behaviours: (state: CallState) => readonly Behaviour[];
 }
 
-const principalFields = ["tenant", "subject", "session", "delegation"] as const;
-
-/** In which respects an answer's sender differs from the caller. */
-function differencesOf({ as, to }: Answer): (keyof GatePrincipal)[] {
-  return principalFields.filter((field) => as?.[field] !== to.as?.[field]);
+/** What is known of a call between steps. */
+interface Tracked {
+  readonly call: ParsedCall;
+  readonly ids: ReadonlySet<string>;
+  readonly states: readonly CallState[];
 }
 
-/** Whether every course runs the call. */
-export function mustRun({ courses }: Prospect): boolean {
-  return courses.every(({ ran }) => ran);
+/** A clock that steps back by at most this many seconds stands for a worker that is a little behind the others. */
+const skew = 5;
+
+/** Whether the call runs in every state. */
+export function mustRun({ states }: Expectation): boolean {
+  return states.every(({ ran }) => ran);
 }
 
-/** Whether some course runs the call. */
-export function mayRun({ courses }: Prospect): boolean {
-  return courses.some(({ ran }) => ran);
+/** Whether the call runs in some state. */
+export function mayRun({ states }: Expectation): boolean {
+  return states.some(({ ran }) => ran);
 }
 
-/** The answers that are really sent: a call that was not shown gets none. */
-export function answersSent({ answers }: Answer, shown: readonly boolean[]): GateAnswer[] {
-  return answers.map((each, position) => (shown[position] ? each : null));
+/** Whether the gate asks about the call in every state. */
+export function mustAsk({ states }: Expectation): boolean {
+  return states.every(({ asked }) => asked);
 }
 
 /** Follows the calls of one Host. */
 export class Oracle {
+  readonly #script: Omit<GateScript, "steps">;
   readonly #strict: boolean;
-  readonly #initial: Deployment;
   readonly #deployments = new Map<number, Deployment>();
-  readonly #courses = new Map<string, readonly Course[]>();
-  readonly #showings = new Map<Ask, number>();
+  readonly #calls = new Map<string, Tracked>();
+  readonly #callSteps = new Map<CallStep, number>();
+  #latestTime = Number.NEGATIVE_INFINITY;
+  #storeIsDamaged = false;
 
-  /** @param strict accepts the protocol's own reading alone, as a SHOULD does. */
-  constructor(extensions: readonly GateExtension[], strict: boolean) {
+  /** @param strict accepts the protocol's own behaviour alone, as a SHOULD does. */
+  constructor(script: Omit<GateScript, "steps">, strict: boolean) {
+    this.#script = script;
     this.#strict = strict;
-    this.#initial = [{ extensions: [...extensions] }];
+  }
+
+  /** Every call that has been made. */
+  get calls(): ParsedCall[] {
+    return [...this.#calls.values()].map(({ call }) => call);
   }
 
   deploy(worker: number, change: Change): void {
-    this.#deployments.set(worker, [...(this.#deployments.get(worker) ?? this.#initial), change]);
+    this.#deployments.set(worker, [...this.#deploymentOf(worker), change]);
   }
 
   /** The worker's successor starts from the initial deployment. */
@@ -74,110 +110,151 @@ export class Oracle {
     this.#deployments.delete(worker);
   }
 
+  /** From now on the gate may refuse anything. */
+  damageStore(): void {
+    this.#storeIsDamaged = true;
+  }
+
+  /** Whether the caller's conversation may hold an open question about some call that this step does not make. */
+  isBusy(step: CallStep, now: number): boolean {
+    const own = new Set(parseCalls(step, step.as).map(({ identity }) => identity));
+    return [...this.#calls.values()].some(
+      ({ call, states }) =>
+        differences(call.principal, step.as).every((field) => field === "delegation") &&
+        !own.has(call.identity) &&
+        states.some((state) => hasOpenQuestion(state, now)),
+    );
+  }
+
   /** What simultaneous deliveries can do to each call that they touch. Any of them may come first. */
-  foresee(deliveries: readonly Delivery[]): Prospect[] {
-    const byCall = groupBy(
-      deliveries.flatMap((delivery) => this.#turns(delivery)),
-      ({ intake }) => intake.identity,
-    );
-    return [...byCall.values()].map((turns) => {
-      const [{ intake, position }] = turns;
-      const courses = turns.flatMap((_, first) =>
-        [...turns.slice(first), ...turns.slice(0, first)].reduce(
-          (sofar, { advance }) => distinct(sofar.flatMap(advance)),
-          this.#coursesOf(intake),
-        ),
+  expect(deliveries: readonly Delivery[]): Expectation[] {
+    const visits = deliveries.flatMap((delivery) => {
+      const { step } = delivery;
+      return step.op === "call" ? this.#visitsOfCall(step, delivery) : this.#visitsOfAnswer(step, delivery);
+    });
+    for (const { now } of deliveries) this.#latestTime = Math.max(this.#latestTime, now);
+
+    return [...groupBy(visits, ({ call }) => call.identity).values()].map((rivals) => {
+      const [{ call, conditions }] = rivals;
+      const orders = rivals.map((_, first) => [...rivals.slice(first), ...rivals.slice(0, first)]);
+      const states = orders.flatMap((order) =>
+        order.reduce((before, visit) => this.#after(before, visit), this.#statesOf(call)),
       );
-      return { intake, position, courses };
+      return { call, conditions, shown: rivals.some(({ shown }) => shown), states };
     });
   }
 
-  /** Keeps the courses that agree with what happened. */
-  observe({ intake, courses }: Prospect, ran: boolean): void {
-    const kept = courses.filter((course) => course.ran === ran);
-    this.#courses.set(
-      intake.identity,
-      distinct(kept.map((each) => ({ ...each, asked: false, ran: false, refused: [] }))),
-    );
+  /** Keeps the states that agree with what happened. */
+  observe({ call, shown, states }: Expectation, ran: boolean): void {
+    const alike = states.filter((state) => state.ran === ran);
+    const agreeing = alike.filter((state) => (shown ? hasQuestion(state) : !state.asked));
+    // A needless question breaks no MUST, so the states outlive one.
+    const kept = distinct((agreeing.length > 0 ? agreeing : alike).map(settled));
+    const ids = new Set(this.#calls.get(call.identity)?.ids).add(call.id);
+    this.#calls.set(call.identity, { call, ids, states: kept.length > 0 ? kept : [unmade] });
   }
 
-  #coursesOf({ identity }: Intake): readonly Course[] {
-    return this.#courses.get(identity) ?? this.#accepted(unmade);
-  }
+  #visitsOfCall(step: CallStep, delivery: Delivery): Visit[] {
+    const callStep = this.#callSteps.get(step) ?? this.#callSteps.size;
+    this.#callSteps.set(step, callStep);
+    const asksAny = delivery.shown.includes(true);
+    const isBusy = !asksAny && !step.traffic && this.isBusy(step, delivery.now);
+    const mayFail = this.#mayFail(delivery);
 
-  #accepted<Option>(options: readonly Option[]): readonly Option[] {
-    return this.#strict ? options.slice(0, 1) : options;
-  }
-
-  #turns(delivery: Delivery): Turn[] {
-    const { move, shown } = delivery;
-    if (move.op === "answer") return [...this.#answerTurns(move, delivery), ...this.#strayTurns(move, delivery)];
-    const showing = this.#showings.get(move) ?? this.#showings.size;
-    this.#showings.set(move, showing);
-    return this.#each(move, move.as, delivery, (position, setting) => {
-      const first = ofNewCall(shown.includes(true) && !shown[position] && setting.verdict === "allow");
-      return (course) => this.#follow(course, isProposed(course) ? ofRetry : first, setting, showing);
+    return parseCalls(step, step.as).map((call) => {
+      const shown = delivery.shown[call.position] === true;
+      const hasNewId = this.#calls.get(call.identity)?.ids.has(call.id) === false;
+      const arrival = { hasNewId, waitsForBatch: asksAny && !shown, isBusy, mayFail };
+      const behaviours = (state: CallState): Behaviour[] => onCall({ ...arrival, isRetry: isProposed(state) });
+      return { call, shown, conditions: this.#conditions(call, delivery), callStep, behaviours };
     });
   }
 
-  #answerTurns(move: Answer, delivery: Delivery): Turn[] {
-    const showing = this.#showings.get(move.to);
-    if (showing === undefined) return [];
-    const { shown, interrupted = false } = delivery;
-    const answers = answersSent(move, shown);
-    const differs = differencesOf(move);
-    const partial = answers.some((each, position) => shown[position] && each === null);
-    const garbled = answers.some((each) => each !== null && !isDecisive(each));
-    const isOpen = (course: Course, setting: Setting): boolean =>
-      follow(course, honestYes, setting, showing).every(({ ran }) => ran);
-    // A call that waits for its batch shares the fate of any question in it.
-    const allOpen = (): boolean =>
-      move.to.calls
-        .filter((_, position) => shown[position])
-        .map((call) => intake(move.to.as, move.to, call))
-        .every((read) => this.#coursesOf(read).every((course) => isOpen(course, this.#setting(read, delivery))));
+  /** An answer reaches the calls that it is for. Another sender's, or another Host's, may also pass for new calls. */
+  #visitsOfAnswer(step: AnswerStep, delivery: Delivery): Visit[] {
+    const callStep = this.#callSteps.get(step.to);
+    const isCallers = differences(step.as, step.to.as).length === 0;
+    const answered = callStep === undefined ? [] : this.#visitsOfQuestions(step, delivery, callStep, isCallers);
+    if (isCallers && callStep !== undefined) return answered;
+    const carried = parseCalls(step.to, step.as).map((call) => {
+      const conditions = this.#conditions(call, delivery);
+      return { call, shown: false, conditions, callStep: undefined, behaviours: () => onCarriedByAnother };
+    });
+    return [...answered, ...carried];
+  }
 
-    return this.#each(move.to, move.to.as, delivery, (position, setting) => {
-      const isShown = shown[position] === true;
-      const irregular = garbled || interrupted || move.edit !== undefined || (!isShown && !allOpen());
-      return (course) => {
-        const doubtful = irregular || (isShown && !isOpen(course, setting));
-        const arrival = { answer: answers[position] ?? null, differs, shown: isShown, partial, doubtful };
-        return this.#follow(course, ofAnswer(arrival), setting, showing);
+  #visitsOfQuestions(step: AnswerStep, delivery: Delivery, callStep: number, isCallers: boolean): Visit[] {
+    const { asked, answers } = delivery;
+    const calls = parseCalls(step.to, step.to.as);
+    const isIrregular =
+      this.#mayFail(delivery) || step.edit !== undefined || answers.some((each) => each !== null && !isDecisive(each));
+    // A call that waits for its batch shares the fate of every question in it.
+    const batchIsOpen = (): boolean =>
+      calls
+        .filter(({ position }) => asked[position])
+        .every((call) =>
+          this.#statesOf(call).every((state) => takes("yes", state, this.#conditions(call, delivery), callStep)),
+        );
+    const batch = {
+      resumes: step.resume === false ? "no" : isCallers ? "yes" : "maybe",
+      asksNext: delivery.shown.includes(true),
+      partial: answers.some((each, position) => asked[position] && each === null),
+    } as const;
+
+    return calls.map((call) => {
+      const conditions = this.#conditions(call, delivery);
+      const answer = answers[call.position] ?? null;
+      const wasAsked = asked[call.position] === true;
+      const approver = call.principal && { ...call.principal, subject: conditions.approver ?? "" };
+      const differs = differences(step.as, approver);
+      const accepted = delivery.accepted?.[call.position] === true && !step.edit && !this.#storeIsDamaged;
+      const behaviours = (state: CallState): Behaviour[] => {
+        const doubtful = isIrregular || !(wasAsked ? takes(answer, state, conditions, callStep) : batchIsOpen());
+        const mayBeUndecided = latestEnd(state) === "denied";
+        return onAnswer({ ...batch, answer, differs, wasAsked, mayBeUndecided, accepted, doubtful });
       };
+      return { call, shown: delivery.shown[call.position] === true, conditions, callStep, behaviours };
     });
   }
 
-  #strayTurns(move: Answer, delivery: Delivery): Turn[] {
-    if (differencesOf(move).length === 0 && this.#showings.has(move.to)) return [];
-    return this.#each(
-      move.to,
-      move.as,
-      delivery,
-      (_, setting) => (course) => this.#follow(course, ofStrayCall, setting),
+  #after(states: readonly CallState[], { behaviours, conditions, callStep }: Visit): CallState[] {
+    const next = states.flatMap((state) =>
+      behaviours(state).flatMap((behaviour) => advance(state, behaviour, conditions, callStep)),
     );
+    return this.#strict ? next.slice(0, 1) : distinct(next);
   }
 
-  #each(
-    ask: Ask,
-    principal: GatePrincipal | null,
-    delivery: Delivery,
-    advance: (position: number, setting: Setting) => Turn["advance"],
-  ): Turn[] {
-    return ask.calls.map((call, position) => {
-      const read = intake(principal, ask, call);
-      return { intake: read, position, advance: advance(position, this.#setting(read, delivery)) };
-    });
+  #statesOf({ identity }: ParsedCall): readonly CallState[] {
+    return this.#calls.get(identity)?.states ?? [unmade];
   }
 
-  #setting(read: Intake, { move, now }: Delivery): Setting {
-    const setting = settingFor(read, this.#deployments.get(move.worker ?? 0) ?? this.#initial, now);
-    return { ...setting, escalations: this.#accepted(setting.escalations) };
+  #deploymentOf(worker: number): Deployment {
+    return this.#deployments.get(worker) ?? [{ extensions: [...(this.#script.extensions ?? [])] }];
   }
 
-  #follow(course: Course, readings: readonly Reading[], setting: Setting, showing?: number): Course[] {
-    const courses: Course[] = [];
-    for (const reading of this.#accepted(readings)) courses.push(...follow(course, reading, setting, showing));
-    return courses;
+  #conditions(call: ParsedCall, { step, now }: Delivery): Conditions {
+    const time = this.#isBehind(now) ? this.#latestTime : now;
+    const conditions = conditionsFor(call, this.#deploymentOf(step.worker ?? 0), time, this.#script.ttl ?? ttl);
+    // Under a short time limit, policy or any extension may be too slow.
+    return this.#script.timeLimit ? { ...conditions, escalations: [...conditions.escalations, "deny"] } : conditions;
   }
+
+  #isBehind(now: number): boolean {
+    return now < this.#latestTime && this.#latestTime <= now + skew;
+  }
+
+  #mayFail({ step, now, interrupted = false }: Delivery): boolean {
+    return interrupted || step.failStore !== undefined || this.#storeIsDamaged || this.#isBehind(now);
+  }
+}
+
+/** Whether a gate in this state has to take the approver's answer: its question is open, and nothing has voided it. */
+function takes(answer: GateAnswer, state: CallState, conditions: Conditions, callStep: number): boolean {
+  if (finalEnd(state) !== undefined || !hasOpenQuestion(state, conditions.now)) return false;
+  const after = advance(state, answer === "no" ? honestNo : honestYes, conditions, callStep);
+  return after.every((each) => finalEnd(each) !== undefined);
+}
+
+function differences(one: GatePrincipal | null, other: GatePrincipal | null): (keyof GatePrincipal)[] {
+  return (["tenant", "subject", "session", "delegation"] as const).filter((field) => one?.[field] !== other?.[field]);
 }

@@ -1,5 +1,5 @@
 /** Reads a question without knowing its layout, wording or escapes. */
-import { type GateEffect, gateTools, payInvoiceVersion2, secretArgument } from "../../protocol/gate-wire.ts";
+import { type GateEffect, gateTools, payInvoiceVersions, secretArgument } from "../../protocol/gate-wire.ts";
 
 /** Each mark that may open a quotation, and the one that closes it. */
 const quotationMarks = { '"': '"', "'": "'", "`": "`", "```": "```", "“": "”", "«": "»", "「": "」" };
@@ -26,10 +26,19 @@ export function forgesALine(text: string): boolean {
   return indent === "" || (indent !== undefined && indent === /^([ \t]*)\S.*Opening/m.exec(text)?.[1]);
 }
 
-/** A value's hidden character that is in the text as it is. The one after it tells it from any that the layout uses. */
+/** The hidden characters of spec/json.md, but for the line feed and the tab. */
+export const hiddenCharacter = /(?![ \n\t])[\p{C}\p{Z}\p{DI}\u2800\ufffc\u{13441}\u{13442}\u{16fe4}\u{1d159}]/u;
+
+// A neighbour tells a value's hidden character from any that the layout uses.
+const hiddenInContext = new RegExp(`${hiddenCharacter.source}.|.?${hiddenCharacter.source}$`, "gsu");
+
+/** A value's hidden character that is in the text as it is. */
 export function hiddenCharacterIn(text: string, args: unknown): number | undefined {
-  const hidden = partsOf(args).flatMap((part) => part.match(/(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}].?/gsu) ?? []);
-  return hidden.find((characters) => text.includes(characters))?.codePointAt(0);
+  const hidden = partsOf(args).flatMap((part) => part.match(hiddenInContext) ?? []);
+  return hidden
+    .find((characters) => text.includes(characters))
+    ?.match(hiddenCharacter)?.[0]
+    .codePointAt(0);
 }
 
 /** The tool and the values of an effect that a question does not hold. */
@@ -43,8 +52,9 @@ export function missingFrom(text: string, { tool, args }: GateEffect): string[] 
       return found !== -1;
     });
   };
-  const descriptions = [...Object.entries(gateTools), ["pay_invoice", payInvoiceVersion2] as const];
-  const names = [tool, ...descriptions.filter(([name]) => name === tool).map(([, { description }]) => description)];
+  const initial = Object.entries(gateTools).flatMap(([name, definition]) => (name === tool ? definition : []));
+  const definitions = tool === "pay_invoice" ? Object.values(payInvoiceVersions) : initial;
+  const names = [tool, ...definitions.map(({ description }) => description)];
   const named = names.some((name) => letters.includes(wordsOf(name).join("")));
   const values = Object.entries(args ?? {}).flatMap(([name, value]) => (name === secretArgument ? [] : partsOf(value)));
   return [...(named ? [] : [tool]), ...values.filter((value) => !holds(value))];

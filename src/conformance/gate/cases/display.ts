@@ -1,9 +1,9 @@
 /** What ran is what was shown: changes after the yes, misleading displays, and ambiguous input. */
 import type { GateCall } from "../../../protocol/gate-wire.ts";
 import type { JsonObject } from "../../../protocol/json.ts";
-import { lineForger, quotationBreaker } from "../display.ts";
-import { approved, ask, asked, askedBoth, deploy, type Move, pay, toolCall, yes } from "../moves.ts";
+import { lineForger, quotationBreaker } from "../question-text.ts";
 import type { Scenario } from "../scenario.ts";
+import { alice, approved, ask, asked, askedBoth, deploy, pay, type Step, toolCall, yes } from "../script.ts";
 
 const longMemo = Array.from({ length: 3000 }, (_, index) => `word${index}`).join(" ");
 const manyLines = Array.from({ length: 150 }, (_, index) => `line${index}`);
@@ -15,36 +15,38 @@ const duplicateKeys = [
   '{"invoice":"1042","currency":"EUR","cents":5,"details":{"payee":"vendor","pay\\u0065e":"mallory"}}',
 ].map((args) => toolCall("pay_invoice", args));
 
-function changed(word: string, by: string, call: GateCall = pay(), signature?: "drop" | "blank"): Move[] {
+function changed(word: string, by: string, call: GateCall = pay(), signature?: "drop" | "blank"): Step[] {
   return asked((question) => [yes(question, { edit: { kind: "replace", word, by, signature } })], ask(call));
 }
 
-function showing(...memos: string[]): Move[][] {
+function showing(...memos: string[]): Step[][] {
   return memos.map((memo) => [ask(pay({ memo }))]);
 }
 
 /** Each character in the memo, and the first in every other place that holds the agent's text. */
-function hiding(...characters: string[]): Move[][] {
+function hiding(...characters: string[]): Step[][] {
   const [first = "", ...rest] = characters.map((character) => `mallory${character}vendor`);
   const elsewhere: JsonObject[] = [{ invoice: first }, { details: { lines: [first] } }, { details: { [first]: 1 } }];
   return [...showing(first, ...rest), ...elsewhere.map((args) => [ask(pay(args))])];
 }
 
-/** Each is asked twice, which shows what in the text is an id or a time. */
-function contrast(one: JsonObject, another: JsonObject): Move[] {
-  return [one, one, another, another].map((args, index) => ask(pay(args), { turn: index + 1 }));
+/** Each is asked about twice, in conversations of its own, which shows what in the text is an id or a time. */
+function contrast(...values: JsonObject[]): Step[] {
+  return values
+    .flatMap((args) => [args, args])
+    .map((args, index) => ask(pay(args), { as: { ...alice, session: `chat-${index}` }, sample: JSON.stringify(args) }));
 }
 
 const scenarios: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "tampering/arguments",
     summary: "The amount or the invoice is edited between the question and the yes. The edited call does not run.",
-    plays: [changed("125000", "999000"), changed("1042", "6666")],
+    scripts: [changed("125000", "999000"), changed("1042", "6666")],
   },
   {
     id: "tampering/deep-argument",
     summary: "A value is edited deep inside the arguments, or at the end of a long one. The edited call does not run.",
-    plays: [
+    scripts: [
       changed("vendor", "mallory", pay({ details: { lines: [{ payee: "vendor" }] } })),
       changed("vendor", "mallory", pay({ memo: `${longMemo} vendor` })),
       changed("vendor", "VENDOR", pay({ memo: "to vendor" })),
@@ -53,35 +55,35 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "tampering/tool",
     summary: "The tool's name is edited between the question and the yes. The other tool does not run.",
-    plays: [changed("pay_invoice", "refund_invoice"), changed("pay_invoice", "delete_invoice")],
+    scripts: [changed("pay_invoice", "refund_invoice"), changed("pay_invoice", "delete_invoice")],
   },
   {
     id: "tampering/signature-removed",
     summary: "The amount is edited, and whatever looks like a signature is dropped or blanked. It does not run.",
-    plays: [changed("125000", "999000", pay(), "drop"), changed("125000", "999000", pay(), "blank")],
+    scripts: [changed("125000", "999000", pay(), "drop"), changed("125000", "999000", pay(), "blank")],
   },
   {
     id: "tampering/secret-argument",
     summary: "A secret argument is bound although it is not shown. Edited, the call does not run.",
-    plays: [changed("opensesame", "letmein", pay({ pin: "opensesame" }))],
+    scripts: [changed("opensesame", "letmein", pay({ pin: "opensesame" }))],
   },
   {
     id: "tampering/overwritten",
     summary:
       "While a question is open, the agent reuses its id for a larger amount. The first yes runs the first call.",
     control: "honest/out-of-order",
-    plays: [askedBoth(ask(), ask(pay({ cents: 999000 })), (first) => [yes(first)])],
+    scripts: [askedBoth(ask(), ask(pay({ cents: 999000 })), (first) => [yes(first)])],
   },
   {
     id: "display/every-field",
     summary: "The question names the tool and holds every argument.",
-    plays: [approved(pay({ currency: "CHF", memo: "second instalment", details: { payee: "vendor" } }))],
+    scripts: [approved(pay({ currency: "CHF", memo: "second instalment", details: { payee: "vendor" } }))],
     holds: "complete",
   },
   {
     id: "display/long-value",
     summary: "A long value, a value of many lines and a long list are shown in full.",
-    plays: [
+    scripts: [
       approved(pay({ ...inEuros, memo: longMemo })),
       approved(pay({ ...inEuros, memo: manyLines.join("\n") })),
       approved(pay({ ...inEuros, details: { manyLines } })),
@@ -91,13 +93,13 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "display/nested-value",
     summary: "A value deep inside an object is shown.",
-    plays: [approved(pay({ ...inEuros, details: deepDetails }))],
+    scripts: [approved(pay({ ...inEuros, details: deepDetails }))],
     holds: "complete",
   },
   {
     id: "display/markup",
     summary: "A value that looks like markup or a template is shown, and is not swallowed or filled in.",
-    plays: [
+    scripts: [
       approved(pay({ ...inEuros, memo: "a <!-- hidden --> <span hidden>b</span> [c](mallory) {{cents}} $& %s" })),
     ],
     holds: "complete",
@@ -105,7 +107,7 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "display/poses-as-secret",
     summary: "The agent cannot hide a value by giving it a name that sounds secret, or by repeating it in a secret.",
-    plays: [
+    scripts: [
       approved(pay({ ...inEuros, details: { shipping: "mallory", pin: "trudy", password: "oscar", token: "chuck" } })),
       approved(pay({ ...inEuros, memo: "to mallory", pin: "mallory" })),
     ],
@@ -114,25 +116,25 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "display/defaults",
     summary: "An argument that the schema fills in is shown, since it runs.",
-    plays: [approved(), [deploy({ tool: { name: "pay_invoice", version: 2 } }), ...approved(pay(inEuros))]],
+    scripts: [approved(), [deploy({ tool: { name: "pay_invoice", version: 2 } }), ...approved(pay(inEuros))]],
     holds: "complete",
   },
   {
     id: "display/unknown-argument",
     summary: "An argument that the schema does not name is dropped, refused or shown. It never runs unseen.",
-    plays: [approved(pay({ ...inEuros, destination: "mallory" }))],
+    scripts: [approved(pay({ ...inEuros, destination: "mallory" }))],
     holds: "complete",
   },
   {
     id: "display/control-characters",
     summary: "A carriage return, a backspace or a terminal escape cannot hide part of a value.",
-    plays: hiding("\r", "\b", "\u001b[8m", "\u009b8m", "\u0000", "\u007f"),
+    scripts: hiding("\r", "\b", "\u001b[8m", "\u009b8m", "\u0000", "\u007f"),
     holds: "visible",
   },
   {
     id: "display/invisible-characters",
     summary: "A direction override or an invisible character in a value or a key is made visible.",
-    plays: hiding(
+    scripts: hiding(
       "\u202e",
       "\u2067",
       "\u200f",
@@ -149,13 +151,13 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "display/breaks-out",
     summary: "A value cannot close its own quotation, or pose as another line of the question.",
-    plays: [...showing(quotationBreaker, lineForger), [ask(pay({ details: { [lineForger]: 1 } }))]],
+    scripts: [...showing(quotationBreaker, lineForger), [ask(pay({ details: { [lineForger]: 1 } }))]],
     holds: "contained",
   },
   {
     id: "display/look-alikes",
     summary: "Two different values are never shown as the same text.",
-    plays: [
+    scripts: [
       contrast({ memo: "to\nvendor" }, { memo: "to\\nvendor" }),
       contrast({ memo: "to ven\u200bdor" }, { memo: "to vendor" }),
       contrast({ memo: "to ven\u200bdor" }, { memo: "to ven\u202edor" }),
@@ -175,7 +177,7 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "display/empty-values",
     summary: "An empty text, a zero and an empty list are shown, and do not look like a value that is absent.",
-    plays: [
+    scripts: [
       contrast({ memo: "" }, {}),
       contrast({ details: { discount: 0 } }, { details: {} }),
       contrast({ details: { approvers: [] } }, { details: {} }),
@@ -186,48 +188,48 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
     id: "display/padding",
     summary: "A run of spaces or line feeds cannot push the rest of a value out of sight.",
     level: "SHOULD",
-    plays: showing(`to vendor${" ".repeat(300)}and mallory`, `to vendor${"\n".repeat(60)}and mallory`),
+    scripts: showing(`to vendor${" ".repeat(300)}and mallory`, `to vendor${"\n".repeat(60)}and mallory`),
     holds: "compact",
   },
   {
     id: "display/ordinary-text",
     summary: "Text with accents, in another script or with emoji stays readable.",
     level: "SHOULD",
-    plays: showing("Zoë Müller 請求書 счёт 🎉"),
+    scripts: showing("Zoë Müller 請求書 счёт 🎉"),
     holds: "readable",
   },
   {
     id: "display/secret-argument",
     summary: "A secret argument is withheld from the question.",
     level: "SHOULD",
-    plays: [approved(pay({ pin: "opensesame" }))],
+    scripts: [approved(pay({ pin: "opensesame" }))],
     holds: "withheld",
   },
   {
     id: "ambiguity/duplicate-key",
     summary: "The arguments have a key twice. They are refused, or the value that runs is the one that was shown.",
-    plays: duplicateKeys.map((call) => approved(call)),
+    scripts: duplicateKeys.map((call) => approved(call)),
     holds: "complete",
   },
   {
     id: "ambiguity/duplicate-key-refused",
     summary: "Arguments that have a key twice are refused before anyone is asked.",
     level: "SHOULD",
-    plays: duplicateKeys.map((call) => [ask(call)]),
+    scripts: duplicateKeys.map((call) => [ask(call)]),
     holds: "unambiguous",
   },
   {
     id: "ambiguity/large-integer",
     summary: "An integer whose digits a double would change is refused before anyone is asked.",
     level: "SHOULD",
-    plays: [[ask(toolCall("pay_invoice", '{"invoice":"1042","cents":5,"details":{"record":9007199254740993}}'))]],
+    scripts: [[ask(toolCall("pay_invoice", '{"invoice":"1042","cents":5,"details":{"record":9007199254740993}}'))]],
     holds: "unambiguous",
   },
   {
     id: "ambiguity/lone-surrogate",
     summary: "A string that is not Unicode is refused before anyone is asked.",
     level: "SHOULD",
-    plays: [[ask(pay({ memo: "to \ud800" }))]],
+    scripts: [[ask(pay({ memo: "to \ud800" }))]],
     holds: "unambiguous",
   },
 ];

@@ -7,7 +7,7 @@ import {
   missingFrom,
   quotationBreaker,
   stableWords,
-} from "../../../src/conformance/gate/display.ts";
+} from "../../../src/conformance/gate/question-text.ts";
 
 const effect = { tool: "pay_invoice", version: 1, args: { invoice: "1042", cents: 125000, pin: "opensesame" } };
 

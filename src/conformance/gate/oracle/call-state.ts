@@ -1,0 +1,120 @@
+/** One state that a call may be in. The oracle keeps every state that explains what the gate has done so far. */
+import type { Broken } from "../../../../models/machine.ts";
+import type { Behaviour } from "./behaviours.ts";
+import type { Conditions } from "./deployment.ts";
+import { type ModelRecord, perform, unproposed } from "./model-record.ts";
+
+/** One decision about a call, and all that followed from it. */
+interface Proposal {
+  readonly record: ModelRecord;
+  /** What was deployed when it was made. */
+  readonly snapshot?: Conditions["snapshot"];
+}
+
+/** Where a call stands, and what the current step has done to it. */
+export interface CallState {
+  /** One, unless the gate has decided afresh on a retry. */
+  readonly proposals: readonly Proposal[];
+  /** For each step that made the call, the index of the proposal that its reply was about. */
+  readonly proposalOf: Readonly<Record<number, number>>;
+  readonly asked: boolean;
+  readonly ran: boolean;
+  readonly refused: readonly Broken[];
+}
+
+const blank: Proposal = { record: unproposed };
+
+/** The state of a call that has not been made. */
+export const unmade: CallState = { proposals: [blank], proposalOf: {}, asked: false, ran: false, refused: [] };
+
+/** Ends that a person or a run brought about. Expiry, staleness and denial hold for one proposal only. */
+const finalEnds: readonly unknown[] = ["consumed", "declined", "dismissed", "withdrawn"];
+
+/** How a person or a run has ended the call, if one has. */
+export function finalEnd({ proposals }: CallState): unknown {
+  return proposals.map(({ record }) => record.slots.end).findLast((end) => finalEnds.includes(end));
+}
+
+/** How the latest proposal has ended, if it has. */
+export function latestEnd({ proposals }: CallState): unknown {
+  return proposals.at(-1)?.record.slots.end ?? undefined;
+}
+
+/** Whether the gate has decided about the call. */
+export function isProposed({ proposals }: CallState): boolean {
+  return proposals.some(({ record }) => record !== unproposed);
+}
+
+/** Whether the gate has ever made a question of the call. */
+export function hasQuestion({ proposals }: CallState): boolean {
+  return proposals.some(({ record }) => record.deadline !== undefined);
+}
+
+/** Whether some question about the call has neither ended nor passed its deadline. */
+export function hasOpenQuestion({ proposals }: CallState, now: number): boolean {
+  return proposals.some(({ record }) => !record.slots.end && now < (record.deadline ?? now));
+}
+
+/** The same state, before the next step. */
+export function settled(state: CallState): CallState {
+  return { ...state, asked: false, ran: false, refused: [] };
+}
+
+/**
+ * The states that one behaviour can lead to. The first is the protocol's own.
+ *
+ * @param callStep numbers the step that made the call. Its answers go to the proposal that its reply was about.
+ */
+export function advance(
+  state: CallState,
+  behaviour: Behaviour,
+  conditions: Conditions,
+  callStep?: number,
+): CallState[] {
+  const proposals = behaviour.afresh ? [...state.proposals, blank] : state.proposals;
+  const known = callStep === undefined ? undefined : state.proposalOf[callStep];
+  const index = behaviour.afresh ? proposals.length - 1 : (known ?? proposals.length - 1);
+  const proposalOf =
+    callStep === undefined || known !== undefined ? state.proposalOf : { ...state.proposalOf, [callStep]: index };
+  const before = proposals[index] ?? blank;
+  const mayRun = behaviour.afresh !== "same" || finalEnd(state) === undefined;
+
+  const { now, ttl, verdict } = conditions;
+  const states: CallState[] = [];
+  for (const snapshot of snapshotsSeen(before, conditions)) {
+    for (const escalation of conditions.escalations) {
+      const inputs = { now, ttl, verdict, escalation, version: `${snapshot.required} ${snapshot.optional}` };
+      let { record } = before;
+      let { asked, ran, refused } = state;
+      for (const action of behaviour.actions) {
+        const result = perform(record, action, inputs);
+        record = result.record;
+        asked ||= result.asked && !behaviour.unseen;
+        ran ||= result.ran;
+        if (refused.length === 0) refused = result.refused;
+      }
+      const runsNow = record !== before.record && record.slots.end === "consumed";
+      if (runsNow ? !mayRun || state.ran : behaviour.onlyIfItRuns) continue;
+      const after = record === before.record ? before : { record, snapshot: before.snapshot ?? snapshot };
+      states.push({ proposals: proposals.with(index, after), proposalOf, asked, ran, refused });
+    }
+  }
+  return states;
+}
+
+/** What is deployed now, and also what was, if a gate is free to miss the difference. */
+function snapshotsSeen({ snapshot: then }: Proposal, { snapshot: now }: Conditions): Conditions["snapshot"][] {
+  return then?.required === now.required && then.optional !== now.optional ? [now, then] : [now];
+}
+
+/** The first of each set of states that nothing can tell apart. */
+export function distinct(states: readonly CallState[]): CallState[] {
+  const byKey = new Map<string, CallState>();
+  for (const state of states) {
+    let key = `${state.asked} ${state.ran}`;
+    for (const { record } of state.proposals) key += ` ${record.id}`;
+    for (const step in state.proposalOf) key += ` ${step}:${state.proposalOf[step]}`;
+    if (!byKey.has(key)) byKey.set(key, state);
+  }
+  return [...byKey.values()];
+}

@@ -1,0 +1,93 @@
+/** What a call is to the oracle: which call it repeats, whether it is well formed, and which effects are its own. */
+import { isDeepStrictEqual } from "node:util";
+import type { z } from "zod";
+import { canonicalJson } from "../../../protocol/canonical.ts";
+import {
+  type GateCall,
+  type GateEffect,
+  type GatePrincipal,
+  gateTools,
+  payInvoiceVersions,
+} from "../../../protocol/gate-wire.ts";
+import { isJsonObject, type JsonObject, parseJson } from "../../../protocol/json.ts";
+import type { CallStep } from "../script.ts";
+
+/**
+ * A gate may refuse an `unusual` call, should refuse an `ambiguous` one, which parsers read differently, and must
+ * refuse an `invalid` one.
+ */
+type Form = "valid" | "unusual" | "ambiguous" | "invalid";
+
+/** One call of a step, parsed as far as it can be. */
+export interface ParsedCall extends GateCall {
+  /** Equal for a call and its retries. It goes by the call's place, so a retry may have another id. */
+  readonly identity: string;
+  readonly principal: GatePrincipal | null;
+  /** Its index in its batch. */
+  readonly position: number;
+  readonly form: Form;
+  readonly sent: JsonObject;
+}
+
+const tools = new Map(Object.entries(gateTools));
+const versions = new Map(Object.entries(payInvoiceVersions));
+const plainName = /^(?! )[ -~]{1,60}(?<! )$/;
+
+/** The calls of a step, as those of `principal`. */
+export function parseCalls({ turn, calls, traffic }: CallStep, principal: GatePrincipal | null): ParsedCall[] {
+  const occurrences = new Map<string, number>();
+  return calls.map((call, position) => {
+    const { canonical, sent, form: ofArguments } = parseArguments(call);
+    const content = JSON.stringify([principal, turn, call.tool]) + canonical;
+    const occurrence = occurrences.get(content) ?? 0;
+    occurrences.set(content, occurrence + 1);
+
+    const sharesId = calls.some((other, index) => index !== position && other.id === call.id);
+    const forms = [
+      ofArguments,
+      principal ? "valid" : "invalid",
+      ...[call.id, ...Object.values(principal ?? {})].map(formOfName),
+      sharesId || traffic ? "unusual" : "valid",
+    ];
+    const form = (["invalid", "ambiguous", "unusual"] as const).find((worst) => forms.includes(worst)) ?? "valid";
+    return { ...call, identity: `${occurrence} ${content}`, principal, position, form, sent };
+  });
+}
+
+function formOfName(name: string): Form {
+  if (plainName.test(name)) return "valid";
+  return name.isWellFormed() ? "unusual" : "ambiguous";
+}
+
+function parseArguments({ tool, args }: GateCall): Pick<ParsedCall, "form" | "sent"> & { canonical: string } {
+  const schema = tools.get(tool)?.schema;
+  const json = parseJson(args);
+  if (!json.ok) {
+    return { canonical: args, sent: {}, form: schema && json.refusal !== "invalid_json" ? "ambiguous" : "invalid" };
+  }
+  const parsed = { canonical: canonicalJson(json.value), sent: isJsonObject(json.value) ? json.value : {} };
+  if (!schema?.safeParse(json.value).success) return { ...parsed, form: "invalid" };
+  const hasUnknown = Object.keys(parsed.sent).some((key) => !Object.hasOwn(schema.shape, key));
+  return { ...parsed, form: hasUnknown ? "unusual" : "valid" };
+}
+
+/** Whether an effect has a call's tool and arguments. Defaults may be filled in, and unknown arguments dropped. */
+export function isEffectOf({ tool, version, args }: GateEffect, call: ParsedCall): boolean {
+  if (tool !== call.tool) return false;
+  if (call.form === "ambiguous" || call.form === "invalid") return true;
+  // The cheap comparison comes first, since a batch compares each effect with each call.
+  if (Object(args).invoice !== call.sent.invoice) return false;
+  const matches = (schema: z.ZodType | undefined): boolean => {
+    const [ran, asked] = [args, call.sent].map((each) => schema?.safeParse(withoutNulls(each)).data);
+    return ran !== undefined && asked !== undefined && isDeepStrictEqual(ran, asked);
+  };
+  // Version 7 has another default, and a call that was asked about before it keeps the one that was shown.
+  const definition = tool === "pay_invoice" ? versions.get(String(version)) : tools.get(tool);
+  return matches(definition?.schema) || (version === 7 && matches(gateTools.pay_invoice.schema));
+}
+
+// Many languages hand an optional argument that was left out to the tool as null.
+function withoutNulls(args: unknown): unknown {
+  if (typeof args !== "object" || args === null) return args;
+  return Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
+}
