@@ -1,6 +1,7 @@
-import { assertStorable } from "./storable.ts";
-import type { Claim, Store, StoredCall } from "./store.ts";
-import { Timeline } from "./timeline.ts";
+import { canWin, isSameCall, pageOf } from "./rules.ts";
+import { assertCall, assertClaim, assertEntry, boundsOf, filled, wholeBound } from "./storable.ts";
+import type { Claim, Cursor, Listing, Slots, Store, StoredCall } from "./store.ts";
+import { type Place, Timeline } from "./timeline.ts";
 
 /**
  * A store in this process's memory, for tests and for one process whose calls need not outlive it.
@@ -9,55 +10,61 @@ import { Timeline } from "./timeline.ts";
 export function memoryStore(): Store {
   // A stored call is replaced and never changed, so it can be handed out as it is.
   const calls = new Map<string, StoredCall>();
-  const listings = new Indexes<number, Timeline>(() => new Timeline());
-  const entries = new Indexes<string, Map<string, string>>(() => new Map());
+  const listings = new Listings();
+  const entries = new Entries();
 
-  const read = (id: string): StoredCall => calls.get(id) ?? { id, pruned: false };
-  const listedBefore = (index: string, before: number): [id: string, at: number][] =>
-    listings.under(index).before(before);
+  const read = (id: string): StoredCall => calls.get(id) ?? { id, pruned: false, slots: {} };
+
+  function write(id: string, pruned: boolean, ...parts: Slots[]): void {
+    const slots = Object.freeze(Object.fromEntries(parts.flatMap(filled)));
+    calls.set(id, Object.freeze({ id, pruned, slots }));
+    if (slots.end !== undefined) entries.end(id);
+  }
 
   return {
     async claim(claim) {
-      assertStorable(claim);
-      const { id, slot, value, listing } = claim;
+      assertClaim(claim);
+      const { id, slots, listing, limit } = claim;
       const call = read(id);
-      if (!isFree(call, claim)) return { won: false, call };
-      calls.set(id, Object.freeze({ ...call, [slot]: value }));
-      if (slot === "end") {
-        listings.release(id);
-        entries.release(id);
-      }
-      if (listing) for (const index of listing.indexes) listings.add(index, id, listing.at, id);
+      const wanted = filled(slots).map(([slot]) => slot);
+      if (!canWin(wanted, Object.keys(call.slots), call.pruned)) return { won: false, call };
+      if (limit && listings.isFull(limit)) return { won: false, call, isFull: true };
+      write(id, false, call.slots, slots);
+      if (listing) listings.set(id, listing);
       return { won: true };
     },
 
     read: async (id) => read(id),
 
-    async list(index, { before = Infinity, limit } = {}) {
-      return listedBefore(index, before)
-        .sort(([id, at], [otherId, otherAt]) => at - otherAt || (id < otherId ? -1 : 1))
-        .slice(0, limit)
-        .map(([id]) => read(id));
+    async list(index, range) {
+      const bounds = boundsOf(range);
+      return pageOf(listings.between(index, bounds, bounds.before), bounds.limit, ({ id }) => read(id));
     },
 
-    count: async (index) => listings.under(index).size,
-
     async prune(index, before) {
-      const finished = listedBefore(index, before)
-        .map(([id]) => read(id))
-        .filter((call) => call.end !== undefined);
-      for (const { id, end } of finished) {
-        calls.set(id, Object.freeze({ id, pruned: true, end }));
-        listings.release(id);
+      const finished = [...listings.between(index, { at: -Infinity, position: 0 }, wholeBound(before))]
+        .map(({ id }) => read(id))
+        .filter(({ slots }) => slots.end !== undefined);
+      for (const { id, slots } of finished) {
+        write(id, true, { end: slots.end });
+        listings.set(id, undefined);
       }
       return finished.length;
     },
 
+    async replace(from, to) {
+      assertCall(from.id, to);
+      if (!isSameCall(read(from.id), from)) return false;
+      write(from.id, from.pruned, to.slots);
+      listings.set(from.id, to.listing);
+      return true;
+    },
+
     async claimEntry(claim) {
-      assertStorable(claim);
+      assertEntry(claim);
       const { index, key, value, endsWith } = claim;
       const stored = entries.under(index).get(key);
-      const hasEnded = endsWith !== undefined && read(endsWith).end !== undefined;
+      const hasEnded = endsWith !== undefined && read(endsWith).slots.end !== undefined;
       if (stored !== undefined || hasEnded) return { won: false, value: stored };
       entries.add(index, key, value, endsWith);
       return { won: true };
@@ -67,39 +74,67 @@ export function memoryStore(): Store {
   };
 }
 
-function isFree(call: StoredCall, { slot }: Claim): boolean {
-  return call[slot] === undefined && (slot === "outcome" ? !call.pruned : call.end === undefined);
+/** The indexes of calls. */
+class Listings {
+  readonly #byIndex = new Map<string, Timeline>();
+  readonly #byCall = new Map<string, { readonly place: Place; readonly indexes: readonly string[] }>();
+  #position = 0;
+
+  between(index: string, after: Cursor, before: number): Iterable<Place> {
+    return this.#byIndex.get(index)?.between(after, before) ?? [];
+  }
+
+  isFull({ index, from, most }: NonNullable<Claim["limit"]>): boolean {
+    let count = 0;
+    for (const _place of this.between(index, { at: from, position: 0 }, Infinity)) if (++count >= most) break;
+    return count >= most;
+  }
+
+  /** Replaces all of a call's listings. */
+  set(id: string, listing: Listing | undefined): void {
+    const old = this.#byCall.get(id);
+    this.#byCall.delete(id);
+    if (old) for (const index of old.indexes) this.#remove(index, old.place);
+    if (listing === undefined) return;
+    const place = { id, at: listing.at, position: ++this.#position };
+    const indexes = [...new Set(listing.indexes)];
+    this.#byCall.set(id, { place, indexes });
+    for (const index of indexes) {
+      const timeline = this.#byIndex.get(index) ?? new Timeline();
+      timeline.add(place);
+      this.#byIndex.set(index, timeline);
+    }
+  }
+
+  #remove(index: string, place: Place): void {
+    const timeline = this.#byIndex.get(index);
+    timeline?.delete(place);
+    if (timeline?.isEmpty) this.#byIndex.delete(index);
+  }
 }
 
-/** Named maps whose keys can belong to a call, and be removed with it. */
-class Indexes<Value, Index extends Map<string, Value>> {
-  readonly #create: () => Index;
-  readonly #byName = new Map<string, Index>();
+/** The indexes of entries. An entry can belong to a call, and be removed when that ends. */
+class Entries {
+  readonly #byIndex = new Map<string, Map<string, string>>();
   readonly #byCall = new Map<string, [index: string, key: string][]>();
 
-  constructor(create: () => Index) {
-    this.#create = create;
+  under(index: string): Map<string, string> {
+    return this.#byIndex.get(index) ?? new Map();
   }
 
-  under(index: string): Index {
-    return this.#byName.get(index) ?? this.#create();
-  }
-
-  add(index: string, key: string, value: Value, call: string | undefined): void {
-    const keys = this.under(index);
-    if (keys.has(key)) return;
-    this.#byName.set(index, keys.set(key, value));
+  add(index: string, key: string, value: string, call: string | undefined): void {
+    this.#byIndex.set(index, this.under(index).set(key, value));
     if (call === undefined) return;
     const held = this.#byCall.get(call) ?? [];
     held.push([index, key]);
     this.#byCall.set(call, held);
   }
 
-  release(call: string): void {
+  end(call: string): void {
     for (const [index, key] of this.#byCall.get(call) ?? []) {
-      const keys = this.#byName.get(index);
-      keys?.delete(key);
-      if (keys?.size === 0) this.#byName.delete(index);
+      const keys = this.under(index);
+      keys.delete(key);
+      if (keys.size === 0) this.#byIndex.delete(index);
     }
     this.#byCall.delete(call);
   }

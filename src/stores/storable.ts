@@ -1,17 +1,80 @@
-import type { Claim, EntryClaim } from "./store.ts";
+import type { Claim, EntryClaim, Range, Replacement, Slots } from "./store.ts";
+
+/** The longest value, in UTF-16 code units. It is far above any record, and well below what a database refuses. */
+export const maxValueLength = 32 * 1024 * 1024;
+
+/** An id is a key of a database index, which holds about 2,700 bytes in PostgreSQL. */
+const maxIdLength = 512;
 
 /** Whether every database keeps this text unchanged. Drivers cut text at U+0000, and replace lone surrogates. */
-export function isStorable(text: string): boolean {
-  return text.isWellFormed() && !text.includes("\0");
+function isStorable(text: string, maxLength: number): boolean {
+  return text.length <= maxLength && text.isWellFormed() && !text.includes("\0");
 }
 
-/** Throws unless every store would keep the claim exactly as it is given. */
-export function assertStorable(claim: Claim | EntryClaim): void {
-  const id = "slot" in claim ? claim.id : (claim.endsWith ?? "");
-  if (!isStorable(id) || !isStorable(claim.value)) {
-    throw new TypeError("expected an id and a value of Unicode text without U+0000");
+/** Whether a store could hold a call with this id. */
+export function isStorableId(id: string): boolean {
+  return isStorable(id, maxIdLength);
+}
+
+/** The slots that hold a value, each with its value. */
+export function filled(slots: Slots): [slot: string, value: string][] {
+  return Object.entries(slots).filter((slot): slot is [string, string] => slot[1] !== undefined);
+}
+
+/** Throws unless every store would keep the call exactly as it is given. */
+export function assertCall(id: string, { slots, listing }: Replacement): void {
+  assertText("an id", id, maxIdLength);
+  for (const [slot, value] of filled(slots)) {
+    if (!/^[a-z]{1,32}\d{0,9}$/.test(slot)) {
+      throw new TypeError(`expected a slot such as "end" or "seat2", got ${JSON.stringify(slot)}`);
+    }
+    assertText("a value", value, maxValueLength);
   }
-  if ("slot" in claim && claim.listing && !Number.isSafeInteger(claim.listing.at)) {
-    throw new TypeError(`expected a listing at whole epoch seconds, got ${claim.listing.at}`);
+  if (listing && !Number.isSafeInteger(listing.at)) {
+    throw new TypeError(`expected a listing at whole epoch seconds, got ${listing.at}`);
   }
+}
+
+/** Throws unless every store would decide the claim alike, and keep it exactly as it is given. */
+export function assertClaim(claim: Claim): void {
+  assertCall(claim.id, claim);
+  if (filled(claim.slots).length === 0) throw new TypeError("expected a claim of at least one slot");
+  if (claim.limit && (Number.isNaN(claim.limit.from) || !(claim.limit.most >= 0))) {
+    throw new TypeError(`expected a limit of 0 or more from a time, got ${claim.limit.most} from ${claim.limit.from}`);
+  }
+}
+
+/** Throws unless every store would keep the entry exactly as it is given. */
+export function assertEntry({ value, endsWith = "" }: EntryClaim): void {
+  assertText("an id", endsWith, maxIdLength);
+  assertText("a value", value, maxValueLength);
+}
+
+function assertText(what: string, text: string, maxLength: number): void {
+  if (isStorable(text, maxLength)) return;
+  throw new TypeError(`expected ${what} of Unicode text without U+0000, and of at most ${maxLength} characters`);
+}
+
+/** A {@link Range} in whole numbers: the calls after the place (`at`, `position`) whose time is below `before`. */
+export interface Bounds {
+  readonly at: number;
+  readonly position: number;
+  readonly before: number;
+  readonly limit: number;
+}
+
+/** Positions start at 1, so the place (`from`, 0) comes before every call at that time. */
+export function boundsOf({ from = -Infinity, before = Infinity, after, limit }: Range): Bounds {
+  if (!Number.isSafeInteger(limit) || limit < 1) throw new TypeError(`expected a limit of 1 or more, got ${limit}`);
+  if (after && !(Number.isSafeInteger(after.at) && Number.isSafeInteger(after.position))) {
+    throw new TypeError("expected a cursor that a page gave as its next");
+  }
+  const { at, position } = after && after.at >= from ? after : { at: wholeBound(from), position: 0 };
+  return { at, position, before: wholeBound(before), limit };
+}
+
+/** The least whole number that is not below a bound, kept within what a database's integers hold. */
+export function wholeBound(bound: number): number {
+  if (Number.isNaN(bound)) throw new TypeError("expected a number as a bound, got NaN");
+  return Math.max(-(2 ** 53), Math.min(Math.ceil(bound), 2 ** 53));
 }

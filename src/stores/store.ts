@@ -1,33 +1,79 @@
-/** What a store keeps of a call. Each slot is written at most once. */
-export const slots = ["proposal", "challenge", "answer", "end", "outcome"] as const;
+/**
+ * Names a part of a call that is written at most once: a lower-case word, perhaps with a number, such as `seat2`.
+ * A store gives meaning to `end` and to {@link slotsAfterEnd} alone, so a new name needs no new format.
+ */
+export type Slot = string;
 
-/** One of a call's five {@link slots}. `answer` holds the yes, or the silence that took its place. */
-export type Slot = (typeof slots)[number];
+/** The values of a call's filled slots. A value is opaque to the store: any Unicode text without U+0000. */
+export type Slots = { readonly [slot: Slot]: string | undefined };
 
-/** A call as it stands in a store. One that was never heard of has no slots. */
-export type StoredCall = { readonly [slot in Slot]?: string } & {
+/** The slots that can still be claimed once `end` is filled. */
+export const slotsAfterEnd: readonly Slot[] = ["outcome", "resolution", "delivered"];
+
+/** A call as it stands in a store. */
+export interface StoredCall {
   /** The call's Consumption ID. */
   readonly id: string;
   /** Whether every slot but `end` has been dropped. */
   readonly pruned: boolean;
-};
+  /** Empty for a call that was never heard of. */
+  readonly slots: Slots;
+}
 
-/** A bid for one slot of one call. */
+/** Where a call is listed. An index is any string; Hosts that share a store put their names in it. */
+export interface Listing {
+  readonly indexes: readonly string[];
+  /** Whole epoch seconds, perhaps negative. An index is sorted by this, and then in the order of listing. */
+  readonly at: number;
+}
+
+/** A bid for one or more slots of one call. It wins all of them or none. */
 export interface Claim {
   readonly id: string;
-  readonly slot: Slot;
-  /** Opaque to the store: any Unicode text without U+0000, and so any JSON text. */
-  readonly value: string;
+  readonly slots: Readonly<Record<Slot, string>>;
+  /** If the claim wins, this replaces all of the call's listings. Without it they stay. */
+  readonly listing?: Listing;
   /**
-   * Lists the call under each of `indexes` if the claim wins, sorted by `at` (whole epoch seconds). Winning `end`
-   * first takes the call off every index: those named before it list open calls, and those named with it list
-   * finished calls until they are pruned. An index is any string; Hosts that share a store put their names in it.
+   * The claim loses, as `isFull`, if it could otherwise win but `index` already lists `most` calls with `at` at or
+   * after `from`. The count is exact across workers.
    */
-  readonly listing?: { readonly indexes: readonly string[]; readonly at: number };
+  readonly limit?: { readonly index: string; readonly from: number; readonly most: number };
 }
 
 /** A claim wins, or learns of all that is stored. Of two claims with equal values, still only one wins. */
-export type ClaimResult = { readonly won: true } | { readonly won: false; readonly call: StoredCall };
+export type ClaimResult =
+  { readonly won: true } | { readonly won: false; readonly call: StoredCall; readonly isFull?: boolean };
+
+/** A place in an index. `position` says nothing about a call's id. */
+export interface Cursor {
+  readonly at: number;
+  readonly position: number;
+}
+
+/** A part of an index: the calls with `at` at or after `from` and below `before` that come after the cursor. */
+export interface Range {
+  readonly from?: number;
+  readonly before?: number;
+  readonly after?: Cursor;
+  /** The most calls to give: a whole number, at least 1. */
+  readonly limit: number;
+}
+
+/** A page ends with the call that takes the UTF-8 size of its values past this, and the rest are not loaded. */
+export const pageBytes = 8 * 1024 * 1024;
+
+/** The first calls of a {@link Range}. */
+export interface Page {
+  readonly calls: StoredCall[];
+  /** Present exactly if more calls follow in the range. Pass it as `after` to get them. */
+  readonly next?: Cursor;
+}
+
+/** What takes the place of all of a call's slots and listings. */
+export interface Replacement {
+  readonly slots: Slots;
+  readonly listing?: Listing;
+}
 
 /** Something that an extension remembers. */
 export interface Entry {
@@ -52,19 +98,25 @@ export type EntryClaimResult = { readonly won: true } | { readonly won: false; r
  * not have happened, and its caller has not won. See docs/stores.md.
  */
 export interface Store {
-  /** Fills a slot unless it is taken. After `end` only `outcome` can be won, and after pruning nothing can. */
+  /**
+   * Wins if all of its slots are empty and the call is not pruned. Once `end` is filled, only a claim whose slots are
+   * all among {@link slotsAfterEnd} can win. Winning `end` removes the entries that end with the call.
+   */
   claim(claim: Claim): Promise<ClaimResult>;
   /** Every slot of a call, as of one moment. */
   read(id: string): Promise<StoredCall>;
-  /** The calls under an index, by `at` and then by id: those with `at` below `before`, and `limit` at most. */
-  list(index: string, range?: { readonly before?: number; readonly limit?: number }): Promise<StoredCall[]>;
-  /** How many calls an index lists, without reading them. */
-  count(index: string): Promise<number>;
+  /** A page of the calls under an index. It costs the same however long the index is. */
+  list(index: string, range: Range): Promise<Page>;
   /**
    * Drops all but the `end` of each finished call under an index with `at` below `before`, takes it off every
    * index, and says how many there were. Open calls are left alone. Each call is pruned atomically.
    */
   prune(index: string, before: number): Promise<number>;
+  /**
+   * For migration. Replaces all of a call's slots and listings if the call is still exactly `from`, and says whether
+   * it did. As far as the database allows, the replaced text does not stay readable in its files.
+   */
+  replace(from: StoredCall, to: Replacement): Promise<boolean>;
   /** Adds an entry unless its index has that key. */
   claimEntry(claim: EntryClaim): Promise<EntryClaimResult>;
   /** The entries of an index, in the order in which they were won. */

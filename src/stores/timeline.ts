@@ -1,39 +1,64 @@
-type Listed = [id: string, at: number];
+import type { Cursor } from "./store.ts";
 
-/** Calls and their times, which can give the earliest without looking at the rest. */
-export class Timeline extends Map<string, number> {
-  /** In order of time. A deleted call stays here until the deleted outnumber the others. */
-  #queue: Listed[] = [];
-  #head = 0;
+/** A call's place in an index. */
+export interface Place extends Cursor {
+  readonly id: string;
+}
 
-  override set(id: string, at: number): this {
-    if (this.#queue.length > 2 * this.size + 16) {
-      this.#queue = this.before(Infinity);
-      this.#head = 0;
+/** A run that grows past this is split, so that adding or deleting a place moves few others. */
+const runLength = 512;
+
+/** The places of one index, in order of time and then of position. */
+export class Timeline {
+  /** Each run is sorted and not empty, and lies wholly before the next. */
+  readonly #runs: Place[][] = [];
+
+  get isEmpty(): boolean {
+    return this.#runs.length === 0;
+  }
+
+  add(place: Place): void {
+    const { run, index } = this.#locate(place);
+    const places = this.#runs[run] ?? [];
+    places.splice(index, 0, place);
+    this.#runs[run] = places;
+    if (places.length > runLength) this.#runs.splice(run + 1, 0, places.splice(runLength / 2));
+  }
+
+  delete(place: Place): void {
+    const { run, index } = this.#locate(place);
+    const places = this.#runs[run];
+    if (places?.[index - 1] !== place) return;
+    places.splice(index - 1, 1);
+    if (places.length === 0) this.#runs.splice(run, 1);
+  }
+
+  /** The places after a cursor whose time is below `before`. The timeline must not change while they are read. */
+  *between(after: Cursor, before: number): Generator<Place> {
+    for (let { run, index } = this.#locate(after); run < this.#runs.length; run++, index = 0) {
+      for (let place = this.#runs[run]?.[index]; place; place = this.#runs[run]?.[++index]) {
+        if (place.at >= before) return;
+        yield place;
+      }
     }
-    this.#queue.splice(this.#countBefore(at + 1), 0, [id, at]);
-    return super.set(id, at);
   }
 
-  /** The calls whose time is below this one. */
-  before(time: number): Listed[] {
-    while (this.#head < this.#queue.length && !this.#holds(this.#queue[this.#head])) this.#head++;
-    const listed = this.#queue.slice(this.#head, this.#countBefore(time)).filter((each) => this.#holds(each));
-    // A call that was deleted and set again at the same time is in the queue twice.
-    return [...new Map(listed)];
+  /** The run that a cursor falls in, and how many of its places are at or before the cursor. */
+  #locate(cursor: Cursor): { run: number; index: number } {
+    const run = Math.max(0, countUpTo(this.#runs, cursor, (places) => places[0]) - 1);
+    return { run, index: countUpTo(this.#runs[run] ?? [], cursor, (place) => place) };
   }
+}
 
-  #holds(listed: Listed | undefined): boolean {
-    return listed !== undefined && this.get(listed[0]) === listed[1];
+/** How many sorted items are at or before a cursor. */
+function countUpTo<Item>(items: readonly Item[], cursor: Cursor, placeOf: (item: Item) => Cursor | undefined): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    const item = items[middle];
+    const place = item && placeOf(item);
+    if (place && (place.at - cursor.at || place.position - cursor.position) <= 0) low = middle + 1;
+    else high = middle;
   }
-
-  #countBefore(time: number): number {
-    let [low, high] = [this.#head, this.#queue.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((this.#queue[middle]?.[1] ?? time) < time) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  }
+  return low;
 }
