@@ -1,128 +1,139 @@
-import { formatVersion, isFreeSql, lockWaitMs, pruneBatch } from "./sql.ts";
-import { slots } from "./store.ts";
+import { functions } from "./postgres-functions.ts";
+import { assertFormat, copyFormat1Slots, errorCode, formatVersion, lockWaitMs, storeError } from "./sql.ts";
 
-// Each operation is a function in the database. So it is one round trip on any connection of a pool, its plan is
-// kept, and each of its statements sees what was committed while the one before waited for a lock.
-// A plan that was made while a table was small must not scan it once it is large.
-const plpgsql = `LANGUAGE plpgsql
-  SET lock_timeout = ${lockWaitMs} SET enable_seqscan = off SET enable_bitmapscan = off
-  SET enable_hashjoin = off SET enable_mergejoin = off`;
+/** What errors call the store. */
+export const storeName = "the PostgreSQL store";
 
-const commitDurably = `
-  IF current_setting('synchronous_commit') = 'off' THEN PERFORM set_config('synchronous_commit', 'on', TRUE); END IF;`;
-
-const upserts = slots.map(
-  (slot) => `
-    WHEN '${slot}' THEN
-      INSERT INTO countersign_calls AS call (id, "${slot}") VALUES (claim.id, claim.value)
-      ON CONFLICT (id) DO UPDATE SET "${slot}" = excluded."${slot}" WHERE ${isFreeSql(slot)};`,
-);
-
-/** Creates the tables and functions. Sent as one query, it is one transaction. */
-export const schema = `
-CREATE TABLE countersign_format (version integer NOT NULL);
-INSERT INTO countersign_format VALUES (${formatVersion});
-
-CREATE TABLE countersign_calls (
-  id text COLLATE "C" PRIMARY KEY, pruned boolean NOT NULL DEFAULT FALSE,
-  proposal text, challenge text, answer text, "end" text, outcome text
-);
-
--- To return a table's own row type would wait for a lock on the table before the function's time-out applies.
-CREATE TYPE countersign_call AS (
-  id text, pruned boolean, proposal text, challenge text, answer text, "end" text, outcome text
-);
-CREATE TYPE countersign_entry AS (key text, value text);
+// Sealed values do not compress, so they are stored as they are.
+const callTables = `
+CREATE TABLE countersign_slots (
+  id text COLLATE "C", slot text COLLATE "C", pruned boolean NOT NULL, value text NOT NULL, PRIMARY KEY (id, slot)
+) WITH (toast_tuple_target = 8160);
+ALTER TABLE countersign_slots ALTER value SET STORAGE EXTERNAL;
 
 CREATE TABLE countersign_listings (
-  id text COLLATE "C", name text COLLATE "C", at bigint NOT NULL, PRIMARY KEY (id, name)
+  at bigint, position bigint GENERATED ALWAYS AS IDENTITY, name text COLLATE "C", id text COLLATE "C" NOT NULL,
+  CONSTRAINT countersign_listings_in_order PRIMARY KEY (name, at, position)
 );
-CREATE INDEX countersign_listings_by_name ON countersign_listings (name, at, id);
+CREATE INDEX countersign_listings_by_call ON countersign_listings (id);
+
+CREATE TABLE countersign_locks (bucket integer PRIMARY KEY, touched boolean) WITH (fillfactor = 50);`;
+
+const creation = `
+CREATE TABLE countersign_format (version integer NOT NULL);
+INSERT INTO countersign_format VALUES (${formatVersion});
+${callTables}
 
 CREATE TABLE countersign_entries (
   position bigint GENERATED ALWAYS AS IDENTITY, name text COLLATE "C", key_digest text COLLATE "C",
   ends_with text COLLATE "C", key text NOT NULL, value text NOT NULL, PRIMARY KEY (name, key_digest)
 );
 CREATE INDEX countersign_entries_by_call ON countersign_entries (ends_with) WHERE ends_with IS NOT NULL;
+${functions}`;
 
-CREATE FUNCTION countersign_claim(claims jsonb)
-RETURNS TABLE (place integer, won boolean, stored countersign_call) ${plpgsql} AS $$
-DECLARE claim record;
-BEGIN
-  ${commitDurably}
-  -- Every transaction locks calls in the order of their ids, so none can deadlock with another.
-  FOR claim IN
-    SELECT * FROM jsonb_to_recordset(claims) AS c (place integer, id text, slot text, value text, names text[], at bigint)
-    ORDER BY c.id COLLATE "C", c.place
+// A worker of format 1 that is waiting for these locks then finds no `countersign_calls`, and so wins nothing.
+const fromFormat1 = `
+LOCK countersign_calls, countersign_listings, countersign_entries;
+DROP FUNCTION countersign_claim, countersign_read, countersign_list, countersign_count, countersign_prune,
+  countersign_claim_entry, countersign_list_entries;
+DROP TYPE countersign_call, countersign_entry;
+ALTER TABLE countersign_listings RENAME TO countersign_old_listings;
+${callTables}
+${copyFormat1Slots}
+INSERT INTO countersign_listings (name, at, id) SELECT name, at, id FROM countersign_old_listings ORDER BY name, at, random();
+
+-- Whoever could use the old table of calls can use the new tables.
+DO $$ DECLARE granted record; BEGIN
+  FOR granted IN SELECT acl.* FROM pg_class, aclexplode(coalesce(relacl, acldefault('r', relowner))) AS acl
+    WHERE oid = 'countersign_calls'::regclass
   LOOP
-    CASE claim.slot ${upserts.join("")}
-    END CASE;
-    place := claim.place; won := FOUND; stored := NULL;
-    IF NOT won THEN
-      SELECT * INTO stored FROM countersign_calls WHERE id = claim.id;
-    ELSIF claim.slot = 'end' THEN
-      DELETE FROM countersign_listings WHERE id = claim.id;
-      DELETE FROM countersign_entries WHERE ends_with = claim.id;
-    END IF;
-    IF won AND claim.names IS NOT NULL THEN
-      INSERT INTO countersign_listings SELECT claim.id, unnest(claim.names), claim.at ON CONFLICT DO NOTHING;
-    END IF;
-    RETURN NEXT;
+    EXECUTE format('GRANT %s ON countersign_slots, countersign_listings, countersign_locks TO %s',
+      granted.privilege_type, CASE granted.grantee WHEN 0 THEN 'PUBLIC' ELSE granted.grantee::regrole::text END);
   END LOOP;
 END $$;
 
-CREATE FUNCTION countersign_read(call_id text) RETURNS SETOF countersign_call STABLE ${plpgsql} AS $$
-BEGIN
-  RETURN QUERY SELECT * FROM countersign_calls WHERE id = call_id;
-END $$;
+DROP TABLE countersign_calls, countersign_old_listings;
+UPDATE countersign_format SET version = ${formatVersion};
+${functions}`;
 
-CREATE FUNCTION countersign_list(index_name text, before bigint, most bigint)
-RETURNS SETOF countersign_call STABLE ${plpgsql} AS $$
-BEGIN
-  RETURN QUERY SELECT call.* FROM countersign_listings listing JOIN countersign_calls call USING (id)
-    WHERE name = index_name AND at < before ORDER BY at, listing.id LIMIT most;
-END $$;
+/** The schemas of this database that hold a store. Every role can read the catalog, whatever else it may not. */
+const storeSchemas = `
+  SELECT nspname::text FROM pg_catalog.pg_class JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
+  WHERE relname = 'countersign_format' AND relkind = 'r' AND relpersistence <> 't' ORDER BY 1`;
 
-CREATE FUNCTION countersign_count(index_name text) RETURNS integer STABLE ${plpgsql} AS $$
-BEGIN
-  RETURN (SELECT count(*) FROM countersign_listings WHERE name = index_name);
-END $$;
+type Query = (text: string, values?: unknown[]) => Promise<{ rows: unknown[] }>;
 
-CREATE FUNCTION countersign_prune(index_name text, before bigint) RETURNS integer ${plpgsql} AS $$
-DECLARE finished text[] := ARRAY(
-  SELECT id FROM countersign_listings JOIN countersign_calls USING (id)
-  WHERE name = index_name AND at < before AND "end" IS NOT NULL ORDER BY at LIMIT ${pruneBatch});
-BEGIN
-  ${commitDurably}
-  finished := ARRAY(SELECT id FROM countersign_calls WHERE id = ANY (finished) AND NOT pruned ORDER BY id FOR UPDATE);
-  UPDATE countersign_calls SET pruned = TRUE, proposal = NULL, challenge = NULL, answer = NULL, outcome = NULL
-  WHERE id = ANY (finished);
-  DELETE FROM countersign_listings WHERE id = ANY (finished);
-  RETURN cardinality(finished);
-END $$;
+/**
+ * Finds the store's schema, creates or migrates its tables if need be, and gives the schema's quoted name. It reads
+ * before it writes, so that a role with no right to create anything can use the tables that are there.
+ */
+export async function prepareSchema(query: Query, named: string | undefined): Promise<string> {
+  for (;;) {
+    const { name, exists, hasStore } = await locate(query, named);
+    const schema = `"${name.replaceAll('"', '""')}"`;
+    if (!hasStore) {
+      const isTaken =
+        named === undefined ? `EXISTS (${storeSchemas})` : "to_regclass('countersign_format') IS NOT NULL";
+      await change(query, schema, isTaken, (exists ? "" : `CREATE SCHEMA IF NOT EXISTS ${schema};`) + creation);
+      continue;
+    }
+    const { version } = Object((await query(`SELECT version FROM ${schema}.countersign_format`)).rows[0]);
+    if (version === 1) {
+      await change(query, schema, "(SELECT version FROM countersign_format) <> 1", fromFormat1).catch((error) => {
+        if (errorCode(error) !== insufficientPrivilege) throw error;
+        throw storeError(
+          storeName,
+          "failed",
+          "it has format 1; to migrate it, use it once as the role that owns its tables",
+        );
+      });
+      continue;
+    }
+    assertFormat(storeName, version);
+    return schema;
+  }
+}
 
-CREATE FUNCTION countersign_claim_entry(
-  index_name text, new_digest text, new_key text, new_value text, call_id text, OUT won boolean, OUT stored text
-) ${plpgsql} AS $$
-DECLARE ended boolean := FALSE;
-BEGIN
-  ${commitDurably}
-  -- Held until the commit, so that the entries of an index become visible in the order of their positions.
-  PERFORM pg_advisory_xact_lock(hashtextextended(index_name, 0));
-  IF call_id IS NOT NULL THEN
-    -- Writing the call's row puts this wholly before or wholly after the claim of its end.
-    INSERT INTO countersign_calls AS call (id) VALUES (call_id)
-    ON CONFLICT (id) DO UPDATE SET pruned = call.pruned RETURNING call."end" IS NOT NULL INTO ended;
-  END IF;
-  INSERT INTO countersign_entries (name, key_digest, ends_with, key, value)
-  SELECT index_name, new_digest, call_id, new_key, new_value WHERE NOT ended ON CONFLICT DO NOTHING;
-  won := FOUND;
-  IF NOT won THEN
-    SELECT value INTO stored FROM countersign_entries WHERE name = index_name AND key_digest = new_digest;
-  END IF;
-END $$;
+/** Two stores in one database can each win the same call, so without a name only a lone store on the search path will do. */
+async function locate(
+  query: Query,
+  named: string | undefined,
+): Promise<{ name: string; exists: boolean; hasStore: boolean }> {
+  const sql = `SELECT json_build_object(
+    'stores', ARRAY(${storeSchemas}), 'path', current_schemas(FALSE),
+    'exists', EXISTS (SELECT FROM pg_catalog.pg_namespace WHERE nspname = $1))::text AS found`;
+  const { rows } = await query(sql, [named]);
+  const { stores, path, exists }: { stores: string[]; path: string[]; exists: boolean } = JSON.parse(
+    Object(rows[0]).found,
+  );
+  if (named !== undefined) return { name: named, exists, hasStore: stores.includes(named) };
+  const name = stores[0] ?? path[0];
+  if (name !== undefined && stores.length <= 1 && path.includes(name)) {
+    return { name, exists: true, hasStore: stores.length === 1 };
+  }
+  const quoted = stores.map((store) => JSON.stringify(store)).join(" and ");
+  const problem =
+    stores.length > 1
+      ? `this database has a store in each of the schemas ${quoted}`
+      : `this role's search path has no ${stores.length === 0 ? "schema" : `${quoted}, where this database has a store`}`;
+  throw storeError(storeName, "failed", `${problem}; name the one to use, with postgresStore(pool, { schema })`);
+}
 
-CREATE FUNCTION countersign_list_entries(index_name text) RETURNS SETOF countersign_entry STABLE ${plpgsql} AS $$
-BEGIN
-  RETURN QUERY SELECT key, value FROM countersign_entries WHERE name = index_name ORDER BY position;
-END $$;`;
+const insufficientPrivilege = "42501";
+
+/** An SQLSTATE of our own, for a change that another worker has made first. */
+const alreadyDone = "CS001";
+
+/** Runs a script as one transaction, one worker of the database at a time, unless `isDone` holds by its turn. */
+async function change(query: Query, schema: string, isDone: string, script: string): Promise<void> {
+  await query(`
+    SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+    SET LOCAL search_path = ${schema}, pg_temp;
+    SET LOCAL lock_timeout = ${lockWaitMs};
+    SET LOCAL statement_timeout = 0;
+    SELECT pg_advisory_xact_lock(hashtextextended('countersign_format', 0));
+    DO $$ BEGIN IF ${isDone} THEN RAISE SQLSTATE '${alreadyDone}'; END IF; END $$;
+    ${script}`).catch((error) => {
+    if (errorCode(error) !== alreadyDone) throw error;
+  });
+}

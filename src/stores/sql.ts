@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto";
-import { setImmediate } from "node:timers/promises";
-import { type Entry, type Slot, type StoredCall, StoreError, type StoreFailure, slots } from "./store.ts";
+import { type Entry, StoreError, type StoreFailure } from "./store.ts";
 
 /** The layout of the tables that this release writes. A release opens its own format and every earlier one. */
-export const formatVersion = 1;
+export const formatVersion = 2;
 
 /** How long an operation waits for another's lock before it fails as `locked`. */
 export const lockWaitMs = 5000;
@@ -11,23 +10,22 @@ export const lockWaitMs = 5000;
 /** How many calls one transaction prunes, so that claims never wait long behind it. */
 export const pruneBatch = 256;
 
-/** A row of `countersign_calls`. */
-export type CallRow = { readonly [slot in Slot]: string | null } & {
-  readonly id: string;
-  readonly pruned: boolean | number;
-};
+/** Fills `countersign_slots` from the table of format 1, which had a column for each of its five slots. */
+export const copyFormat1Slots = ["proposal", "challenge", "answer", "end", "outcome"]
+  .map(
+    (slot) => `
+    INSERT INTO countersign_slots (id, slot, pruned, value)
+    SELECT id, '${slot}', pruned, "${slot}" FROM countersign_calls WHERE "${slot}" IS NOT NULL;`,
+  )
+  .join("");
 
-/** The call in a row; with no row, the call that was never heard of. */
-export function toCall(id: string, row: CallRow | undefined): StoredCall {
-  const call: { -readonly [key in keyof StoredCall]: StoredCall[key] } = { id, pruned: Boolean(row?.pruned) };
-  for (const slot of slots) {
-    const value = row?.[slot];
-    if (typeof value === "string") call[slot] = value;
-  }
-  return call;
+/** An entry's key as a JSON string in ASCII, so that any key survives in a database of any encoding. */
+export function encodeKey(key: string): string {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(key).replace(/[^ -~]/g, escaped);
 }
 
-/** The entry in a row, whose key is kept as a JSON string so that any key survives. */
+/** The entry in a row. */
 export function toEntry({ key, value }: Entry): Entry {
   return { key: JSON.parse(key), value };
 }
@@ -37,17 +35,18 @@ export function digest(name: string): string {
   return createHash("sha256").update(name, "utf16le").digest("base64url");
 }
 
-/** The condition on a row of `countersign_calls`, there named `call`, under which a slot can still be won. */
-export function isFreeSql(slot: Slot): string {
-  return `call."${slot}" IS NULL AND ${slot === "outcome" ? "NOT call.pruned" : 'call."end" IS NULL'}`;
+/** How many calls one transaction found to prune, and how many of them no other worker had pruned first. */
+export interface PrunedBatch {
+  readonly found: number;
+  readonly pruned: number;
 }
 
 /** Prunes one batch after another until one comes up short, and adds them up. */
-export async function pruneInBatches(pruneOnce: () => Promise<number>): Promise<number> {
+export async function pruneInBatches(pruneOnce: () => Promise<PrunedBatch>): Promise<number> {
   for (let total = 0; ; ) {
-    const pruned = await pruneOnce();
+    const { found, pruned } = await pruneOnce();
     total += pruned;
-    if (pruned < pruneBatch) return total;
+    if (found < pruneBatch) return total;
   }
 }
 
@@ -81,32 +80,4 @@ export function assertFormat(store: string, version: unknown): void {
     throw storeError(store, "newer_format", reason);
   }
   throw storeError(store, "damaged", "countersign_format holds no version");
-}
-
-/** A group takes no more requests once their values add up to this many characters. */
-const groupSize = 1024 * 1024;
-
-/**
- * Gathers the requests made in one turn of the event loop, so that they share a round trip, or a commit and its wait
- * for the disk. `serve` gives one result per request, in order. If it fails, every request of the group fails.
- */
-export function grouped<Request extends { readonly value: string }, Result>(
-  serve: (requests: readonly Request[]) => Promise<readonly Result[]>,
-): (request: Request) => Promise<Result> {
-  let open: { requests: Request[]; size: number; results: Promise<readonly Result[]> } | undefined;
-  return async (request) => {
-    if (open === undefined || open.size >= groupSize) {
-      const requests: Request[] = [];
-      const results = setImmediate().then(() => {
-        if (open?.requests === requests) open = undefined;
-        return serve(requests);
-      });
-      open = { requests, size: 0, results };
-    }
-    open.size += request.value.length;
-    const position = open.requests.push(request) - 1;
-    const result = (await open.results)[position];
-    if (result === undefined) throw new StoreError("failed", "expected one result for each request of a group");
-    return result;
-  };
 }

@@ -1,15 +1,15 @@
-import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
-import Database from "libsql";
-import { assertFormat, errorCode, grouped, lockWaitMs, pruneInBatches, storeError, toCall } from "./sql.ts";
-import { SqliteTables } from "./sqlite-tables.ts";
-import { assertStorable, isStorable } from "./storable.ts";
-import type { Claim, EntryClaim, Store, StoreFailure } from "./store.ts";
+import { grouped, sizeOf } from "./grouped.ts";
+import { errorCode, lockWaitMs, pruneInBatches, storeError } from "./sql.ts";
+import { SqliteFile } from "./sqlite-file.ts";
+import type { SqliteTables } from "./sqlite-tables.ts";
+import { assertCall, assertClaim, assertEntry, boundsOf, isStorableId, wholeBound } from "./storable.ts";
+import type { Store, StoreFailure } from "./store.ts";
 
 /** A {@link Store} that holds a file open. */
 export interface SqliteStore extends Store {
-  /** Gives up the connection. It does not keep a process alive, and a later operation opens another. */
+  /** Closes the file, which keeps no process alive. A later operation opens whatever file is then at the path. */
   close(): void;
 }
 
@@ -25,17 +25,17 @@ export function sqliteStore(path: string): SqliteStore {
   if (typeof path !== "string" || path === "" || path === ":memory:") {
     throw new TypeError(`expected the path of a file, got ${JSON.stringify(path)}; memoryStore() needs none`);
   }
-  const file = resolve(path);
-  const name = `the SQLite store at ${file}`;
-  let tables: SqliteTables | undefined;
+  const absolute = resolve(path);
+  const name = `the SQLite store at ${absolute}`;
+  let file: SqliteFile | undefined;
 
   // SQLite's own wait for a lock would stop the event loop, and with it the whole application.
-  async function use<T>(work: (tables: SqliteTables) => T): Promise<T> {
+  async function transaction<T>(mode: "DEFERRED" | "IMMEDIATE", work: (tables: SqliteTables) => T): Promise<T> {
     const deadline = performance.now() + lockWaitMs;
     for (let attempt = 1; ; attempt++) {
       try {
-        tables ??= open(file, name);
-        return work(tables);
+        file ??= new SqliteFile(absolute, name);
+        return file.transaction(mode, work);
       } catch (error) {
         const failure = diagnose(error);
         if (failure !== "locked" || performance.now() > deadline) throw storeError(name, failure, error);
@@ -43,65 +43,52 @@ export function sqliteStore(path: string): SqliteStore {
       }
     }
   }
-  const write = <T>(work: (tables: SqliteTables) => T): Promise<T> =>
-    use((tables) => tables.transaction(() => work(tables)));
+  const read = <T>(work: (tables: SqliteTables) => T): Promise<T> => transaction("DEFERRED", work);
 
-  const commitClaim = grouped((claims: readonly Claim[]) =>
-    write((tables) => claims.map((claim) => tables.claim(claim))),
+  const commit = grouped(
+    (writes: readonly Write<unknown>[]) => transaction("IMMEDIATE", (tables) => writes.map(({ work }) => work(tables))),
+    ({ size }) => size,
   );
-  const commitEntry = grouped((claims: readonly EntryClaim[]) =>
-    write((tables) => claims.map((claim) => tables.claimEntry(claim))),
-  );
+  // A group gives each write the result of its own work.
+  const write = <T>(size: number, work: Write<T>["work"]): Promise<T> => commit({ size, work }) as Promise<T>;
 
   return {
     async claim(claim) {
-      assertStorable(claim);
-      return commitClaim(claim);
+      assertClaim(claim);
+      return write(sizeOf(claim), (tables) => tables.claim(claim));
     },
-    read: (id) => use((tables) => (isStorable(id) ? tables.read(id) : toCall(id, undefined))),
-    list: (index, { before = Infinity, limit = -1 } = {}) => use((tables) => tables.list(index, before, limit)),
-    count: (index) => use((tables) => tables.count(index)),
+    read: async (id) => (isStorableId(id) ? read((tables) => tables.read(id)) : { id, pruned: false, slots: {} }),
+    async list(index, range) {
+      const bounds = boundsOf(range);
+      return read((tables) => tables.list(index, bounds));
+    },
     prune: (index, before) =>
       pruneInBatches(async () => {
+        const bound = wholeBound(before);
         await setImmediate();
-        return write((tables) => tables.prune(index, before));
+        const pruned = await transaction("IMMEDIATE", (tables) => tables.prune(index, bound));
+        return { found: pruned, pruned };
       }),
-    async claimEntry(claim) {
-      assertStorable(claim);
-      return commitEntry(claim);
+    async replace(from, to) {
+      assertCall(from.id, to);
+      return write(sizeOf(to), (tables) => tables.replace(from, to));
     },
-    entries: (index) => use((tables) => tables.entries(index)),
+    async claimEntry(claim) {
+      assertEntry(claim);
+      return write(claim.value.length, (tables) => tables.claimEntry(claim));
+    },
+    entries: (index) => read((tables) => tables.entries(index)),
     close() {
-      const closing = tables;
-      tables = undefined;
+      const closing = file;
+      file = undefined;
       closing?.close();
     },
   };
 }
 
-const settings = `
-  PRAGMA journal_mode = WAL;
-  PRAGMA synchronous = FULL; -- anything less can lose a commit when the power fails
-  PRAGMA fullfsync = ON;     -- on macOS, a plain fsync stops at the drive's cache
-  PRAGMA secure_delete = ON; -- pruned arguments are overwritten`;
-
-function open(file: string, name: string): SqliteTables {
-  try {
-    // Only a new file is touched: closing a descriptor of one in use would drop this process's locks on it.
-    writeFileSync(file, "", { flag: "wx", mode: 0o600 });
-  } catch (error) {
-    if (errorCode(error) !== "EEXIST") throw error;
-  }
-  const database = new Database(file);
-  try {
-    database.exec(settings);
-    const tables = new SqliteTables(database);
-    assertFormat(name, tables.create());
-    return tables;
-  } catch (error) {
-    database.close();
-    throw error;
-  }
+interface Write<T> {
+  readonly size: number;
+  readonly work: (tables: SqliteTables) => T;
 }
 
 const failures: readonly (readonly [RegExp, StoreFailure])[] = [

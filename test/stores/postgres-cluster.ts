@@ -12,7 +12,7 @@ const run = promisify(execFile);
 /** A real PostgreSQL on loopback, with its data in a temporary folder. */
 export interface PostgresCluster {
   /** Creates an empty database and gives its connection string. Its tables are kept in `disk`, an empty folder. */
-  createDatabase(disk?: string): Promise<string>;
+  createDatabase(disk?: string, encoding?: string): Promise<string>;
   /** `immediate` is a crash: the next start recovers from the write-ahead log. */
   stop(mode?: "fast" | "immediate"): Promise<void>;
   /** Starts it again, on the same port and data. */
@@ -48,12 +48,12 @@ export async function startPostgres(): Promise<PostgresCluster> {
   return {
     start,
     stop,
-    async createDatabase(disk) {
+    async createDatabase(disk, encoding = "UTF8") {
       const name = `test_${++databases}`;
       const client = new pg.Client(url("postgres"));
       await client.connect();
       try {
-        await client.query(`CREATE DATABASE ${name}`);
+        await client.query(`CREATE DATABASE ${name} TEMPLATE template0 ENCODING ${encoding}`);
         if (disk) {
           if (owner) chownSync(disk, owner.uid, owner.gid);
           await client.query(`CREATE TABLESPACE ${name} LOCATION ${pg.escapeLiteral(disk)}`);

@@ -24,7 +24,7 @@ function connect(connectionString: string, options?: string) {
   return pool;
 }
 
-const end = (id: string) => ({ id, slot: "end", value: "consumed" }) as const;
+const end = (id: string) => ({ id, slots: { end: "consumed" } }) as const;
 const failure = (failure: string, message: string) => ({ failure, message: expect.stringContaining(message) });
 
 describe.each(["read committed", "repeatable read"])("when the default is %s", (isolation) => {
@@ -58,16 +58,16 @@ test("a crash is named and loses no win, even where commits are asynchronous by 
   await expect(store.claim(end("a"))).rejects.toMatchObject(failure("down", "cannot be reached"));
   await expect(unopened.read("a")).rejects.toMatchObject(failure("down", "ECONNREFUSED"));
   await cluster.start();
-  for (const id of ids) expect((await unopened.read(id)).end).toBe("consumed");
+  for (const id of ids) expect((await unopened.read(id)).slots.end).toBe("consumed");
   expect(await store.claim(end("a"))).toEqual({ won: true });
 });
 
 test("a lock is named, and the store works once it is gone", async () => {
   const pool = connect(await cluster.createDatabase());
   const store = postgresStore(pool);
-  await store.count("");
+  await store.read("");
   const other = await pool.connect();
-  await other.query("BEGIN; SET LOCAL idle_in_transaction_session_timeout = 20000; LOCK countersign_calls");
+  await other.query("BEGIN; SET LOCAL idle_in_transaction_session_timeout = 20000; LOCK countersign_slots");
   const blocked = await Promise.allSettled([store.claim(end("a")), store.read("a")]);
   await other.query("COMMIT");
   other.release();
@@ -78,7 +78,7 @@ test("a lock is named, and the store works once it is gone", async () => {
 test("the server's disk_full error is named, keeps nothing of the claim, and passes", async () => {
   const pool = connect(await cluster.createDatabase());
   const store = postgresStore(pool);
-  await store.count("");
+  await store.read("");
   await pool.query(`
     CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
     CREATE TRIGGER no_room BEFORE INSERT ON countersign_listings EXECUTE FUNCTION no_room()`);
@@ -91,11 +91,12 @@ test("the server's disk_full error is named, keeps nothing of the claim, and pas
 test("a server that has gone silent is given up on, whatever the pool's settings", async () => {
   const pool = connect(await cluster.createDatabase());
   const store = postgresStore(pool);
-  await store.count("");
+  await store.read("");
   const [{ pid }] = (await pool.query("SELECT pg_backend_pid() AS pid")).rows;
   process.kill(pid, "SIGSTOP");
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
-  const read = store.list("a").catch((error) => error);
+  const read = store.read("a").catch((error) => error);
+  while (vi.getTimerCount() === 0) await new Promise(setImmediate);
   await vi.advanceTimersByTimeAsync(30_000);
   const outcome = await Promise.race([read, "still waiting"]);
   vi.useRealTimers();
@@ -106,7 +107,7 @@ test("a server that has gone silent is given up on, whatever the pool's settings
 
 test("a read-only database is named", async () => {
   const url = await cluster.createDatabase();
-  await postgresStore(connect(url)).count("");
+  await postgresStore(connect(url)).read("");
   const store = postgresStore(connect(url, "-c default_transaction_read_only=on"));
   await expect(store.claim(end("a"))).rejects.toMatchObject(failure("read_only", "is read-only"));
 });
@@ -114,7 +115,7 @@ test("a read-only database is named", async () => {
 test("a role that may not create anything uses the tables that are there", async () => {
   const url = await cluster.createDatabase();
   const owner = connect(url);
-  await postgresStore(owner).count("");
+  await postgresStore(owner).read("");
   await owner.query(
     "CREATE ROLE worker; GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO worker",
   );
@@ -125,13 +126,72 @@ test("a role that may not create anything uses the tables that are there", async
 
 test("a newer format is refused, and lost tables are not made again", async () => {
   const pool = connect(await cluster.createDatabase());
-  await postgresStore(pool).count("");
-  await pool.query("UPDATE countersign_format SET version = 2");
+  await postgresStore(pool).read("");
+  await pool.query("UPDATE countersign_format SET version = 3");
   await expect(postgresStore(pool).read("a")).rejects.toMatchObject(
-    failure("newer_format", "expected format 1, got 2"),
+    failure("newer_format", "expected format 2, got 3"),
   );
-  await pool.query("UPDATE countersign_format SET version = 1; DROP TABLE countersign_calls CASCADE");
+  await pool.query("UPDATE countersign_format SET version = 2; DROP TABLE countersign_slots CASCADE");
   await expect(postgresStore(pool).claim(end("a"))).rejects.toMatchObject(failure("damaged", "is damaged"));
+});
+
+test("what a LATIN1 database refuses fails alone, and not with the rest of its batch", async () => {
+  const store = postgresStore(connect(await cluster.createDatabase(undefined, "LATIN1")));
+  const statuses = async (all) => (await Promise.allSettled(all)).map(({ reason }) => reason?.message ?? "done");
+  const texts = ["a", "é", "€", "b", "c"];
+  const expected = ["done", "done", expect.stringContaining('no equivalent in encoding "LATIN1"'), "done", "done"];
+  expect(await statuses(texts.map((outcome, id) => store.claim({ id: `${id}`, slots: { outcome } })))).toEqual(
+    expected,
+  );
+  expect(await statuses(texts.map((id) => store.read(id)))).toEqual(expected);
+  expect(await statuses(texts.map((value) => store.claimEntry({ index: "€", key: `€${value}`, value })))).toEqual(
+    expected,
+  );
+  expect((await store.read("1")).slots).toEqual({ outcome: "é" });
+  expect((await store.entries("€")).map(({ key }) => key)).toEqual(["€a", "€é", "€b", "€c"]);
+});
+
+describe("schemas", () => {
+  /** Two roles, each with a schema of its own name, which the default search path puts first. */
+  async function twoRoles() {
+    const url = await cluster.createDatabase();
+    const roles = ["a", "b"].map((name) => `${name}_${crypto.randomUUID().slice(0, 8)}`);
+    for (const role of roles) await connect(url).query(`CREATE ROLE ${role}; CREATE SCHEMA AUTHORIZATION ${role}`);
+    return { url, roles, pools: roles.map((role) => connect(url, `-c role=${role}`)) };
+  }
+
+  test("two roles with a schema each do not get two stores, even if they start at once", async () => {
+    const results = await Promise.allSettled(
+      (await twoRoles()).pools.map((pool) => postgresStore(pool).claim(end("a"))),
+    );
+    expect(results.flatMap(({ value }) => value ?? [])).toEqual([{ won: true }]);
+    expect(results.flatMap(({ reason }) => reason ?? [])).toMatchObject([
+      failure("failed", "postgresStore(pool, { schema })"),
+    ]);
+  });
+
+  test("roles that name one schema share its store", async () => {
+    const { roles, pools } = await twoRoles();
+    const [owner, guest] = pools.map((pool) => postgresStore(pool, { schema: roles[0] }));
+    expect(await owner.claim(end("a"))).toEqual({ won: true });
+    await pools[0].query(`GRANT USAGE ON SCHEMA ${roles[0]} TO ${roles[1]};
+      GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA ${roles[0]} TO ${roles[1]}`);
+    expect((await guest.claim(end("a"))).won).toBe(false);
+  });
+
+  test("named schemas are created and stay apart, and then a store without a name refuses to guess", async () => {
+    const pool = connect(await cluster.createDatabase());
+    const schemas = ["public", `Odd, "name" $$ '; --`];
+    const claims = [...schemas, ...schemas].map((schema) => postgresStore(pool, { schema }).claim(end("a")));
+    expect((await Promise.all(claims)).filter(({ won }) => won)).toHaveLength(2);
+    await expect(postgresStore(pool).read("a")).rejects.toMatchObject(
+      failure("failed", "a store in each of the schemas"),
+    );
+  });
+
+  test.each(["", "$user", "é".repeat(32), "a\0", 1])("%j is refused as a name", (schema) => {
+    expect(() => postgresStore({ query() {} }, { schema })).toThrow("expected the name of a schema");
+  });
 });
 
 test("a connection string is refused in place of a pool, and not repeated", () => {

@@ -27,6 +27,14 @@ export async function expectOneWinnerAmongProcesses(location: string, processes:
   expect([wins.length, new Set(wins).size]).toEqual([200, 200]);
 }
 
+/** A process opens the store, claims the ends of `call-0`, `call-1` and so on, and exits. Gives those that it won. */
+export async function winsOfAnotherProcess(location: string, calls: number) {
+  const { child, closed, wins } = await startRacer(location, calls);
+  child.stdin.write("go\n");
+  expect(await closed).toEqual([0, null]);
+  return wins();
+}
+
 /** A process is killed while it claims. Every win that it had been told of is in the store. */
 export async function expectWinsToSurviveKill(location: string, store: Store) {
   const { child, closed, wins } = await startRacer(location, 1e9);
@@ -34,5 +42,5 @@ export async function expectWinsToSurviveKill(location: string, store: Store) {
   while (wins().length < 50) await once(child.stdout, "data");
   child.kill("SIGKILL");
   await closed;
-  for (const id of wins()) expect((await store.claim({ id, slot: "end", value: "again" })).won).toBe(false);
+  for (const id of wins()) expect((await store.claim({ id, slots: { end: "again" } })).won).toBe(false);
 }

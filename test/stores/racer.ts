@@ -8,7 +8,7 @@ const store = await open();
 writeSync(1, "ready\n");
 await once(process.stdin, "data");
 for (let call = 0; call < Number(calls); call++) {
-  const { won } = await store.claim({ id: `call-${call}`, slot: "end", value: "consumed" });
+  const { won } = await store.claim({ id: `call-${call}`, slots: { end: "consumed" } });
   if (won) writeSync(1, `call-${call}\n`);
 }
 process.exit();

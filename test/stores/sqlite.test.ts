@@ -5,21 +5,22 @@ import { setTimeout } from "node:timers/promises";
 import Database from "libsql";
 import { afterAll, expect, test, vi } from "vitest";
 import { sqliteStore } from "../../src/stores/sqlite.ts";
+import { SqliteConnection } from "../../src/stores/sqlite-connection.ts";
 import { expectAgreementWithMemory, storeContract } from "./contract.ts";
 import { expectOneWinnerAmongProcesses, expectWinsToSurviveKill } from "./processes.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "countersign-sqlite-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 const newFile = () => join(folder, `${crypto.randomUUID()}.db`);
-const end = (id: string, value = "consumed") => ({ id, slot: "end", value }) as const;
+const end = (id: string, value = "consumed") => ({ id, slots: { end: value } }) as const;
 const failure = (failure: string, message: string) => ({ failure, message: expect.stringContaining(message) });
 
 /** Opens a store, and gives the connection that it made, on which alone some settings can be read or changed. */
 async function openWithConnection(file: string) {
   const exec = vi.spyOn(Database.prototype, "exec");
   const store = sqliteStore(file);
-  await store.count("");
-  const [connection] = exec.mock.contexts;
+  await store.read("");
+  const connection = exec.mock.contexts[exec.mock.calls.findIndex(([sql]) => sql.startsWith("ATTACH"))];
   exec.mockRestore();
   return { store, connection };
 }
@@ -39,7 +40,7 @@ test("a win survives the death of its process", () => {
 
 test("every commit waits for the disk", async () => {
   const { connection } = await openWithConnection(newFile());
-  expect(connection.prepare("PRAGMA synchronous").get()).toMatchObject({ synchronous: 2 });
+  expect(connection.prepare("PRAGMA store.synchronous").get()).toMatchObject({ synchronous: 3 });
 });
 
 test("a short lock is waited out, a long one is named, and neither stops the event loop or a read", async () => {
@@ -48,7 +49,7 @@ test("a short lock is waited out, a long one is named, and neither stops the eve
   await store.claim(end("before"));
   const other = new Database(file);
   other.exec("BEGIN IMMEDIATE");
-  expect((await store.read("before")).end).toBe("consumed");
+  expect((await store.read("before")).slots.end).toBe("consumed");
   await expect(store.claim(end("a"))).rejects.toMatchObject(failure("locked", `${file} is locked`));
   const waiting = store.claim(end("a"));
   await setTimeout(50);
@@ -59,12 +60,27 @@ test("a short lock is waited out, a long one is named, and neither stops the eve
 test("a full database is named, keeps nothing of the claim, and works once there is room", async () => {
   const { store, connection } = await openWithConnection(newFile());
   const large = { ...end("a", "x".repeat(1e6)), listing: { indexes: ["finished"], at: 1 } };
-  connection.exec("PRAGMA max_page_count = 20");
+  connection.exec("PRAGMA store.max_page_count = 40");
   await expect(store.claim(large)).rejects.toMatchObject(failure("full", "is full"));
-  expect([await store.read("a"), await store.count("finished")]).toEqual([{ id: "a", pruned: false }, 0]);
-  connection.exec("PRAGMA max_page_count = 10000");
+  expect([await store.read("a"), await store.list("finished", { limit: 1 })]).toEqual([
+    { id: "a", pruned: false, slots: {} },
+    { calls: [] },
+  ]);
+  // The limit goes when the store closes its file, as it does after any failure.
   expect(await store.claim(end("b"))).toEqual({ won: true });
   expect(await store.claim(large)).toEqual({ won: true });
+});
+
+test("a claim that there is no room for fails alone, and not with the rest of its batch", async () => {
+  const store = sqliteStore(newFile());
+  const { attach } = SqliteConnection.prototype;
+  const small = vi.spyOn(SqliteConnection.prototype, "attach").mockImplementation(function (file) {
+    attach.call(this, file);
+    this.exec("PRAGMA store.max_page_count = 40");
+  });
+  const results = await Promise.allSettled([end("a"), end("b", "x".repeat(5e5)), end("c")].map(store.claim));
+  small.mockRestore();
+  expect(results.map(({ value, reason }) => value?.won ?? reason.failure)).toEqual([true, "full", true]);
 });
 
 test("a database that cannot be written is named, and works once it can", async () => {
@@ -91,9 +107,9 @@ test("a file that is no database is named, and left as it is", async () => {
 
 test("a newer format is refused", async () => {
   const { store, connection } = await openWithConnection(newFile());
-  connection.exec("UPDATE countersign_format SET version = 2");
+  connection.exec("UPDATE countersign_format SET version = 3");
   store.close();
-  await expect(store.read("a")).rejects.toMatchObject(failure("newer_format", "expected format 1, got 2; upgrade"));
+  await expect(store.read("a")).rejects.toMatchObject(failure("newer_format", "expected format 2, got 3; upgrade"));
 });
 
 test.each([undefined, "", ":memory:"])("%j is refused as a path, since its claims would not last", (path) => {
@@ -103,7 +119,7 @@ test.each([undefined, "", ":memory:"])("%j is refused as a path, since its claim
 test.skipIf(process.platform === "win32")("only their owner can read the files", async () => {
   const file = newFile();
   await sqliteStore(file).claim(end("a"));
-  for (const path of [file, `${file}-wal`]) expect(statSync(path).mode & 0o777).toBe(0o600);
+  for (const path of [file, `${file}-lock`]) expect(statSync(path).mode & 0o777).toBe(0o600);
 });
 
 test("pruned arguments leave the file, and it grows by little more than a claim per call", async () => {
@@ -112,7 +128,7 @@ test("pruned arguments leave the file, and it grows by little more than a claim 
   const sizeAfter = async (rounds: number) => {
     for (let round = 0; round < rounds; round++) {
       const ids = Array.from({ length: 200 }, () => crypto.randomUUID());
-      await Promise.all(ids.map((id) => store.claim({ id, slot: "proposal", value: "hunter2 ".repeat(200) })));
+      await Promise.all(ids.map((id) => store.claim({ id, slots: { proposal: "hunter2 ".repeat(200) } })));
       await Promise.all(ids.map((id) => store.claim({ ...end(id), listing: { indexes: ["finished"], at: 1 } })));
       await store.prune("finished", 2);
     }
@@ -121,15 +137,15 @@ test("pruned arguments leave the file, and it grows by little more than a claim 
   };
   const before = await sizeAfter(2);
   expect(((await sizeAfter(10)) - before) / 2000).toBeLessThan(200);
-  expect(statSync(`${file}-wal`, { throwIfNoEntry: false })?.size ?? 0).toBe(0);
   expect(readFileSync(file).includes("hunter2")).toBe(false);
 });
 
 test("a read that failed is not answered to the next caller", async () => {
-  const { store, connection } = await openWithConnection(newFile());
+  const file = newFile();
+  const [store, connection] = [sqliteStore(file), new Database(file)];
   await Promise.all([store.claim(end("a", "of a")), store.claim(end("b", "of b")), store.read("a")]);
-  connection.exec("ALTER TABLE countersign_calls RENAME TO away");
+  connection.exec("ALTER TABLE countersign_slots RENAME TO away");
   await expect(store.read("a")).rejects.toThrow("no such table");
-  connection.exec("ALTER TABLE away RENAME TO countersign_calls");
-  expect((await store.read("b")).end).toBe("of b");
+  connection.exec("ALTER TABLE away RENAME TO countersign_slots");
+  expect((await store.read("b")).slots.end).toBe("of b");
 });
