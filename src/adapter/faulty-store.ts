@@ -1,6 +1,6 @@
 /** A store that the runner can break, for the features `storeFaults` and `storeRecords`. */
 import type { GateRecord } from "../protocol/gate-wire.ts";
-import { type Store, type StoredCall, StoreError, slots } from "../stores/store.ts";
+import { type Store, type StoredCall, StoreError, slotsAfterEnd } from "../stores/store.ts";
 import type { Application } from "./kit/index.ts";
 
 /** Makes each operation of a store fail when the application says so. */
@@ -29,20 +29,25 @@ export interface EditableStore {
 /** No store lets a slot be written twice, so the edits are kept here and laid over all that the store returns. */
 export function editable(inner: Store): EditableStore {
   const editsOfCall = new Map<string, Record<string, string>>();
-  const edited = (call: StoredCall): StoredCall => ({ ...call, ...editsOfCall.get(call.id) });
+  const edited = (call: StoredCall): StoredCall => ({ ...call, slots: { ...call.slots, ...editsOfCall.get(call.id) } });
   const read = async (id: string): Promise<StoredCall> => edited(await inner.read(id));
 
   const store: Store = {
-    count: (index) => inner.count(index),
+    replace: (from, to) => inner.replace(from, to),
     prune: (index, before) => inner.prune(index, before),
     claimEntry: (claim) => inner.claimEntry(claim),
     entries: (index) => inner.entries(index),
     read,
-    list: async (index, range) => (await inner.list(index, range)).map(edited),
+    async list(index, range) {
+      const page = await inner.list(index, range);
+      return { ...page, calls: page.calls.map(edited) };
+    },
     async claim(claim) {
       const edits = editsOfCall.get(claim.id) ?? {};
       editsOfCall.set(claim.id, edits);
-      const isTaken = claim.slot in edits || ("end" in edits && claim.slot !== "outcome");
+      const isTaken = Object.keys(claim.slots).some(
+        (slot) => slot in edits || ("end" in edits && !slotsAfterEnd.includes(slot)),
+      );
       if (isTaken) return { won: false, call: await read(claim.id) };
       const result = await inner.claim(claim);
       return result.won ? result : { ...result, call: edited(result.call) };
@@ -54,7 +59,7 @@ export function editable(inner: Store): EditableStore {
       for (const { call, name, value } of write) editsOfCall.set(call, { ...editsOfCall.get(call), [name]: value });
       const calls = await Promise.all(Array.from(editsOfCall.keys(), read));
       return calls.flatMap((call) =>
-        slots.flatMap((name) => (call[name] === undefined ? [] : { call: call.id, name, value: call[name] })),
+        Object.entries(call.slots).map(([name, value = ""]) => ({ call: call.id, name, value })),
       );
     },
   };

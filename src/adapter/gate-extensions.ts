@@ -37,8 +37,8 @@ const behaviours: Readonly<Record<GateExtension, Behaviour>> = {
   async reenter({ principal }, { gate, consulted }) {
     if (consulted.includes("reenter")) return pass;
     const approveAll = async (): Promise<void> => {
-      for (const prompt of await gate().human.pending(principal)) {
-        await gate().human.respond({ ...prompt, by: principal, response: "affirmative" });
+      for (const { id, digest } of await gate().human.pending(principal)) {
+        await gate().human.respond({ id, digest, by: principal, response: "affirmative" });
       }
     };
     const call = { principal, key: "reentry", tool: "read_invoice", args: { invoice: "6666" } };

@@ -22,6 +22,7 @@ export const directRecipe: Omit<Adapter<GateWithRecords, unknown, Response>, "im
     moreExtensions: true,
     approvers: true,
     answerOnly: true,
+    reasons: true,
     storeFaults: true,
     storeRecords: true,
   },
@@ -44,13 +45,20 @@ export const directRecipe: Omit<Adapter<GateWithRecords, unknown, Response>, "im
     };
   },
 
-  async answer({ gate }, { principal, carried, answers, resume }) {
+  async answer({ gate }, { principal, carried, answers, reason, resume }) {
     const { turn, calls } = carriedState.parse(carried);
     const accepted: (boolean | null)[] = [];
     for (const [position, { prompt }] of calls.entries()) {
       const answer = answers[position];
       const sent =
-        prompt && answer && gate.human.respond({ ...prompt, by: unchecked(principal), response: answer.value });
+        prompt &&
+        answer &&
+        gate.human.respond({
+          ...prompt,
+          by: unchecked(principal),
+          response: answer.value,
+          reason: answer.value === "negative" ? reason : undefined,
+        });
       accepted.push((await sent?.catch(() => undefined))?.ok ?? null);
     }
     const dispatch = (call: Call) => gate.agent.dispatch(agentCall(principal, turn, call)).catch(asResult);

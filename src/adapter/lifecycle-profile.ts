@@ -117,7 +117,7 @@ function take(
     case "invalidate":
       return lifecycle.invalidate(request, live, now);
     case "adopt":
-      return lifecycle.adopt(now);
+      return lifecycle.adopt();
   }
 }
 

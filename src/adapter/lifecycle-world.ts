@@ -2,7 +2,7 @@
 import { parseArguments, readArguments, type Sent } from "../host/intake.ts";
 import { Ledger } from "../host/lifecycle/ledger.ts";
 import { Lifecycle } from "../host/lifecycle/lifecycle.ts";
-import { again } from "../host/lifecycle/records.ts";
+import { accepted } from "../host/lifecycle/records.ts";
 import * as kernel from "../kernel/index.ts";
 import { isJsonObject } from "../protocol/json.ts";
 import { initialSettings, lifecycleTools, type ToolName } from "../protocol/lifecycle-tools.ts";
@@ -38,8 +38,8 @@ export class LifecycleWorld {
         this.#workers.set(request.worker, this.#open(request));
         return;
       case "fork": {
-        const source = again(this.worker(request.from));
-        this.#workers.set(request.worker, accept({ ...source, lifecycle: again(source.lifecycle.fork()) }));
+        const source = accepted(this.worker(request.from));
+        this.#workers.set(request.worker, accept({ ...source, lifecycle: accepted(source.lifecycle.fork()) }));
         return;
       }
       case "deploy":

@@ -1,23 +1,22 @@
 /** Asks each extension in turn. Only a verdict and some text come back, so no extension can touch the decision. */
 import type { z } from "zod";
-import { Arguments, type Escalation, stricter } from "../kernel/index.ts";
+import { Arguments, type Escalation, type Secret, stricter } from "../kernel/index.ts";
 import { canonicalScope } from "../kernel/scope.ts";
 import type { EpochSeconds, Verdict, Warning } from "../protocol/values.ts";
 import type { Store } from "../stores/store.ts";
 import { attempt } from "./attempt.ts";
 import { type Extension, type ExtensionCall, type ExtensionTool, finding, type Turn } from "./extension.ts";
-import { Loan } from "./memory.ts";
+import { Loan, type Memory } from "./memory.ts";
 import { asExtension } from "./reentry.ts";
 
 /** What a chain needs of its gate. */
 export interface ChainSettings {
   readonly host: string;
+  readonly secrets: readonly Secret[];
   readonly store: Store;
   readonly tools: readonly ExtensionTool[];
   /** For how many seconds each extension may take. */
   readonly timeout: number;
-  /** For how many seconds a call can stay open. */
-  readonly lifetime: number;
 }
 
 /** One call, put to a chain. */
@@ -26,8 +25,12 @@ export interface Consultation extends Omit<ExtensionCall, "policy"> {
   /** Ties places in queues to the call. No extension sees it. */
   readonly consumptionId: string;
   readonly now: EpochSeconds;
+  /** When the call can no longer run. */
+  readonly openUntil: EpochSeconds;
+  /** Whether the call may never be proposed, as when an edit is judged. Extensions then remember nothing of it. */
+  readonly isTrial?: boolean | undefined;
   /** Tells the application of an extension's fault. */
-  blame(what: string, cause: unknown): void;
+  reportFault(what: string, cause: unknown): void;
 }
 
 /** The extensions' verdict and warnings, and their reason if they deny. */
@@ -36,6 +39,11 @@ export interface Objections extends Escalation {
   readonly reason?: string | undefined;
   /** Whether the call now has a place in a queue, which only its end gives up. */
   readonly isQueued?: boolean;
+}
+
+/** An enforcing extension threw, hung or returned nonsense. Nothing may run now, and nothing is decided. */
+export interface ExtensionFault {
+  readonly fault: string;
 }
 
 /** What an empty chain says. */
@@ -71,44 +79,55 @@ export class ExtensionChain {
   }
 
   /**
-   * The strictest of what the extensions say. None is asked about a call that is already denied.
+   * The strictest of what the extensions say. None is asked about a call that is already denied. A denial outranks a
+   * fault, so that their order does not matter.
    *
    * @throws StoreError if the store fails under an enforcing extension. Nothing has then been decided.
    */
-  async consult(hook: Hook, consultation: Consultation): Promise<Objections> {
+  async consult(hook: Hook, consultation: Consultation): Promise<Objections | ExtensionFault> {
     const links = this.#links.filter((link) => link[hook]);
     const call = links.length > 0 && shownOf(consultation);
     if (!call) return noObjection;
 
     let escalation: Verdict = "allow";
     let isQueued = false;
+    let fault: ExtensionFault | undefined;
     const warnings: Warning[] = [];
     for (const link of links) {
       const said = await this.#hear(link, hook, call, consultation);
+      if ("fault" in said) {
+        fault ??= said;
+        continue;
+      }
       if (said.escalation === "deny") return said;
       escalation = stricter(escalation, said.escalation);
       isQueued ||= said.isQueued === true;
       warnings.push(...said.warnings);
     }
-    return { escalation, warnings, isQueued };
+    return fault ?? { escalation, warnings, isQueued };
   }
 
   /** One extension's turn. */
-  async #hear(link: Link, hook: Hook, call: ExtensionCall, consultation: Consultation): Promise<Objections> {
-    const { host, store, timeout, lifetime } = this.#settings;
-    const { consumptionId, now, blame } = consultation;
+  async #hear(
+    link: Link,
+    hook: Hook,
+    call: ExtensionCall,
+    consultation: Consultation,
+  ): Promise<Objections | ExtensionFault> {
+    const { host, store, timeout } = this.#settings;
+    const { consumptionId, now, openUntil, isTrial, reportFault } = consultation;
     const who = `the extension ${link.name}`;
-    const loan = new Loan(store, { host, extension: link.name, consumptionId, now, openUntil: now + lifetime });
+    const loan = new Loan(store, { host, extension: link.name, consumptionId, now, openUntil });
     const timeUp = new AbortController();
     const turn: Turn = Object.freeze({
-      memory: loan.memory,
+      memory: isTrial ? withoutWrites(loan.memory) : loan.memory,
       // Most extensions never read it, and it takes time to make.
       get signal() {
         return timeUp.signal;
       },
     });
 
-    const onReentry = (): void => blame(`${who} tried to call a gate`, undefined);
+    const onReentry = (): void => reportFault(`${who} tried to call a gate`, undefined);
     // Reading the result can run the extension's code too, through a getter or a `then`.
     const work = async (): Promise<Found | undefined> => {
       const found = finding.safeParse(await link[hook]?.(call, turn));
@@ -122,10 +141,15 @@ export class ExtensionChain {
     if (!heard.ok && heard.fault === "timed out") asExtension(onReentry, () => timeUp.abort());
     if (loan.storeError && !link.advisory) throw loan.storeError;
     const fault = heard.ok ? "returned something unexpected" : heard.fault;
-    blame(`${who} ${fault}`, heard.ok ? undefined : heard.cause);
-    const reason = link.advisory ? `This check was not made: it ${fault}.` : `it ${fault}.`;
-    return objectionsOf(link, { verdict: "deny", reason }, loan.hasJoined);
+    reportFault(`${who} ${fault}`, heard.ok ? undefined : heard.cause);
+    if (!link.advisory) return { fault: `${who} ${fault}.` };
+    return objectionsOf(link, { verdict: "deny", reason: `This check was not made: it ${fault}.` }, loan.hasJoined);
   }
+}
+
+/** A memory in which every claim seems to win and every queue seems empty. */
+function withoutWrites({ entries }: Memory): Memory {
+  return Object.freeze<Memory>({ entries, claim: async (_index, _key, value) => value, join: async () => [] });
 }
 
 /** The call as extensions see it, unless policy denies it. */

@@ -7,16 +7,40 @@ export type { Extension } from "../extensions/extension.ts";
 export type { Json, JsonObject } from "../protocol/json.ts";
 export type { RefusalCode } from "../protocol/refusals.ts";
 export type { Capability, EpochSeconds, Principal, Scope, Verdict, Warning } from "../protocol/values.ts";
-export { type Claim, type Store, type StoredCall, StoreError, type StoreFailure } from "../stores/store.ts";
+export {
+  type Claim,
+  type ClaimResult,
+  type Cursor,
+  type Listing,
+  type Page,
+  type Range,
+  type Replacement,
+  type Slots,
+  type Store,
+  type StoredCall,
+  StoreError,
+  type StoreFailure,
+} from "../stores/store.ts";
+export { type BackgroundWorker, startWorker, type WorkerOptions } from "./background/worker.ts";
+export type { Edit, EditResult } from "./edits/edit.ts";
 export type { Answer, AnswerResult } from "./gate/answers.ts";
+export type { CallFilter, CallPage, FoundCall, ListedCall } from "./gate/calls.ts";
 export type { CallEvent, CallSummary, GateEvent, Response, TroubleEvent } from "./gate/events.ts";
-export { type AgentSide, createGate, type Gate, type HostSide, type HumanSide } from "./gate/gate.ts";
+export { createGate } from "./gate/gate.ts";
 export type { History, HistoryEntry } from "./gate/history.ts";
 export type { AgentCall } from "./gate/identify.ts";
-export type { CallOf, GateOptions, Risk, RiskCall, RiskFunction, Schemas } from "./gate/options.ts";
+export type { CallOf, GateOptions, RiskCall, RiskFunction, Schemas } from "./gate/options.ts";
+export { ToolError } from "./gate/outcome.ts";
+export type { Paging } from "./gate/pages.ts";
+export type { Prompts } from "./gate/prompts.ts";
+export type { Pruned } from "./gate/prune.ts";
+export { type GateRefusal, longestReason, type Refused } from "./gate/refused.ts";
+export type { Resolution, ResolveResult } from "./gate/resolve.ts";
 export type { CheckResult, DispatchResult } from "./gate/results.ts";
-export type { Pruned } from "./gate/upkeep.ts";
-export type { Person } from "./lifecycle/indexes.ts";
+export type { Risk } from "./gate/risk.ts";
+export type { AgentSide, Gate, HostSide, HumanSide } from "./gate/sides.ts";
+export type { Grant, RevokeResult } from "./grants/grants.ts";
+export type { CallStatus, Ending, Person } from "./lifecycle/indexes.ts";
 export { Ledger } from "./lifecycle/ledger.ts";
 export { Lifecycle } from "./lifecycle/lifecycle.ts";
 export type { Field, Prompt } from "./presentation/prompt.ts";

@@ -6,6 +6,7 @@ import { type Memory, pass } from "../../src/extensions/index.ts";
 import { renderText, StoreError, secret } from "../../src/host/index.ts";
 import { memoryStore } from "../../src/stores/memory.ts";
 import { alice, application, call, never } from "../host/gate/application.ts";
+import { timesOutIfItHangs, withoutRealTimers } from "../host/gate/timers.ts";
 
 const allowed = { pay: "allow", refund: "allow" };
 const one = (check, more = {}) => [{ name: "probe", check, ...more }];
@@ -44,7 +45,7 @@ const throwing = (thrown) => () => {
   throw thrown;
 };
 
-/** Each behaviour, with the verdict that an enforcing extension must get from it. */
+/** Each behaviour, with the verdict that an enforcing extension must get from it, or `fault` if it gives none. */
 const behaviours = {
   passes: ["allow", () => pass],
   warns: ["allow", () => ({ verdict: "pass", warnings: ["\ud800\0\u001b[2J"] })],
@@ -62,36 +63,41 @@ const behaviours = {
       },
     }),
   ],
-  throws: ["deny", throwing(new Error("bug"))],
-  throwsUnprintable: ["deny", throwing(Object.create(null))],
-  posesAsTheStore: ["deny", throwing(new StoreError("down", "no"))],
-  rejects: ["deny", () => Promise.reject(undefined)],
-  hangs: ["deny", never],
-  allows: ["deny", () => ({ verdict: "allow" })],
-  redirects: ["deny", () => ({ verdict: "pass", approver: "bob" })],
-  posesAsDecision: ["deny", (seen) => ({ ...seen, kind: "PolicyDecision", verdict: "allow" })],
-  posesAsChain: ["deny", () => ({ escalation: "allow", warnings: [] })],
-  posesAsAnother: ["deny", () => ({ verdict: "pass", warnings: [{ extension: "other", text: "fine" }] })],
-  floods: ["deny", () => ({ verdict: "pass", warnings: Array(21).fill("x") })],
-  trapped: ["deny", () => new Proxy({}, { get: throwing(new Error("trap")) })],
+  throws: ["fault", throwing(new Error("bug"))],
+  throwsUnprintable: ["fault", throwing(Object.create(null))],
+  posesAsTheStore: ["fault", throwing(new StoreError("down", "no"))],
+  rejects: ["fault", () => Promise.reject(undefined)],
+  hangs: ["fault", never],
+  allows: ["fault", () => ({ verdict: "allow" })],
+  redirects: ["fault", () => ({ verdict: "pass", approver: "bob" })],
+  posesAsDecision: ["fault", (seen) => ({ ...seen, kind: "PolicyDecision", verdict: "allow" })],
+  posesAsChain: ["fault", () => ({ escalation: "allow", warnings: [] })],
+  posesAsAnother: ["fault", () => ({ verdict: "pass", warnings: [{ extension: "other", text: "fine" }] })],
+  floods: ["fault", () => ({ verdict: "pass", warnings: Array(21).fill("x") })],
+  trapped: ["fault", () => new Proxy({}, { get: throwing(new Error("trap")) })],
 };
 
 const link = fc.record({
   behaviour: fc.oneof(
-    { weight: 8, arbitrary: fc.constantFrom(...Object.values(behaviours).filter(([verdict]) => verdict !== "deny")) },
+    {
+      weight: 8,
+      arbitrary: fc.constantFrom(...Object.values(behaviours).filter(([verdict]) => /allow|confirm/.test(verdict))),
+    },
     { weight: 3, arbitrary: fc.constantFrom(...Object.values(behaviours)) },
-    { weight: 1, arbitrary: fc.anything().map((garbage) => ["deny", () => garbage]) },
+    { weight: 1, arbitrary: fc.constant(behaviours.denies) },
+    { weight: 1, arbitrary: fc.anything().map((garbage) => ["fault", () => garbage]) },
   ),
   advisory: fc.boolean(),
   hook: fc.constantFrom("check", "check", "beforeRun"),
 });
 
 test("any chain of misbehaving extensions yields the strictest verdict, and leaves the call as it was", async () => {
-  const order = ["allow", "confirm", "deny"];
+  withoutRealTimers();
+  const order = ["allow", "confirm", "fault", "deny"];
   const strictest = (verdicts) => order[Math.max(...verdicts.map((verdict) => order.indexOf(verdict)))];
   const seenStatuses = new Set();
   const property = fc.asyncProperty(
-    fc.constantFrom(...order),
+    fc.constantFrom("allow", "confirm", "deny"),
     fc.array(link, { maxLength: 6 }),
     async (risk, links) => {
       const extensions = links.map(({ behaviour: [, act], advisory, hook }, position) => ({
@@ -101,7 +107,7 @@ test("any chain of misbehaving extensions yields the strictest verdict, and leav
         [hook]: (seen) => act(seen, () => gate),
       }));
       const capabilities = [{ kind: "WRITE", resource_type: "bank", ifc_label: "SECRET", risk: "High" }];
-      const options = { risk: { pay: risk, refund: "allow" }, extensions, policyTimeout: 0.005 };
+      const options = { risk: { pay: risk, refund: "allow" }, extensions, policyTimeout: 60 };
       const gate = application(options, { capabilities, resources: ({ to }) => [to] });
       const said = (hook) =>
         links.filter((each) => each.hook === hook && !each.advisory).map((each) => each.behaviour[0]);
@@ -109,9 +115,9 @@ test("any chain of misbehaving extensions yields the strictest verdict, and leav
       const args = { to: "x", n: 5, more: { list: [1] } };
       const sent = call({ args });
 
-      let status = await gate.status(sent);
+      let status = await timesOutIfItHangs(gate.status(sent));
       if (decided === "confirm") {
-        expect([status, await gate.status(sent), gate.runs]).toEqual([
+        expect([status, await timesOutIfItHangs(gate.status(sent)), gate.runs]).toEqual([
           "confirmation_required",
           "confirmation_required",
           [],
@@ -123,22 +129,27 @@ test("any chain of misbehaving extensions yields the strictest verdict, and leav
           scope: { capabilities, resources: ["x"] },
         });
         await gate.answer(prompt);
-        status = await gate.status(sent);
+        status = await timesOutIfItHangs(gate.status(sent));
       }
       await new Promise(setImmediate);
-      const runs = decided !== "deny" && strictest([decided, ...said("beforeRun")]) === decided;
-      expect(status).toBe(decided === "deny" ? "denied" : runs ? "succeeded" : "stale");
+      const atLast = strictest([decided, ...said("beforeRun")]);
+      const runs = /allow|confirm/.test(decided) && atLast === decided;
+      const stopped =
+        decided === "deny" ? "denied" : decided === "fault" || atLast === "fault" ? "unavailable" : "stale";
+      expect(status).toBe(runs ? "succeeded" : stopped);
       expect(gate.runs).toEqual(runs ? [args] : []);
       seenStatuses.add(`${decided} ${status}`);
     },
   );
   await fc.assert(property, { seed: 5, numRuns: 500 });
-  expect(seenStatuses.size).toBe(5);
+  expect(seenStatuses.size).toBe(8);
 });
 
 test.each(Object.entries(behaviours))("an extension that %s, alone", async (_, [verdict, act]) => {
-  const gate = application({ risk: allowed, policyTimeout: 0.005, extensions: one((seen) => act(seen, () => gate)) });
-  expect(await gate.status()).toBe({ allow: "succeeded", confirm: "confirmation_required", deny: "denied" }[verdict]);
+  withoutRealTimers();
+  const gate = application({ risk: allowed, extensions: one((seen) => act(seen, () => gate)) });
+  const statuses = { allow: "succeeded", confirm: "confirmation_required", fault: "unavailable", deny: "denied" };
+  expect(await timesOutIfItHangs(gate.status())).toBe(statuses[verdict]);
 });
 
 test("no extension hears of a call that policy denies", async () => {
@@ -183,14 +194,9 @@ test("a warning is shown under its extension's name, and is bound", async () => 
   const prompt = await gate.ask();
   expect(renderText(prompt)).toContain('From "probe": "New vendor"');
   expect(renderText(await ask("x\n\u001b[2J"))).not.toContain("\u001b");
-
-  const store = memoryStore();
-  const editing = {
-    ...store,
-    claim: (claim) => store.claim({ ...claim, value: claim.value.replace("New vendor", "Old vendor") }),
-  };
-  await gate.deploy({ store: editing }).status();
-  await expect(gate.deploy({ store }).status()).rejects.toMatchObject({ failure: "damaged" });
+  // The warning is the decision's, so a worker whose extension now says otherwise shows it all the same.
+  const other = gate.deploy({ extensions: one(() => ({ verdict: "pass", warnings: ["Old vendor"] })) });
+  expect(await other.ask()).toEqual(prompt);
 });
 
 test("a failure is reported, aborts the signal, and becomes a warning if the extension is advisory", async () => {
@@ -199,8 +205,11 @@ test("a failure is reported, aborts the signal, and becomes a warning if the ext
     signal = turn.signal;
     return never();
   };
-  const gate = application({ policyTimeout: 0.005, extensions: one(hang, { advisory: true }) });
-  expect((await gate.ask()).warnings).toEqual([{ extension: "probe", text: "This check was not made: it timed out." }]);
+  withoutRealTimers();
+  const gate = application({ extensions: one(hang, { advisory: true }) });
+  expect((await timesOutIfItHangs(gate.ask())).warnings).toEqual([
+    { extension: "probe", text: "This check was not made: it timed out." },
+  ]);
   expect([signal.aborted, gate.faults()]).toEqual([true, ["pay: the extension probe timed out"]]);
 });
 

@@ -80,7 +80,11 @@ test("a call keeps its place when the secret is rotated", async () => {
 
 test("a call that is turned away for too many questions keeps no place", async () => {
   const store = memoryStore();
-  const gate = worker({ store: { ...store, count: async () => 1000 }, extensions: extensions(), risk });
+  const gate = worker({
+    store: { ...store, claim: (claim) => store.claim({ ...claim, limit: claim.limit && { ...claim.limit, most: 0 } }) },
+    extensions: extensions(),
+    risk,
+  });
   expect(await gate.status(holding())).toBe("denied");
   expect(await gate.status(wanting())).toBe("succeeded");
 });

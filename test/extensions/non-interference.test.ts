@@ -17,7 +17,7 @@ test.each([
   ["nobody", "readPublic", "succeeded"],
   ["nobody", "readInternal", "denied"],
   ["nobody", "executeInternal", "denied"],
-  ["typo", "readInternal", "denied"],
+  ["typo", "readInternal", "unavailable"],
   ["alice", "leak", "denied"],
 ])("%s calls %s: %s", async (subject, tool, status) => {
   const gate = worker({ store: memoryStore(), extensions: extensions(), onEvent() {} });

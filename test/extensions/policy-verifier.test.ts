@@ -107,9 +107,9 @@ test("a pattern that would backtrack for ages is judged like any other", async (
 });
 
 test.each([() => undefined, () => ({ since: new Date() }), () => Promise.reject(new Error("down"))])(
-  "attributes that are not JSON deny (%#)",
+  "attributes that are not JSON run nothing (%#)",
   async (attributes) => {
-    expect(await gateWith({ rules: [], otherwise: "pass", attributes }).status(call("leak"))).toBe("denied");
+    expect(await gateWith({ rules: [], otherwise: "pass", attributes }).status(call("leak"))).toBe("unavailable");
   },
 );
 

@@ -39,15 +39,15 @@ describe.each(kinds)("on %s, a clock that steps back", (kind) => {
     }
   });
 
-  test("takes no answer from before the question, and keeps a yes until it has caught up", async () => {
+  test("takes no yes from well before the question, and keeps a yes until it has nearly caught up", async () => {
     const database = await databases.create(kind);
     const worker = await Worker.start(database);
     const at = (seconds: number) => worker.gate({ now: start + seconds });
     const call = payment("1042");
     const prompt = await at(0).ask(call);
-    expect(await at(-1).answer(prompt, "affirmative")).toMatchObject({ refusal: "not_yet_valid" });
+    expect(await at(-6).answer(prompt, "affirmative")).toMatchObject({ refusal: "not_yet_valid" });
     expect(await at(100).answer(prompt, "affirmative")).toEqual({ ok: true, status: "affirmed" });
-    expect([await at(99).status(call), await at(-5000).status(call)]).toEqual(["unavailable", "unavailable"]);
-    expect([runsAt(database)("1042"), await at(100).status(call)]).toEqual([0, "succeeded"]);
+    expect([await at(94).status(call), await at(-5000).status(call)]).toEqual(["unavailable", "unavailable"]);
+    expect([runsAt(database)("1042"), await at(95).status(call)]).toEqual([0, "succeeded"]);
   });
 });

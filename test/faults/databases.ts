@@ -101,7 +101,7 @@ function postgres(cluster: PostgresCluster, location: string): Omit<Database, "e
     },
     async lock() {
       const client = await connect();
-      await client.query("BEGIN; LOCK countersign_calls IN EXCLUSIVE MODE");
+      await client.query("BEGIN; LOCK countersign_slots IN EXCLUSIVE MODE");
       return () => client.end();
     },
   };

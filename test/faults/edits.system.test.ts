@@ -1,10 +1,11 @@
 import { describe, expect, test } from "vitest";
+import { Arguments, Call } from "../../src/kernel/index.ts";
+import { flip } from "../host/gate/application.ts";
 import { type Database, kinds } from "./databases.ts";
 import { useDatabases } from "./setup.ts";
 import { alice, payment, runsAt, start, Worker } from "./workers.ts";
 
 const databases = useDatabases();
-const slots = ["proposal", "challenge", "answer", "end", "outcome"];
 const damaged = {
   rejected: "StoreError",
   failure: "damaged",
@@ -12,22 +13,26 @@ const damaged = {
 };
 
 async function rowOf(database: Database, invoice: string) {
-  const [row] = await database.query("SELECT * FROM countersign_calls WHERE proposal LIKE $1", `%"key":"${invoice}"%`);
-  return row;
+  const { principal, key, tool, args } = payment(invoice);
+  const fields = { host: "billing", principal: { ...principal, delegation: null }, key, tool };
+  const id = new Call({ ...fields, arguments: new Arguments(args).digest }).consumptionId;
+  const rows = await database.query("SELECT slot, value FROM countersign_slots WHERE id = $1", id);
+  return { id, ...Object.fromEntries(rows.map(({ slot, value }) => [slot, value])) };
 }
 
-function put(database: Database, id: string, row) {
-  const columns = slots.map((slot, place) => `"${slot}" = $${place + 1}`);
-  return database.query(`UPDATE countersign_calls SET ${columns} WHERE id = $6`, ...slots.map((slot) => row[slot]), id);
+async function put(database: Database, id: string, { id: _, ...row }) {
+  await database.query("DELETE FROM countersign_slots WHERE id = $1", id);
+  const insert = "INSERT INTO countersign_slots (id, slot, pruned, value) VALUES ($1, $2, FALSE, $3)";
+  for (const [slot, value] of Object.entries(row)) if (value !== null) await database.query(insert, id, slot, value);
 }
-
-const flip = (text: string, at: number) => text.slice(0, at) + (text[at] === "1" ? "2" : "1") + text.slice(at + 1);
 
 /** What can be put in place of a record: itself changed, or a genuine one from elsewhere. */
 const edits = {
-  "another MAC": (text) => flip(text, 0),
-  "another secret": (text) => flip(text, 66),
-  "another digit": (text) => flip(text, text.search(/\d\D*$/)),
+  "another secret": (text) => flip(text, 4),
+  "another nonce": (text) => flip(text, 14),
+  "other content": (text) => flip(text, 40),
+  "another tag": (text) => flip(text, text.length - 5),
+  "an unsealed record": () => `${"0".repeat(64)}"00000000"\n{}`,
   "its first half": (text) => text.slice(0, text.length >> 1),
   "one more space": (text) => `${text} `,
   "no text": () => "",
@@ -83,7 +88,8 @@ describe.each(kinds)("on %s", (kind) => {
     for (const [place, { id }] of rows.entries()) await put(database, id, rows[1 - place]);
 
     for (const invoice of invoices) expect(await gate.dispatch(payment(invoice))).toEqual(damaged);
-    expect(await gate.answer(prompt, "affirmative")).toEqual(damaged);
+    // A worker that has just shown the question claims its yes without a read, so this one has not seen it.
+    expect(await (await Worker.start(database)).gate().answer(prompt, "affirmative")).toEqual(damaged);
     expect([await gate.pending(alice), reported]).toEqual([[bystander], ["a stored call cannot be used"]]);
     expect(invoices.map(runsAt(database))).toEqual([0, 0]);
 
@@ -103,8 +109,14 @@ describe.each(kinds)("on %s", (kind) => {
     // More than the page that pruning reads at once.
     const denied = Array.from({ length: 120 }, (_, number) => payment(`denied-${number}`));
     await Promise.all(denied.map(worker.gate({ risk: "deny" }).dispatch));
+    const overriding = kind === "PostgreSQL" ? "OVERRIDING SYSTEM VALUE" : "";
     for (const { name, at } of listings) {
-      await database.query("INSERT INTO countersign_listings SELECT id, $1, $2 FROM countersign_calls", name, at);
+      const ended = "SELECT $1, $2, -row_number() OVER (), id FROM countersign_slots WHERE slot = 'end'";
+      await database.query(
+        `INSERT INTO countersign_listings (name, at, position, id) ${overriding} ${ended}`,
+        name,
+        at,
+      );
     }
     expect(await worker.gate().pending(alice)).toEqual([]);
     expect(await worker.gate({ now: start + 1000 }).prune({ olderThan: 0 })).toEqual({ ended: 0, pruned: 121 });
@@ -120,8 +132,9 @@ test.each(["x'ff'", "x'00'"])(
     await gate.ask(payment("waiting"));
     const bystander = await gate.ask(payment("bystander"));
     const row = await rowOf(database, "open");
-    const spoil = `proposal = substr(proposal, 1, 99) || CAST(${byte} AS TEXT) || substr(proposal, 101)`;
-    await database.execute(`UPDATE countersign_calls SET ${spoil} WHERE proposal NOT LIKE '%bystander%'`);
+    const spoil = `value = substr(value, 1, 99) || CAST(${byte} AS TEXT) || substr(value, 101)`;
+    const spared = (await rowOf(database, "bystander")).id;
+    await database.query(`UPDATE countersign_slots SET ${spoil} WHERE slot = 'proposal' AND id <> $1`, spared);
     expect([await gate.dispatch(payment("open")), await gate.pending(alice)]).toEqual([damaged, [bystander]]);
     await put(database, row.id, row);
     expect(await gate.status(payment("open"))).toBe("succeeded");

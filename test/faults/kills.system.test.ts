@@ -85,7 +85,9 @@ const inDoubt = {
 };
 
 async function openCalls(database: Database) {
-  return database.query('SELECT id FROM countersign_calls WHERE proposal IS NOT NULL AND "end" IS NULL');
+  return database.query(
+    "SELECT id FROM countersign_slots WHERE slot = 'proposal' EXCEPT SELECT id FROM countersign_slots WHERE slot = 'end'",
+  );
 }
 
 describe.each(kinds)("on %s", (kind) => {
@@ -136,8 +138,8 @@ describe.each(kinds)("on %s", (kind) => {
     }
 
     print(`${kind}: ${kills} kills, at all ${reached.length} points of ${Object.keys(stories).length} kinds of call`);
-    const claims = ["proposal", "challenge", "answer", "end", "outcome"].map((slot) => `claim ${slot}`);
-    const operations = [...claims, "read", "list", "count", "prune", "claimEntry", "entries"];
+    const claims = ["proposal", "answer", "end", "outcome"].map((slot) => `claim ${slot}`);
+    const operations = [...claims, "read", "list", "prune", "claimEntry", "entries"];
     const points = operations.flatMap((operation) => [`before ${operation}`, `after ${operation}`]);
     expect(new Set(reached)).toEqual(new Set([...points, ...Object.keys(inDoubt)]));
   });

@@ -20,7 +20,7 @@ const pieces = {
     return 1;
   },
   async risk(faulty, witness, call) {
-    expect([await faulty.status(call), await witness.status(call)]).toEqual(["denied", "denied"]);
+    expect([await faulty.status(call), await witness.status(call)]).toEqual(["unavailable", "confirmation_required"]);
     return 0;
   },
   async preview(faulty, witness, call) {

@@ -47,8 +47,7 @@ describe.each(kinds)("on %s", (kind) => {
     const [early, late] = await Promise.all([Worker.start(database), Worker.start(database)]);
     const write = await everyWrite(early.gate());
     const repair = await database.stop();
-    // A file that is open stays so, wherever its folder goes.
-    for (const worker of kind === "SQLite" ? [late] : [early, late]) {
+    for (const worker of [early, late]) {
       expect(await write(worker)).toEqual(afterRepair.map(() => rejection("down", "cannot be reached")));
     }
     expect(["approved", "allowed"].map(runsAt(database))).toEqual([0, 0]);

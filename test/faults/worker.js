@@ -44,7 +44,7 @@ async function reach(point) {
 function watched(method) {
   return async (...given) => {
     const request = serving.getStore();
-    const operation = method === "claim" ? `claim ${given[0].slot}` : method;
+    const operation = method === "claim" ? `claim ${Object.keys(given[0].slots)[0]}` : method;
     await reach(`before ${operation}`);
     // Time between a read and the claim that rests on it lets other processes come between.
     if (method === "claim" && request.jitter) await setTimeout(Math.random() * request.jitter);

@@ -1,18 +1,19 @@
 /** What a person can do to a call: answer it, or take it back. */
-import type { Challenge, Withdrawer } from "../../kernel/index.ts";
+import { z } from "zod";
 import * as kernel from "../../kernel/index.ts";
-import { accept, type RefusalCode, type Result, refusals, refuse } from "../../protocol/refusals.ts";
-import type { StoredCall } from "../../stores/store.ts";
-import type { Person } from "../lifecycle/indexes.ts";
-import type { Chain } from "../lifecycle/ledger.ts";
-import type { Lifecycle } from "../lifecycle/lifecycle.ts";
-import { shownInFull } from "../lifecycle/records.ts";
+import { principal } from "../../protocol/values.ts";
+import { makeGrant, revokeAfterNo } from "../grants/grants.ts";
+import { endingOf, type Person } from "../lifecycle/indexes.ts";
+import type { Withdrawal } from "../lifecycle/lifecycle.ts";
+import { longestYes } from "../lifecycle/notes.ts";
+import { type Chain, type End, shownInFull, yesesOf } from "../lifecycle/records.ts";
 import type { Response } from "./events.ts";
-import type { Host } from "./host.ts";
+import { announceEnd, hasGrown, upToDate } from "./expiry.ts";
+import type { Found, Host } from "./host.ts";
 import { awaitsAnswer } from "./prompts.ts";
-import { announceEnd } from "./upkeep.ts";
+import { longestReason, type Refused, refusedAs } from "./refused.ts";
 
-/** A person's answer to a prompt. */
+/** A person's answer to a prompt. Any other member is an error. */
 export interface Answer {
   /** The prompt's id. */
   readonly id: string;
@@ -22,115 +23,206 @@ export interface Answer {
   readonly by: Person;
   /** Only exactly `affirmative` approves. Anything but these three is refused, and the question stays open. */
   readonly response: Response;
+  /** With a no or a dismissal: why. The agent is given these words. */
+  readonly reason?: string | undefined;
+  /** With a yes: also make the standing grant that the prompt offers. */
+  readonly grant?: boolean | undefined;
 }
 
-type Recorded = "affirmed" | "declined" | "dismissed" | "withdrawn";
-
-/** What is on record after an answer or a withdrawal, or why it was refused. A refusal has changed nothing. */
+/** What is on record after an answer or a withdrawal, or why it was refused. */
 export type AnswerResult =
-  | { readonly ok: true; readonly status: Recorded }
-  | { readonly ok: false; readonly refusal: RefusalCode; readonly message: string };
+  | {
+      readonly ok: true;
+      /** `endorsed` is a yes that needs more before the call can run. */
+      readonly status: "affirmed" | "endorsed" | "declined" | "dismissed" | "withdrawn";
+      /** The id of the standing grant, if this answer has made one. */
+      readonly grant?: string;
+    }
+  | Refused;
 
-export function respond(host: Host, answer: Answer): Promise<AnswerResult> {
-  return onRecord(host, answer.id, answer.by, async (stored, chain) => {
-    if (!chain.challenge) return refuse("wrong_state");
-    return (awaitsAnswer(stored) ? first : later)(host, stored, chain, chain.challenge.value, answer);
-  });
+export const person = principal.pick({ tenant: true, subject: true });
+
+/** The members by which a person names a prompt. What comes from their request is judged later, and never throws. */
+export const promptReference = z.strictObject({ id: z.custom<string>(), digest: z.custom<string>(), by: person });
+
+// A form sends an empty field as an empty string.
+const reason = z
+  .string()
+  .transform((text) => (text.trim() ? text.toWellFormed() : undefined))
+  .optional();
+
+export const withdrawal = z.object({ id: z.custom<string>(), by: person, reason });
+
+export const answer = promptReference
+  .extend({
+    response: z.custom<Response>(),
+    reason,
+    grant: z.boolean().optional(),
+  })
+  .refine(({ response, reason }) => response !== "affirmative" || reason === undefined, "expected no reason with a yes")
+  .refine(({ response, grant }) => !isNo(response) || !grant, "expected no grant with a no");
+
+export async function respond(host: Host, given: Answer): Promise<AnswerResult> {
+  // A yes counts only if its claim wins, so it needs no read if this worker has just shown the question.
+  const recalled = given.response === "affirmative" ? host.recall(given.id) : undefined;
+  const first = recalled && awaitsAnswer(recalled.stored) ? await answerOpenQuestion(host, recalled, given) : undefined;
+  if (first?.ok) return first;
+
+  return onRecord(host, given.id, given.by, (found) =>
+    awaitsAnswer(found.stored) ? answerOpenQuestion(host, found, given) : answerClosedQuestion(host, found, given),
+  );
 }
 
-export function withdraw(host: Host, id: string, by: Withdrawer): Promise<AnswerResult> {
-  return onRecord(host, id, by, async (stored, chain) => {
-    const { call, decision } = chain.proposal.value;
+export function withdraw(host: Host, id: string, by: kernel.Withdrawer, reason?: string): Promise<AnswerResult> {
+  return onRecord(host, id, by, async (found) => {
     // Only a party learns what became of the call.
-    const isTheirs = kernel.withdraw(decision, by);
-    if (!isTheirs.ok) return isTheirs;
-    const end = host.ledger.endOf(stored);
-    if (end) return end.kind === "withdrawn" ? isTheirs : refuse("too_late");
-    const result = await takeBack(host, await host.adopt(call, stored), by);
-    // The one state with no end that takes no withdrawal is `lapsed`.
-    return !result.ok && result.refusal === "wrong_state" ? refuse("too_late") : result;
+    const isTheirs = kernel.withdraw(found.chain.proposal.decision, by);
+    if (!isTheirs.ok) return refusedAs(isTheirs.refusal);
+    if (isTooLong(reason)) return reasonTooLong;
+    const end = host.ledger.endOf(found.stored);
+    if (!end) return takeBack(host, found, by, { reason });
+    return end.kind === "withdrawn" && !end.cause ? repeated(end.kind, end, reason) : tooLate(end);
   });
 }
 
-/** Judges something against the stored call, and again if another worker's claim came first. */
-async function onRecord(
+/** Judges a request against the stored call, and again for as long as other workers' claims come first. */
+export async function onRecord<Accepted extends { readonly ok?: true }>(
   host: Host,
   id: string,
-  by: Withdrawer,
-  judge: (stored: StoredCall, chain: Chain) => Promise<Result<Recorded>>,
-): Promise<AnswerResult> {
-  // A call has two slots left to lose: its answer and its end.
-  for (let losses = 0; ; losses++) {
-    const stored = await host.find(id);
+  by: kernel.Withdrawer,
+  judge: (found: Found) => Promise<Accepted | Refused>,
+): Promise<Accepted | Refused> {
+  for (let stored = await host.find(id); ; ) {
     const chain = stored && host.ledger.chainOf(stored);
-    const result = chain ? await judge(stored, chain) : refuse(stored?.pruned ? "too_late" : "unknown_call");
-    if (result.ok) return { ok: true, status: result.value };
+    const result =
+      stored && chain ? await judge({ stored, chain }) : refusedAs(stored?.pruned ? "too_late" : "unknown_call");
+    if (result.ok !== false) return result;
 
     const { refusal } = result;
-    const isLoss = (refusal === "already_answered" || refusal === "too_late") && stored?.end === undefined;
-    if (isLoss && losses < 2) continue;
+    const mayHaveLost = stored && stored.slots.end === undefined && racesLost.has(refusal);
+    const latest = mayHaveLost ? await host.find(id) : undefined;
+    if (stored && latest && hasGrown(stored, latest)) {
+      stored = latest;
+      continue;
+    }
     if (by !== "host") host.report({ type: "refused", refusal, by }, chain);
-    return { ok: false, refusal, message: refusals[refusal] };
+    return result;
   }
 }
 
+const racesLost = new Set<string>(["already_answered", "too_late", "challenge_expired"]);
+
 /** Steps 5 and 6. */
-async function first(
-  host: Host,
-  stored: StoredCall,
-  chain: Chain,
-  challenge: Challenge,
-  { digest, by, response }: Answer,
-): Promise<Result<Recorded>> {
-  const { call } = chain.proposal.value;
-  const lifecycle = await host.adopt(call, stored);
-  const now = host.now();
+async function answerOpenQuestion(host: Host, { stored, chain }: Found, given: Answer): Promise<AnswerResult> {
+  const { digest, by, response, reason, grant: wantsGrant } = given;
+  const { challenge, proposal } = chain;
+  if (!challenge) return refusedAs("wrong_state");
+  const notes = host.notesOf(proposal);
+  // However far behind this worker's clock is, a no ends the call.
+  const now = isNo(response) ? Math.max(host.now(), challenge.issuedAt) : host.nowAfter(challenge.issuedAt);
+
+  const lifecycle = await host.adopt(stored, chain);
   const presentation = lifecycle.present(shownInFull(challenge, digest, by), now);
-  if (!presentation.ok) return presentation;
+  if (!presentation.ok) {
+    // A worker whose clock is behind could still accept a yes, so a no that comes too late closes the question.
+    if (presentation.refusal === "challenge_expired" && isNo(response)) await upToDate(host, stored);
+    return refusedAs(presentation.refusal);
+  }
+  if (wantsGrant && !notes?.offer) return refusedAs("no_grant_offered");
+  if (isTooLong(reason)) return reasonTooLong;
+  if (response === "negative") await revokeAfterNo(host, chain, by);
 
-  const { authority } = host.ledger;
-  const { session, delegation } = call.principal;
-  const evidence = { challenge, presentation: presentation.value, authority };
-  const expiresAt = challenge.prospective.windowEnd;
-  const said = await lifecycle.respond({ session, delegation, response, expiresAt, ...by, ...evidence }, now);
-  if (!said.ok) return said;
+  const { session, delegation } = proposal.call.principal;
+  const evidence = { challenge, presentation: presentation.value, authority: host.ledger.authority };
+  const expiresAt = Math.min(now + longestYes(notes?.lifetimes ?? { ttl: host.ttl }), challenge.prospective.windowEnd);
+  const said = await lifecycle.respond(
+    { ...by, ...evidence, session, delegation, response, expiresAt, reason, wantsGrant },
+    now,
+  );
+  if (!said.ok) return refusedAs(said.refusal);
 
-  host.announce(lifecycle, { type: "answered", by, response });
-  if (said.value.kind === "AuthorityEvidence") return accept("affirmed");
+  host.announce(lifecycle.chain, { type: "answered", by, response });
+  if (said.value.kind === "AuthorityEvidence") return affirmed(host, lifecycle.chain);
   announceEnd(host, lifecycle, said.value);
-  return accept(response === "negative" ? "declined" : "dismissed");
+  return { ok: true, status: response === "negative" ? "declined" : "dismissed" };
 }
 
-/** An answer to a question that is closed: a repeat, a change of mind, or too late. */
-async function later(
-  host: Host,
-  stored: StoredCall,
-  chain: Chain,
-  challenge: Challenge,
-  { digest, by, response }: Answer,
-): Promise<Result<Recorded>> {
-  // Whether this is the approver, and this the prompt, does not depend on the time.
-  const isTheirs = kernel.present(challenge, shownInFull(challenge, digest, by), challenge.issuedAt);
-  if (!isTheirs.ok) return isTheirs;
+/** A repeat, a change of mind, or an answer that comes too late. It ends a call only by the step `withdraw`. */
+async function answerClosedQuestion(host: Host, found: Found, given: Answer): Promise<AnswerResult> {
+  const { by, response, reason } = given;
+  const { chain } = found;
+  const misdirected = checkPrompt(chain, given);
+  if (misdirected) return misdirected;
+  if (response !== "affirmative" && !isNo(response)) return refusedAs("not_affirmative");
+  if (chain.answer?.yes === null) return refusedAs("challenge_expired");
 
-  const end = host.ledger.endOf(stored)?.kind;
-  const hasYes = Boolean(chain.answer?.value.yes);
-  if (!hasYes && (end === undefined || end === "expired")) return refuse("challenge_expired");
-  if (response === "affirmative")
-    return end === undefined || end === "consumed" ? accept("affirmed") : refuse("too_late");
-  if (response !== "negative" && response !== "dismissed") return refuse("not_affirmative");
-  if (end === "declined" || end === "dismissed" || end === "withdrawn") return accept(end);
+  if (response === "affirmative") {
+    const end = host.ledger.endOf(await upToDate(host, found.stored));
+    if (end && end.kind !== "consumed") return tooLate(end);
+    const yes = yesesOf(chain).find((each) => each.by === by.subject);
+    if (!yes) return refusedAs("already_answered", "Enough approvers have already said yes.");
+    if (given.grant && !yes.wantsGrant) return refusedAs("already_answered", "This yes is on record without a grant.");
+    return affirmed(host, chain);
+  }
 
-  // The place of the answer is taken by the yes, so the no goes straight for the call's end.
-  const lifecycle = await host.adopt(chain.proposal.value.call, stored);
-  const withdrawn = await takeBack(host, lifecycle, by);
-  if (withdrawn.ok) host.announce(lifecycle, { type: "answered", by, response });
+  if (isTooLong(reason)) return reasonTooLong;
+  const end = host.ledger.endOf(found.stored);
+  const wasNo = end?.kind === "declined" || end?.kind === "dismissed" || (end?.kind === "withdrawn" && !end.cause);
+  if (end && wasNo) return repeated(end.kind, end, reason);
+  // Even where it is too late for this call, a no is in time for those that a grant would allow.
+  if (response === "negative") await revokeAfterNo(host, chain, by);
+  if (end) return tooLate(end);
+  const withdrawn = await takeBack(host, found, by, { reason });
+  if (withdrawn.ok) host.announce(chain, { type: "answered", by, response });
   return withdrawn;
 }
 
-async function takeBack(host: Host, lifecycle: Lifecycle, by: Withdrawer): Promise<Result<Recorded>> {
-  const end = await lifecycle.withdraw(by, host.now());
-  if (!end.ok) return end;
-  announceEnd(host, lifecycle, end.value);
-  return accept("withdrawn");
+/** Refuses anyone but an approver, and any prompt but this call's. Neither depends on the time. */
+export function checkPrompt({ challenge }: Chain, { digest, by }: Pick<Answer, "digest" | "by">): Refused | undefined {
+  if (!challenge) return refusedAs("wrong_state");
+  const shown = kernel.present(challenge, shownInFull(challenge, digest, by), challenge.issuedAt);
+  return shown.ok ? undefined : refusedAs(shown.refusal);
 }
+
+/** Ends a call by the step `withdraw`. */
+export async function takeBack(
+  host: Host,
+  { stored, chain }: Found,
+  by: kernel.Withdrawer,
+  why?: Withdrawal,
+): Promise<AnswerResult> {
+  const lifecycle = await host.adopt(stored, chain);
+  const end = await lifecycle.withdraw(by, host.now(), why);
+  // The one state with no end that takes no withdrawal is `lapsed`.
+  if (!end.ok) return refusedAs(end.refusal === "wrong_state" ? "too_late" : end.refusal);
+  announceEnd(host, lifecycle, end.value);
+  return { ok: true, status: "withdrawn" };
+}
+
+/** A repeat of a yes comes here too, and so makes a grant that a worker's death left unmade. */
+async function affirmed(host: Host, chain: Chain): Promise<AnswerResult> {
+  const grant = await makeGrant(host, chain);
+  return grant === undefined ? { ok: true, status: "affirmed" } : { ok: true, status: "affirmed", grant };
+}
+
+/** A no to a call that has been stopped already is told what is on record, unless that would drop its reason. */
+function repeated(status: "declined" | "dismissed" | "withdrawn", end: End, reason: string | undefined): AnswerResult {
+  if (reason === undefined || reason === end.reason) return { ok: true, status };
+  return refusedAs("too_late", "The call had already been stopped, so this reason was not recorded.");
+}
+
+/** Says whether the call ran, since that is what the person needs to know. */
+export function tooLate(end: End): Refused {
+  if (end.kind === "consumed") return refusedAs("too_late", "The call had already been started.");
+  return refusedAs("too_late", `The call had already ended without running: its status is ${endingOf(end)}.`);
+}
+
+function isNo(response: unknown): response is "negative" | "dismissed" {
+  return response === "negative" || response === "dismissed";
+}
+
+function isTooLong(reason: string | undefined): boolean {
+  return reason !== undefined && reason.length > longestReason;
+}
+
+const reasonTooLong = refusedAs("too_large", "The reason is longer than 10,000 characters.");

@@ -1,9 +1,8 @@
 /** What a gate tells its application. The stored record is the authority: an event is lost if its worker dies. */
 import type { Outcome } from "../../kernel/index.ts";
-import type { RefusalCode } from "../../protocol/refusals.ts";
 import type { EpochSeconds, Principal, Warning } from "../../protocol/values.ts";
-import type { Person } from "../lifecycle/indexes.ts";
-import type { End } from "../lifecycle/records.ts";
+import type { Ending, Person } from "../lifecycle/indexes.ts";
+import type { GateRefusal } from "./refused.ts";
 
 /** Which call an event is about. No event holds a call's arguments or its value. */
 export interface CallSummary {
@@ -22,13 +21,14 @@ export type CallEvent =
   | { readonly type: "asked"; readonly approver: string; readonly expiresAt: EpochSeconds }
   | { readonly type: "warned"; readonly warnings: readonly Warning[] }
   | { readonly type: "answered"; readonly by: Person; readonly response: Response }
+  | { readonly type: "granted"; readonly grant: string; readonly expiresAt: EpochSeconds }
   | { readonly type: "consumed" }
   | { readonly type: "settled"; readonly outcome: Outcome }
-  | { readonly type: "ended"; readonly status: Exclude<End["kind"], "consumed"> };
+  | { readonly type: "ended"; readonly status: Ending };
 
 /** Something that was not done. */
 export type TroubleEvent =
-  | { readonly type: "refused"; readonly refusal: RefusalCode; readonly by: Person }
+  | { readonly type: "refused"; readonly refusal: GateRefusal; readonly by: Person }
   | {
       /** The application's own code threw, hung or returned nonsense, or the store failed where nobody can be told. */
       readonly type: "fault";

@@ -1,46 +1,94 @@
-/** A call's story from proposal to outcome, told from its stored record. */
-import { type Withdrawer, withdraw } from "../../kernel/index.ts";
+/** A call's story from proposal to outcome, told from its stored records. */
+import type { Withdrawer } from "../../kernel/index.ts";
 import { quote } from "../../protocol/escape.ts";
 import type { Json } from "../../protocol/json.ts";
 import { refusals } from "../../protocol/refusals.ts";
 import type { EpochSeconds } from "../../protocol/values.ts";
-import type { Chain } from "../lifecycle/ledger.ts";
-import type { End, Settlement } from "../lifecycle/records.ts";
-import { paramsOf, toolOf } from "../tools/registry.ts";
+import type { StoredCall } from "../../stores/store.ts";
+import { changesOf } from "../edits/link.ts";
+import { type CallStatus, type Ending, endingOf } from "../lifecycle/indexes.ts";
+import { type Chain, type End, type Settlement, type Summary, summaryOf, type Yes } from "../lifecycle/records.ts";
+import { paramsOf } from "../presentation/layout.ts";
+import { statusOf } from "./calls.ts";
 import type { CallSummary } from "./events.ts";
+import { upToDate } from "./expiry.ts";
 import type { Host } from "./host.ts";
 
 /** One thing that happened to a call. */
 export interface HistoryEntry {
   readonly at: EpochSeconds;
-  readonly step: "proposed" | "asked" | "affirmed" | "lapsed" | End["kind"] | Settlement["outcome"];
+  /** `endorsed` is a yes that needed more, and `affirmed` the yes that completed the approval. */
+  readonly step:
+    | "proposed"
+    | "asked"
+    | "endorsed"
+    | "affirmed"
+    | "lapsed"
+    | "consumed"
+    | Ending
+    | Settlement["outcome"];
+  /** The subject who did it, if a person did. */
+  readonly by?: string;
   /** One line for a person, with every name in it quoted. */
   readonly text: string;
 }
 
 /** What is on record about a call. It never holds a secret field, nor the tool's value. */
 export interface History extends CallSummary {
-  /** The arguments, with secret fields withheld. Absent if the tool has changed, and with it perhaps what is secret. */
+  readonly status: CallStatus | "pruned";
+  /** The arguments as they were shown, until the call is pruned. To finish the call, give its id to `resume`. */
   readonly params?: Json;
+  /** The id of the call that took its place, if it was edited. */
+  readonly editedTo?: string;
+  /** After pruning, only who answered and how the call ended. */
   readonly entries: readonly HistoryEntry[];
 }
 
 export async function history(host: Host, id: string, reader: Withdrawer): Promise<History | undefined> {
-  const stored = await host.find(id);
-  const chain = stored && host.ledger.chainOf(stored);
-  if (!chain) return undefined;
-  const { decision } = chain.proposal.value;
-  // Those who may take a call back are those who may read about it.
-  if (!withdraw(decision, reader).ok) return undefined;
+  const { ledger } = host;
+  const found = await host.find(id);
+  if (!found || !mayRead(reader, summaryIn(host, found))) return undefined;
+  const stored = await upToDate(host, found);
+  const summary = summaryIn(host, stored);
+  const status = statusOf(host, stored);
+  if (!summary || !status) return undefined;
 
-  const entries = entriesOf(chain);
-  const end = host.ledger.endOf(stored);
-  if (end) entries.push({ at: end.at, step: end.kind, text: describeEnd(end, quote(decision.policy.approver)) });
-  const settlement = host.ledger.settlementOf(stored);
-  if (settlement) entries.push({ at: settlement.at, step: settlement.outcome, text: outcomes[settlement.outcome] });
+  const chain = ledger.chainOf(stored);
+  const end = ledger.endOf(stored);
+  const entries = [...(chain ? beginning(chain, summary) : []), ...summary.yeses.map(entryOfYes)];
+  if (chain?.answer?.yes === null) {
+    entries.push({ at: chain.answer.at, step: "lapsed", text: "The deadline passed without the approval." });
+  }
+  if (end) entries.push(entryOfEnd(end, summary, changesOf(host, stored)));
+  entries.push(...ledger.settlementsOf(stored).map(entryOfSettlement));
 
-  const registered = toolOf(host.tools, decision);
-  return { ...host.summary(chain), ...(registered && { params: paramsOf(registered, decision.arguments) }), entries };
+  const { tool, principal, key } = summary;
+  const layout = chain && host.notesOf(chain.proposal)?.layout;
+  const editedTo = end?.kind === "withdrawn" && end.cause === "edited" && host.idOf(await ledger.read(end.editedTo));
+  return {
+    id,
+    tool,
+    principal,
+    key,
+    status,
+    ...(layout !== undefined && chain && { params: paramsOf(layout, chain.proposal.decision.arguments.value) }),
+    ...(editedTo && { editedTo }),
+    entries,
+  };
+}
+
+function summaryIn({ ledger }: Host, stored: StoredCall): Summary | undefined {
+  const chain = ledger.chainOf(stored);
+  return chain ? summaryOf(chain) : ledger.endOf(stored)?.summary;
+}
+
+/** The caller, the approvers and the application may read about a call. */
+function mayRead(reader: Withdrawer, summary: Summary | undefined): boolean {
+  if (reader === "host" || !summary) return summary !== undefined;
+  const { principal, approvers } = summary;
+  return (
+    reader.tenant === principal.tenant && (reader.subject === principal.subject || approvers.includes(reader.subject))
+  );
 }
 
 const verdicts = {
@@ -48,45 +96,60 @@ const verdicts = {
   confirm: "It needs confirmation.",
   deny: "It is not permitted.",
 };
-const outcomes = {
-  succeeded: "The tool succeeded.",
-  failed: "The tool failed.",
-  unknown: "The tool's outcome is unknown.",
-};
 
-function entriesOf({ proposal, challenge, answer }: Chain): HistoryEntry[] {
-  const { tool, principal, policy, verdict } = proposal.value.decision;
-  const approver = quote(policy.approver);
-  const proposed = `The agent of ${quote(principal.subject)} proposed ${quote(tool)}. ${verdicts[verdict]}`;
-  const entries: HistoryEntry[] = [{ at: proposal.value.at, step: "proposed", text: proposed }];
-  if (challenge) {
-    const { issuedAt, expiresAt } = challenge.value;
-    entries.push({
-      at: issuedAt,
-      step: "asked",
-      text: `${approver} was given ${expiresAt - issuedAt} seconds to answer.`,
-    });
-  }
-  if (answer?.value.yes) entries.push({ at: answer.value.at, step: "affirmed", text: `${approver} said yes.` });
-  else if (answer) entries.push({ at: answer.value.at, step: "lapsed", text: "The deadline passed with no answer." });
-  return entries;
+function beginning({ proposal, challenge }: Chain, { approvers }: Summary): HistoryEntry[] {
+  const { at, decision, notes } = proposal;
+  const { tool, principal, verdict } = decision;
+  const origin = notes?.edit
+    ? `${quote(notes.edit.by)} proposed ${quote(tool)}, as an edit of a call by the agent of ${quote(principal.subject)}.`
+    : `The agent of ${quote(principal.subject)} proposed ${quote(tool)}.`;
+  const grant = notes?.grant;
+  const decided = grant
+    ? `It is allowed under a grant by ${names(grant.by)} for ${quote(grant.label)}.`
+    : verdicts[verdict];
+  const proposed: HistoryEntry = {
+    at,
+    step: "proposed",
+    ...(notes?.edit && { by: notes.edit.by }),
+    text: `${origin} ${decided}`,
+  };
+  if (!challenge) return [proposed];
+  const { issuedAt, expiresAt } = challenge;
+  const text = `${names(approvers)} ${approvers.length > 1 ? "were" : "was"} given ${expiresAt - issuedAt} seconds to answer.`;
+  return [proposed, { at: issuedAt, step: "asked", text }];
 }
 
-function describeEnd(end: End, approver: string): string {
-  switch (end.kind) {
-    case "consumed":
-      return "The call was cleared to run, once.";
-    case "denied":
-      return end.reason ? `The call was denied: ${quote(end.reason)}` : "The call was denied.";
-    case "declined":
-      return `${approver} said no.`;
-    case "dismissed":
-      return `${approver} closed the question without answering.`;
-    case "withdrawn":
-      return `${end.by === null ? "The application" : quote(end.by)} took the call back.`;
-    case "expired":
-      return "The call's time ran out.";
-    case "stale":
-      return end.reason ? `${refusals[end.cause]} ${quote(end.reason)}` : refusals[end.cause];
-  }
+function entryOfYes({ at, by, wantsGrant }: Yes): HistoryEntry {
+  return { at, step: "affirmed", by, text: `${quote(by)} said yes${wantsGrant ? ", and to a standing grant" : ""}.` };
+}
+
+function entryOfEnd(end: End, { approvers }: Summary, changes: string | undefined): HistoryEntry {
+  const { at, reason } = end;
+  if (end.kind === "consumed") return { at, step: "consumed", text: "The call was cleared to run, once." };
+  // A no from store format 1 does not say who gave it, because only one person could.
+  const isAnswer = end.kind === "declined" || end.kind === "dismissed";
+  const by = ("by" in end && end.by) || (isAnswer ? approvers[0] : undefined);
+  const who = by === undefined ? "The application" : quote(by);
+  const step = endingOf(end);
+  const texts: Readonly<Record<Ending, string>> = {
+    denied: "The call was denied.",
+    declined: `${who} said no.`,
+    dismissed: `${who} closed the question without answering.`,
+    withdrawn: `${who} took the call back.`,
+    edited: `${who} replaced the call with an edit${changes ? `: ${changes}` : ""}.`,
+    expired: "The call's time ran out.",
+    stale: end.kind === "stale" ? refusals[end.cause] : "",
+  };
+  return { at, step, ...(by && { by }), text: reason ? `${texts[step]} Reason: ${quote(reason)}` : texts[step] };
+}
+
+function entryOfSettlement({ at, outcome, by, note = "" }: Settlement, position: number): HistoryEntry {
+  if (by !== undefined)
+    return { at, step: outcome, by, text: `${quote(by)} found that the tool ${outcome}: ${quote(note)}` };
+  if (outcome === "unknown") return { at, step: outcome, text: "The tool's outcome is unknown." };
+  return { at, step: outcome, text: `The tool ${outcome}${position > 0 ? ", after its time was up" : ""}.` };
+}
+
+function names(subjects: readonly string[]): string {
+  return new Intl.ListFormat("en").format(subjects.map(quote));
 }

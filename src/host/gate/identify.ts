@@ -3,8 +3,9 @@ import { required } from "../../extensions/required.ts";
 import { Call } from "../../kernel/index.ts";
 import { accept, type Result, refuse } from "../../protocol/refusals.ts";
 import { principal } from "../../protocol/values.ts";
-import { readArguments, type Sent } from "../intake.ts";
+import { readArguments } from "../intake.ts";
 import type { Host } from "./host.ts";
+import type { NewCall } from "./request.ts";
 
 /** A call from an agent. With the same principal, key, tool and arguments it is the same call, and runs once. */
 export interface AgentCall<Context = unknown> {
@@ -19,16 +20,28 @@ export interface AgentCall<Context = unknown> {
   readonly context?: Context;
   /** Abandons this attempt and leaves the call as it is. Once the tool has started, the tool is told. */
   readonly signal?: AbortSignal | undefined;
+  /** If `dispatch` finds that the call must wait for a yes, it leaves the call to a background worker. */
+  readonly background?: boolean | undefined;
 }
 
-const fromTheRuntime = z.object({ principal, key: z.string().min(1) });
+/** How the key of an edit begins. No other call may have such a key. */
+export const editKeyPrefix = "countersign/edit/";
+
+const fromTheRuntime = z.object({
+  principal,
+  key: z
+    .string()
+    .min(1)
+    .refine((key) => !key.startsWith(editKeyPrefix), "this is the key of an edit: finish it with gate.host.resume(id)"),
+  background: z.boolean().optional(),
+});
 
 /**
  * Fixes a call's identity, or refuses what the model wrote.
  *
  * @throws TypeError if the principal or the key is missing: those are the application's to supply.
  */
-export function identify(host: Host, given: AgentCall): Result<{ readonly call: Call; readonly sent: Sent }> {
+export function identify(host: Host, given: AgentCall): Result<NewCall> {
   const { principal, key } = required("call", fromTheRuntime, given);
   const { tool } = given;
   if (typeof tool !== "string" || !tool.isWellFormed()) return refuse("unknown_tool");

@@ -1,13 +1,12 @@
 /** What `createGate` is given. */
 import { z } from "zod";
 import { callback, type Extension, extensionList } from "../../extensions/extension.ts";
-import type { EpochSeconds, Principal, Verdict } from "../../protocol/values.ts";
+import type { EpochSeconds, Principal } from "../../protocol/values.ts";
 import type { Store } from "../../stores/store.ts";
+import { defaultTtl } from "../lifecycle/notes.ts";
 import { type Needs, type Tool, timeout } from "../tools/tool.ts";
 import type { GateEvent } from "./events.ts";
-
-/** What policy says of a call. The approver is the calling subject, unless another of the same tenant is named. */
-export type Risk = Verdict | { readonly verdict: Verdict; readonly approver: string };
+import { name, type Risk, seconds } from "./risk.ts";
 
 /** A call, as a risk function sees it. */
 export interface RiskCall<Name extends string = string, Args = unknown, Context = unknown> {
@@ -19,7 +18,7 @@ export interface RiskCall<Name extends string = string, Args = unknown, Context 
   readonly signal: AbortSignal | undefined;
 }
 
-/** Rates a call: once when it is proposed, and again before it runs. Anything but a {@link Risk} denies. */
+/** Rates a call: once when it is proposed, and again before it runs. Undefined denies. */
 export type RiskFunction<Call = RiskCall> = (call: Call) => Risk | undefined | PromiseLike<Risk | undefined>;
 
 /** Each tool's schema, by the tool's name. */
@@ -47,11 +46,11 @@ export interface GateOptions<Of extends Schemas = Schemas, Context = unknown> {
   >;
   /** Plug-ins that can make a decision stricter, in the order in which they are asked. */
   readonly extensions?: readonly Extension[];
-  /** How long a question stays open. Ten minutes by default. */
+  /** How long a question stays open, unless its risk says. Ten minutes by default. */
   readonly ttl?: number;
   /** How long a tool may run before its outcome is `unknown`, unless it sets its own. Five minutes by default. */
   readonly timeout?: number;
-  /** How long a risk function, a resource version, a preview or an extension may take. Ten seconds by default. */
+  /** How long a risk function, one of a tool's look-ups or an extension may take. Ten seconds by default. */
   readonly policyTimeout?: number;
   /** Told of each event after its write. The gate does not wait for it. */
   readonly onEvent?: (event: GateEvent) => unknown;
@@ -59,36 +58,21 @@ export interface GateOptions<Of extends Schemas = Schemas, Context = unknown> {
   readonly clock?: () => EpochSeconds;
 }
 
-const name = z
-  .string()
-  .min(1)
-  .refine((text) => text.isWellFormed(), "expected Unicode text");
-const verdict = z.enum(["allow", "confirm", "deny"]);
-
-/** A {@link Risk}. An approver that is missing from the long form is an error, and never means the caller. */
-export const risk = z.union([verdict, z.strictObject({ verdict, approver: name })]);
-
 const secrets = z.union([z.string().transform((one) => [one]), z.array(z.string()).min(1)], {
   error: ({ input }) =>
     "expected a secret of at least 32 bytes, such as `openssl rand -hex 32` prints, or a list of them" +
     ([input].flat().includes(undefined) ? ", got undefined" : ""),
 });
 
-/** The options' shape, with their defaults. Each tool is checked when it is registered. */
+/** The options' shape, with their defaults. Each tool, and each tool's risk, is checked by the Host. */
 export const gateOptions = z.strictObject({
   host: name,
   secret: secrets,
   store: z.object({ claim: callback, read: callback }, "expected a store, such as sqliteStore(path) or memoryStore()"),
   tools: z.record(name, z.unknown()),
-  risk: z.union([callback, z.object({}).catchall(z.union([risk, callback]).optional())], {
-    error: 'expected a function, or for each tool "allow", "confirm", "deny", { verdict, approver } or a function',
-  }),
+  risk: z.union([callback, z.object({}).loose()], { error: "expected a function, or a risk for each tool" }),
   extensions: extensionList.optional(),
-  ttl: z
-    .int()
-    .positive()
-    .max(2 ** 31)
-    .default(600),
+  ttl: seconds.default(defaultTtl),
   timeout: timeout.default(300),
   policyTimeout: timeout.default(10),
   onEvent: callback.optional(),

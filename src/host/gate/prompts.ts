@@ -1,55 +1,99 @@
-/** The questions that wait for an answer. */
-import type { EpochSeconds } from "../../protocol/values.ts";
-import type { StoredCall } from "../../stores/store.ts";
+/** The questions that wait for an answer. They are shown from their records alone, so no tool's code is needed. */
+import type { Cursor, StoredCall } from "../../stores/store.ts";
+import { lastEdit } from "../edits/link.ts";
 import { askedOf, type Person } from "../lifecycle/indexes.ts";
-import type { Chain } from "../lifecycle/ledger.ts";
-import { fieldsOf } from "../presentation/fields.ts";
+import { longestYes } from "../lifecycle/notes.ts";
+import { approversOf, type Chain, yesesOf } from "../lifecycle/records.ts";
+import { promptOf } from "../presentation/layout.ts";
 import type { Prompt } from "../presentation/prompt.ts";
-import { toolOf } from "../tools/registry.ts";
 import type { Host } from "./host.ts";
 import { type AgentCall, identify } from "./identify.ts";
-import { verified } from "./upkeep.ts";
+import { allPages, defaultPageSize, eachUsable, type Paging, readCursor, readPage, writeCursor } from "./pages.ts";
 
-export async function pending(host: Host, person: Person): Promise<Prompt[]> {
-  const listed = await host.ledger.store.list(askedOf(host.name, person));
-  const now = host.now();
-  const open = listed.flatMap((stored) => (awaitsAnswer(stored) && promptOf(host, verified(host, stored), now)) || []);
-  // An index is not signed, so it only says where to look.
-  const theirs = open.filter(
-    ({ principal, approver }) => principal.tenant === person.tenant && approver === person.subject,
-  );
-  // The store breaks ties by Consumption ID, and even their order must not be shown.
-  return theirs.sort((left, right) => left.expiresAt - right.expiresAt || (left.id < right.id ? -1 : 1));
+/** Prompts, the earliest deadline first. If they are one page and there may be more, `next` gives those. */
+export type Prompts = Prompt[] & { readonly next?: string };
+
+/** How many bytes of stored questions are given at once, if no page is asked for. */
+const mostAtOnce = 32 * 2 ** 20;
+
+export async function pending(host: Host, person: Person, { limit, after }: Paging): Promise<Prompts> {
+  const index = askedOf(host.name, person);
+  const from = host.now() + 1;
+  if (limit === undefined && after === undefined) {
+    const calls: StoredCall[] = [];
+    let bytes = 0;
+    for await (const page of allPages(host, index, { from })) {
+      for (const { slots } of page) bytes += slots.proposal?.length ?? 0;
+      if (bytes > mostAtOnce) {
+        throw new RangeError("this person's open questions hold more than 32 MiB: ask for pages, with { limit }");
+      }
+      calls.push(...page);
+    }
+    return promptsFor(host, person, calls);
+  }
+
+  const cursor = after === undefined ? undefined : readCursor<Cursor>(host, index, after);
+  const page = await readPage(host, index, { from, after: cursor, limit: limit ?? defaultPageSize });
+  const prompts = await promptsFor(host, person, page.calls);
+  return page.next ? Object.assign(prompts, { next: writeCursor(host, index, page.next) }) : prompts;
 }
 
+async function promptsFor(host: Host, { tenant, subject }: Person, calls: readonly StoredCall[]): Promise<Prompt[]> {
+  const chains = await eachUsable(host, calls, (stored) => awaitedChain(host, stored));
+  // An index is not sealed, so it only says where to look.
+  return chains.flatMap((chain) => {
+    const isTheirs = chain?.proposal.call.principal.tenant === tenant && yetToAnswer(chain).includes(subject);
+    return (isTheirs && openPrompt(host, chain, subject)) || [];
+  });
+}
+
+/** The open question of an agent's call, or of the edit that has taken its place. */
 export async function promptFor(host: Host, given: AgentCall): Promise<Prompt | undefined> {
-  const identity = identify(host, given);
-  if (!identity.ok) return undefined;
-  const stored = await host.ledger.store.read(identity.value.call.consumptionId);
-  return awaitsAnswer(stored) ? promptOf(host, host.ledger.chainOf(stored), host.now()) : undefined;
+  const identified = identify(host, given);
+  if (!identified.ok) return undefined;
+  const chain = awaitedChain(host, await lastEdit(host, identified.value.call.consumptionId));
+  return chain && openPrompt(host, chain, identified.value.call.principal.subject);
 }
 
 /** Whether nothing has taken the place of a call's answer, or ended it. */
-export function awaitsAnswer({ answer, end }: StoredCall): boolean {
-  return answer === undefined && end === undefined;
+export function awaitsAnswer({ slots }: StoredCall): boolean {
+  return slots.answer === undefined && slots.end === undefined;
 }
 
-function promptOf(host: Host, chain: Chain | undefined, now: EpochSeconds): Prompt | undefined {
-  if (!chain?.challenge || now >= chain.challenge.value.expiresAt) return undefined;
-  const { facts } = chain.challenge.value;
-  const { decision } = facts.prospective.requirement;
-  const registered = toolOf(host.tools, decision);
-  if (!registered) return undefined;
-  return {
+/** The chain of a call that awaits its answer. */
+export function awaitedChain(host: Host, stored: StoredCall): Chain | undefined {
+  const chain = stored.slots.end === undefined ? host.ledger.chainOf(stored) : undefined;
+  return chain?.answer ? undefined : chain;
+}
+
+/**
+ * The prompt of a call that awaits its answer, unless the deadline has passed.
+ *
+ * @param viewer Whom it is for, if they are yet to answer. Otherwise it is for the first approver who is.
+ */
+export function openPrompt(host: Host, chain: Chain, viewer: string): Prompt | undefined {
+  const { challenge, proposal } = chain;
+  const notes = host.notesOf(proposal);
+  if (!challenge || !notes || host.now() >= challenge.expiresAt) return undefined;
+  const { tool, principal, scope, warnings, arguments: parsed } = proposal.decision;
+  const awaited = yetToAnswer(chain);
+  const question = {
     id: host.summary(chain).id,
-    digest: facts.binding,
-    title: registered.listing.description,
-    tool: decision.tool,
-    principal: decision.principal,
-    approver: decision.policy.approver,
-    scope: decision.scope,
-    fields: fieldsOf(registered.described, decision.arguments.value),
-    warnings: decision.warnings,
-    expiresAt: facts.expiresAt,
+    digest: challenge.facts.binding,
+    tool,
+    principal,
+    approver: awaited.includes(viewer) ? viewer : (awaited[0] ?? viewer),
+    scope,
+    warnings,
+    expiresAt: challenge.expiresAt,
+    yesTtl: longestYes(notes.lifetimes),
+    ...(notes.edit && { editedBy: notes.edit.by }),
+    ...(notes.offer && { grant: { ...notes.offer } }),
   };
+  return promptOf(question, { layout: notes.layout, args: parsed.value, details: notes.details });
+}
+
+function yetToAnswer(chain: Chain): readonly string[] {
+  const agreed = new Set(yesesOf(chain).map(({ by }) => by));
+  return approversOf(chain.proposal.decision.policy).filter((approver) => !agreed.has(approver));
 }

@@ -1,42 +1,66 @@
 /** Asking a person, and what the agent is told meanwhile. */
-import { randomUUID } from "node:crypto";
-import { attempt } from "../../extensions/attempt.ts";
-import type { PolicyDecision } from "../../kernel/index.ts";
+import { hash, randomUUID } from "node:crypto";
+import { z } from "zod";
+import type { EpochSeconds } from "../../protocol/values.ts";
 import type { Lifecycle } from "../lifecycle/lifecycle.ts";
-import { again } from "../lifecycle/records.ts";
-import { paramsOf, type Registered } from "../tools/registry.ts";
+import { longestLife, type Notes } from "../lifecycle/notes.ts";
+import { accepted, approversOf, type Chain, type Question } from "../lifecycle/records.ts";
+import { paramsOf } from "../presentation/layout.ts";
+import { lookUp, type ParsedCall } from "./evaluate.ts";
 import { termsUntil } from "./execution.ts";
-import { grace, type Host } from "./host.ts";
-import { isOverQuota } from "./quota.ts";
+import type { Host } from "./host.ts";
+import type { CallRequest } from "./request.ts";
 import { type CheckResult, told } from "./results.ts";
 
-/** The decision, once all is stored; `lost` to another worker; or `full`, if the caller has too many questions open. */
-export type Asking = Promise<PolicyDecision | "lost" | "full">;
+/** The terms of a question that is asked now. */
+export function newQuestion({ lifetimes, details, offer, edit }: Notes, now: EpochSeconds): Question {
+  const windowEnd = now + longestLife(lifetimes);
+  const terms = { ...termsUntil(windowEnd), windowStart: now, windowEnd };
+  // A prompt's digest covers the frozen terms, and through this id it covers what the gate shows beside the facts.
+  const alsoShown = (details || offer || edit) && JSON.stringify([terms.authorizationId, details, offer, edit?.by]);
+  if (alsoShown) terms.authorizationId = hash("sha256", alsoShown);
+  return { terms, challengeId: randomUUID(), issuedAt: now, expiresAt: now + lifetimes.ttl };
+}
 
-/** Steps 2 to 4. */
-export async function ask(host: Host, lifecycle: Lifecycle, decision: PolicyDecision): Asking {
-  const now = host.now();
-  const expiresAt = now + host.ttl;
-  const windowEnd = expiresAt + grace;
-  const requirement = again(lifecycle.require({ decision }));
-  const prospective = again(lifecycle.freeze({ requirement, windowStart: now, windowEnd, ...termsUntil(windowEnd) }));
-  if (!(await lifecycle.challenge({ prospective, challengeId: randomUUID(), expiresAt }, now)).ok) return "lost";
-  if ((await isOverQuota(host, decision.principal)) && (await lifecycle.withdraw("host", now)).ok) return "full";
-  host.announce(lifecycle, { type: "asked", approver: decision.policy.approver, expiresAt });
-  return decision;
+/** Steps 2 to 4, for a proposal that was stored without its Challenge. It says whether this worker was the first. */
+export async function askLate(host: Host, lifecycle: Lifecycle, notes: Notes): Promise<boolean> {
+  const { terms, challengeId, issuedAt, expiresAt } = newQuestion(notes, host.now());
+  const requirement = accepted(lifecycle.require({ decision: lifecycle.chain.proposal.decision }));
+  const prospective = accepted(lifecycle.freeze({ ...terms, requirement }));
+  const { ok } = await lifecycle.challenge({ prospective, challengeId, expiresAt }, issuedAt);
+  if (ok) announceQuestion(host, lifecycle.chain);
+  return ok;
+}
+
+/** One event for each approver. */
+export function announceQuestion(host: Host, chain: Chain): void {
+  if (!chain.challenge) return;
+  const { expiresAt } = chain.challenge;
+  for (const approver of approversOf(chain.proposal.decision.policy)) {
+    host.announce(chain, { type: "asked", approver, expiresAt });
+  }
 }
 
 /** The call as the model may see it while it waits. */
-export async function waiting(host: Host, registered: Registered, decision: PolicyDecision): Promise<CheckResult> {
+export async function waiting(request: CallRequest, subject: ParsedCall, chain: Chain): Promise<CheckResult> {
+  const { call, registered, parsed } = subject;
   const { tool } = registered;
-  const params = paramsOf(registered, decision.arguments);
-  let preview = tool.description;
-  if (tool.preview) {
-    const made = await attempt(() => tool.preview?.(params), host.policyTimeout);
-    if (made.ok && typeof made.value === "string") preview = made.value;
-    else if (made.ok) host.blame(registered, "the preview is not text", undefined);
-    else host.blame(registered, `the preview ${made.fault}`, made.cause);
+  const preview =
+    tool.preview &&
+    (await lookUp(request, subject, {
+      source: "the preview",
+      ask: () => tool.preview?.(registered.toShow(parsed)),
+      read: (said) => z.string().parse(said),
+    }));
+  if (request.background) {
+    // This comes last, so that a call whose caller gave up is never left to a worker.
+    request.signal?.throwIfAborted();
+    await request.host.ledger.mark(chain, "background");
   }
-  const { status, message } = told("confirmation_required");
-  return { status, command: decision.tool, params, preview, message };
+  return {
+    ...told("confirmation_required"),
+    command: call.tool,
+    params: paramsOf(registered.layoutOf(parsed), parsed.value),
+    preview: preview && "value" in preview ? preview.value : tool.description,
+  };
 }

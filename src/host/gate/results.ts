@@ -1,8 +1,9 @@
 /** What the agent's side returns. All of it is for the model to read, and none of it approves anything. */
 import { decodeJson } from "../../protocol/decode.ts";
+import { quote } from "../../protocol/escape.ts";
 import type { Json } from "../../protocol/json.ts";
 import { type Refusal, type RefusalCode, refusals } from "../../protocol/refusals.ts";
-import type { EpochSeconds } from "../../protocol/values.ts";
+import { endingOf } from "../lifecycle/indexes.ts";
 import type { End, Settlement } from "../lifecycle/records.ts";
 
 const advice = {
@@ -24,16 +25,19 @@ const advice = {
   stale:
     "Something that this call rested on has changed, so it has not run. If it is still wanted, propose it as a new call.",
   unavailable:
-    "This call cannot be checked just now, and has not run. It is still open: the same call can be sent again later.",
+    "This call cannot be checked just now, and has not run. Nobody refused it: the same call can be sent again later.",
 } as const;
 
 /** What `dispatch` returns. Each `message` tells a model what happened, and what to do next. */
-export type DispatchResult =
+export type DispatchResult = {
+  /** Present if an approver replaced the call with an edit. The rest of the result is then about that edit. */
+  readonly edited?: { readonly by: string; readonly params?: Json };
+} & (
   | {
       readonly status: "succeeded";
       /** What the tool returned, as JSON. */
       readonly value: Json;
-      /** Present only if that could not be recorded as JSON. */
+      /** Present if that is not on record, or if what ran was an edit. */
       readonly message?: string;
     }
   | {
@@ -46,10 +50,19 @@ export type DispatchResult =
       readonly message: string;
     }
   | { readonly status: "refused"; readonly refusal: RefusalCode; readonly message: string }
-  | { readonly status: Exclude<keyof typeof advice, "confirmation_required" | "ready">; readonly message: string };
+  | {
+      readonly status: Exclude<keyof typeof advice, "confirmation_required" | "ready">;
+      readonly message: string;
+      /** What a person wrote with their no, as they wrote it. */
+      readonly reason?: string;
+      /** The value of a `ToolError`. */
+      readonly value?: Json;
+    }
+);
 
 /** What `check` returns: what `dispatch` would, but `ready` where it would run the tool. */
-export type CheckResult = DispatchResult | { readonly status: "ready"; readonly message: string };
+export type CheckResult =
+  DispatchResult | (Pick<DispatchResult, "edited"> & { readonly status: "ready"; readonly message: string });
 
 /** A status with its advice, and with the reason if one is known. */
 export function told<Status extends keyof typeof advice>(
@@ -69,21 +82,30 @@ export function refused({ refusal, detail }: Refusal): DispatchResult {
   return { status: "refused", refusal, message };
 }
 
-/** What a call's end says. */
-export function resultOfEnd(end: End, isPruned: boolean, now: EpochSeconds): DispatchResult {
-  if (end.kind !== "consumed") return told(end.kind, "reason" in end ? end.reason : undefined);
-  if (isPruned) return told("pruned");
-  // `at` is rounded down, so the tool's time may last into the second in which it seems to end.
-  return told(now > end.at + Math.ceil(end.timeout ?? 0) ? "unknown" : "running");
+/** What a call's end says, while no outcome is on record. A person's reason is given as their own words. */
+export function resultOfEnd(end: End, isPruned: boolean): DispatchResult {
+  if (end.kind === "consumed") return told(isPruned ? "pruned" : "running");
+  const ending = endingOf(end);
+  const status = ending === "edited" ? "withdrawn" : ending;
+  const { reason } = end;
+  if (reason === undefined || !("by" in end) || !end.by) return told(status, reason);
+  return { status, reason, message: `${advice[status]} ${quote(end.by)} wrote: ${quote(reason)}` };
 }
 
-/** What a tool's recorded outcome says. The worker that ran it and every retry get the same. */
-export function resultOfSettlement({ outcome, result }: Omit<Settlement, "at">): DispatchResult {
-  if (outcome !== "succeeded") return told(outcome, result);
+const unrecordedValue = {
+  "not JSON": "This call succeeded, but its value is not JSON and was not kept.",
+  "too large": "This call succeeded, but its value is larger than 8 MiB and was not kept.",
+};
+
+/** What a tool's outcome says. */
+export function resultOfSettlement({ outcome, result, value, unrecorded, by }: Omit<Settlement, "at">): DispatchResult {
+  const resolved = by === undefined ? undefined : `its outcome was unknown, and a person has found that it ${outcome}.`;
+  if (outcome !== "succeeded") {
+    return { ...told(outcome, resolved ?? result), ...(value !== undefined && { value: decodeJson(value) }) };
+  }
   if (result !== undefined) return { status: "succeeded", value: decodeJson(result) };
-  return {
-    status: "succeeded",
-    value: null,
-    message: "This call succeeded, but its value is not JSON and was not kept.",
-  };
+  const message = resolved
+    ? `This call has no value on record: ${resolved}`
+    : unrecordedValue[unrecorded ?? "not JSON"];
+  return { status: "succeeded", value: null, message };
 }

@@ -1,4 +1,8 @@
 /** The store's indexes that a Host keeps. Each names the Host, so that several can share a store. */
+import type { EpochSeconds } from "../../protocol/values.ts";
+import type { Listing } from "../../stores/store.ts";
+import { defaultTtl, longestLife } from "./notes.ts";
+import { approversOf, type Chain, type End, type Settlement } from "./records.ts";
 
 /** A person: a subject within a tenant. */
 export interface Person {
@@ -6,17 +10,30 @@ export interface Person {
   readonly subject: string;
 }
 
-/** The Host's calls that have no end, by the time of their proposal. */
-export function openCalls(host: string): string {
-  return JSON.stringify(["open", host]);
+/** The statuses that a call leaves by itself, once its time is up. */
+export const timedStatuses = ["confirmation_required", "ready", "running"] as const;
+
+/** The ways in which a call can end without running. */
+export const endings = ["denied", "declined", "dismissed", "withdrawn", "edited", "expired", "stale"] as const;
+
+/** The statuses of calls that may be pruned. A call whose outcome is `unknown` waits for someone to resolve it. */
+export const finishedStatuses = ["succeeded", "failed", ...endings] as const;
+
+/** Every status under which calls are listed. */
+export const listedStatuses = [...timedStatuses, "unknown", ...finishedStatuses] as const;
+
+/** Where a stored call stands. */
+export type CallStatus = (typeof listedStatuses)[number];
+
+/** How a call ended without running. */
+export type Ending = (typeof endings)[number];
+
+/** The calls of one status, by the time that {@link standingOf} gives. */
+export function callsWith(host: string, status: CallStatus, tenant?: string): string {
+  return JSON.stringify(["calls", host, status, tenant]);
 }
 
-/** The Host's calls that have an end and are not yet pruned, by the last time at which anything can happen to them. */
-export function endedCalls(host: string): string {
-  return JSON.stringify(["ended", host]);
-}
-
-/** The open Challenges that a person's agents have caused, by deadline. */
+/** The open Challenges that a person's agents have caused, by the time at which they can no longer run. */
 export function askedBy(host: string, { tenant, subject }: Person): string {
   return JSON.stringify(["askedBy", host, tenant, subject]);
 }
@@ -24,4 +41,43 @@ export function askedBy(host: string, { tenant, subject }: Person): string {
 /** The open Challenges that a person is to answer, by deadline. */
 export function askedOf(host: string, { tenant, subject }: Person): string {
   return JSON.stringify(["askedOf", host, tenant, subject]);
+}
+
+/** A call's status by its records alone. `at` is when its time is up, or else when it finished. */
+export interface Standing {
+  readonly status: CallStatus;
+  readonly at: EpochSeconds;
+}
+
+/** Where a call stands that has no end. */
+export function standingOf({ proposal, challenge, answer }: Chain): Standing {
+  if (answer?.yes) return { status: "ready", at: answer.yes.expiresAt };
+  const status = proposal.decision.verdict === "allow" ? "ready" : "confirmation_required";
+  const lifetimes = proposal.notes?.lifetimes ?? { ttl: defaultTtl };
+  return { status, at: challenge?.expiresAt ?? proposal.at + longestLife(lifetimes) };
+}
+
+/** Where a call stands that has an end, and perhaps an outcome. */
+export function standingAfter(end: End, settlement?: Settlement): Standing {
+  if (settlement) return { status: settlement.outcome, at: settlement.at };
+  // `at` is rounded down, so the tool's time may last into the second in which it seems to end.
+  if (end.kind === "consumed") return { status: "running", at: end.at + Math.ceil(end.timeout ?? 0) + 1 };
+  return { status: endingOf(end), at: end.at };
+}
+
+/** How an end is reported. A withdrawal that has a cause goes by that cause. */
+export function endingOf(end: Exclude<End, { kind: "consumed" }>): Ending {
+  return (end.kind === "withdrawn" && end.cause) || end.kind;
+}
+
+/** Every index that lists a call. */
+export function listingOf(host: string, chain: Chain, { status, at }: Standing = standingOf(chain)): Listing {
+  const { principal, policy } = chain.proposal.decision;
+  const indexes = [callsWith(host, status), callsWith(host, status, principal.tenant)];
+  if (chain.challenge && (status === "confirmation_required" || status === "ready")) {
+    indexes.push(askedBy(host, principal));
+    const asked = chain.answer ? [] : approversOf(policy);
+    for (const subject of asked) indexes.push(askedOf(host, { tenant: principal.tenant, subject }));
+  }
+  return { indexes, at };
 }

@@ -1,54 +1,52 @@
 import type { Authority, Boundary, Challenge, Origin, Secret } from "../../kernel/index.ts";
-import { isSameMac, labelled } from "../../kernel/secret.ts";
-import {
-  type Claim,
-  type ClaimResult,
-  type Slot,
-  type Store,
-  type StoredCall,
-  StoreError,
-} from "../../stores/store.ts";
-import { askedBy, askedOf, endedCalls, openCalls } from "./indexes.ts";
+import type { Claim, Slot, Slots, Store, StoredCall } from "../../stores/store.ts";
+import { claimSealed } from "./claim.ts";
+import { isInFormat1, readFormat1 } from "./format1.ts";
+import { askedBy, listingOf, standingAfter } from "./indexes.ts";
+import type { Notes } from "./notes.ts";
 import { Recent } from "./recent.ts";
+import type { Answer, Chain, End, Proposal, Settlement, Summary } from "./records.ts";
 import * as records from "./records.ts";
+import { damaged, Seal } from "./seal.ts";
 
-/** What a slot holds, and the stored text that says so. */
-type Written<Value> = { readonly text: string; readonly value: Value };
+/** A claim that was lost: to another's claim on the slot, to the call's end, or to the limit on open Challenges. */
+export type Lost = { readonly lostTo: "slot" | "end" | "limit" };
 
-/** The slots from which a call's controlled values are rebuilt, and the secret that signs them all. */
-export interface Chain {
-  readonly secret: Secret;
-  readonly proposal: Written<records.Proposal>;
-  readonly challenge?: Written<Challenge> | undefined;
-  readonly answer?: Written<records.Answer> | undefined;
-}
+/** A stored end. Only a call that was pruned in store format 1 has no summary. */
+export type StoredEnd = End & { readonly summary?: Summary };
 
-/** A claim that was lost, and whether that was because the call had ended. */
-export type Lost = { readonly lost: true; readonly hasEnded: boolean };
+/** How many Challenges one subject's agents may have open, over all their sessions. */
+const mostChallenges = 1000;
 
-const macLength = 64;
-
-/** About how many bytes of verified chains a worker keeps, and what one costs besides its text. */
+/** About how many bytes of rebuilt chains a worker keeps, and what one costs besides its text. */
 const cache = { capacity: 32 * 2 ** 20, overhead: 4096 };
 
-/**
- * A Host's view of its store. Each record is signed together with its Host, call, slot and the record before it,
- * so one that was edited or moved is found out. Its text is the MAC, the secret's id, a line feed and its content.
- */
+const chainSlots = ["proposal", "challenge", "answer"];
+
+/** A Host's view of its store: it seals each record that it writes, and opens and checks each that it reads. */
 export class Ledger {
   readonly boundary: Boundary;
   readonly store: Store;
   /** The Host's Confirmation Authority. */
   readonly authority: Authority;
   readonly #secrets: readonly Secret[];
-  // It spares the work of rebuilding a chain, never a read: it is used only where the store returns the same text.
-  readonly #verified = new Recent<Chain>(cache.capacity);
+  readonly #notesOf: (proposal: Proposal) => Notes | undefined;
+  readonly #rebuilt = new Recent<Chain>(cache.capacity);
 
-  /** @param secrets The first binds new calls. The others only keep earlier calls working. */
-  constructor(boundary: Boundary, secrets: readonly Secret[], store: Store) {
+  /**
+   * @param secrets The first binds new calls. The others only keep earlier calls working.
+   * @param notesOf Gives a call of store format 1 the notes that a gate would keep with it today.
+   */
+  constructor(
+    boundary: Boundary,
+    secrets: readonly Secret[],
+    store: Store,
+    notesOf: (proposal: Proposal) => Notes | undefined = () => undefined,
+  ) {
     this.boundary = boundary;
     this.store = store;
     this.#secrets = secrets;
+    this.#notesOf = notesOf;
     this.authority = boundary.establish("confirmation");
   }
 
@@ -59,49 +57,71 @@ export class Ledger {
     return { boundary: this.boundary, secret };
   }
 
-  /** Claims a call's proposal. */
-  async propose(secret: Secret, value: records.Proposal): Promise<Chain | Lost> {
-    const id = value.call.consumptionId;
-    const text = this.#sign(secret, id, "proposal", undefined, records.writeProposal(value));
-    const listing = { indexes: [openCalls(this.boundary.host)], at: value.at };
-    const result = await this.store.claim({ id, slot: "proposal", value: text, listing });
-    return lossOf(result) ?? this.#remember(id, { secret, proposal: { text, value } });
+  /** Claims a call's proposal and, in the same commit, its Challenge or the end that a denial is. */
+  propose(secret: Secret, proposal: Proposal, also: { challenge?: Challenge; end?: End }): Promise<Chain | Lost> {
+    const { host } = this.boundary;
+    const proposed = this.#begin(secret, proposal);
+    const chain = also.challenge ? withChallenge(proposed, also.challenge) : proposed;
+    if (also.end) {
+      const slots = { ...chain.slots, ...sealEnd(chain, also.end) };
+      return this.#claim(chain, { slots, listing: listingOf(host, chain, standingAfter(also.end)) });
+    }
+    const limit = also.challenge && {
+      index: askedBy(host, proposal.call.principal),
+      from: proposal.at + 1,
+      most: mostChallenges,
+    };
+    return this.#extend(chain, chain.slots, limit);
   }
 
   /** Claims a call's Challenge. */
-  async challenge(chain: Chain, value: Challenge): Promise<Chain | Lost> {
-    const { host } = this.boundary;
-    const { consumptionId: id, principal, policy } = chain.proposal.value.decision;
-    const text = this.#sign(chain.secret, id, "challenge", chain.proposal.text, records.writeChallenge(value));
-    const indexes = [askedBy(host, principal), askedOf(host, { tenant: principal.tenant, subject: policy.approver })];
-    const result = await this.store.claim({
-      id,
-      slot: "challenge",
-      value: text,
-      listing: { indexes, at: value.expiresAt },
-    });
-    return lossOf(result) ?? this.#remember(id, { ...chain, challenge: { text, value } });
+  challenge(earlier: Chain, challenge: Challenge): Promise<Chain | Lost> {
+    const chain = withChallenge(earlier, challenge);
+    return this.#extend(chain, { challenge: chain.slots.challenge });
   }
 
   /** Claims the place of a call's yes. */
-  async answer(chain: Chain, value: records.Answer): Promise<Chain | Lost> {
-    const id = chain.proposal.value.call.consumptionId;
-    const text = this.#sign(chain.secret, id, "answer", chain.challenge?.text, records.writeAnswer(value));
-    const result = await this.store.claim({ id, slot: "answer", value: text });
-    return lossOf(result) ?? this.#remember(id, { ...chain, answer: { text, value } });
+  answer(earlier: Chain, answer: Answer): Promise<Chain | Lost> {
+    const chain = withAnswer(earlier, answer);
+    return this.#extend(chain, { answer: chain.slots.answer });
   }
 
-  /** Claims a call's end, and says whether that was the first claim. */
-  async end(secret: Secret, id: string, end: records.End): Promise<boolean> {
-    // A call whose tool may still be running must not be pruned.
-    const at = end.at + Math.ceil((end.kind === "consumed" && end.timeout) || 0);
-    this.#verified.delete(id);
-    return this.#claim(secret, id, "end", end, { indexes: [endedCalls(this.boundary.host)], at });
+  /**
+   * Claims a call's end, and says whether that was the first claim.
+   *
+   * @param beside The content of further slots, to be claimed in the same commit.
+   */
+  async end(chain: Chain, end: End, beside: Slots = {}): Promise<boolean> {
+    this.#rebuilt.delete(chain.seal.id);
+    const slots = { ...sealEnd(chain, end), ...sealEach(chain.seal, beside) };
+    const listing = listingOf(this.boundary.host, chain, standingAfter(end));
+    return !("lostTo" in (await this.#claim(chain, { slots, listing })));
   }
 
-  /** Claims a call's outcome, and says whether that was the first claim. */
-  settle(secret: Secret, id: string, settlement: records.Settlement): Promise<boolean> {
-    return this.#claim(secret, id, "outcome", settlement);
+  /** Claims a call's outcome, or the resolution of an outcome that is unknown, and says whether that was the first. */
+  async settle(chain: Chain, slot: "outcome" | "resolution", settlement: Settlement): Promise<boolean> {
+    const slots = sealEach(chain.seal, { [slot]: JSON.stringify(settlement) });
+    const listing = listingOf(this.boundary.host, chain, { status: settlement.outcome, at: settlement.at });
+    return !("lostTo" in (await this.#claim(chain, { slots, listing })));
+  }
+
+  /** Claims a slot that no step reads, and says whether that was the first claim. */
+  async mark(chain: Chain, slot: Slot, content = ""): Promise<boolean> {
+    return !("lostTo" in (await this.#claim(chain, { slots: sealEach(chain.seal, { [slot]: content }) })));
+  }
+
+  /** Reads a call, and seals it first if it is of store format 1. It throws as {@link chainOf} does. */
+  async read(id: string): Promise<StoredCall> {
+    const stored = await this.store.read(id);
+    if (!isInFormat1(stored)) return stored;
+    await this.reseal(stored);
+    // Whoever won the race to replace it, the store now has the one sealed text that later records must follow.
+    return this.read(id);
+  }
+
+  /** The chain of an open call as this worker last saw it, if it has. */
+  recall(id: string): Chain | undefined {
+    return this.#rebuilt.get(id);
   }
 
   /**
@@ -110,84 +130,136 @@ export class Ledger {
    * @throws StoreError if a record is not one that this Host wrote in that place.
    */
   chainOf(stored: StoredCall): Chain | undefined {
-    const { id, proposal, challenge, answer } = stored;
-    if (proposal === undefined) {
-      if (challenge !== undefined || answer !== undefined) throw damaged("proposal", "is missing");
+    const { id, slots } = stored;
+    if (slots.proposal === undefined) {
+      if (chainSlots.some((slot) => slots[slot] !== undefined)) throw damaged("proposal", "is missing");
       return undefined;
     }
-    const known = this.#verified.get(id);
-    if (known?.proposal.text === proposal && known.challenge?.text === challenge && known.answer?.text === answer) {
-      return known;
-    }
+    const known = this.#rebuilt.get(id);
+    if (known && chainSlots.every((slot) => known.slots[slot] === slots[slot])) return known;
 
-    const { secret, content } = this.#verify(id, "proposal", undefined, proposal);
-    const proposed = records.readProposal(content, { boundary: this.boundary, secret });
-    let chain: Chain = { secret, proposal: { text: proposal, value: proposed } };
-    if (challenge !== undefined) {
-      const value = records.readChallenge(
-        this.#verify(id, "challenge", proposal, challenge).content,
-        proposed.decision,
-      );
-      chain = { ...chain, challenge: { text: challenge, value } };
+    const seal = this.sealOf(stored, "proposal");
+    const proposal = records.readProposal(seal.open("proposal", slots.proposal), this.#originOf(seal.secret));
+    let chain: Chain = { seal, slots: { proposal: slots.proposal }, proposal };
+    if (slots.challenge !== undefined) {
+      const question = JSON.parse(seal.open("challenge", slots.challenge, slots.proposal));
+      const challenge = records.challengeOf(proposal.decision, question);
+      chain = { ...chain, slots: { ...chain.slots, challenge: slots.challenge }, challenge };
     }
-    if (answer !== undefined) {
-      if (!chain.challenge) throw damaged("challenge", "is missing");
-      const { content } = this.#verify(id, "answer", challenge, answer);
-      chain = {
-        ...chain,
-        answer: { text: answer, value: records.readAnswer(content, chain.challenge.value, this.authority) },
-      };
+    if (slots.answer !== undefined) {
+      const answer = this.#readAnswer(chain, seal.open("answer", slots.answer, slots.challenge));
+      chain = { ...chain, slots: { ...chain.slots, answer: slots.answer }, answer };
     }
-    return stored.end === undefined ? this.#remember(id, chain) : chain;
+    return slots.end === undefined ? this.#remember(chain) : chain;
   }
 
   /** How a stored call ended, if it has. It throws as {@link chainOf} does. */
-  endOf({ id, end, outcome }: StoredCall): records.End | undefined {
-    if (end === undefined && outcome !== undefined) throw damaged("end", "is missing");
-    return end === undefined ? undefined : JSON.parse(this.#verify(id, "end", undefined, end).content);
-  }
-
-  /** How a stored call's tool ended, if that is recorded. It throws as {@link chainOf} does. */
-  settlementOf({ id, outcome }: StoredCall): records.Settlement | undefined {
-    return outcome === undefined ? undefined : JSON.parse(this.#verify(id, "outcome", undefined, outcome).content);
-  }
-
-  async #claim(secret: Secret, id: string, slot: Slot, content: object, listing?: Claim["listing"]): Promise<boolean> {
-    const value = this.#sign(secret, id, slot, undefined, JSON.stringify(content));
-    return (await this.store.claim(listing ? { id, slot, value, listing } : { id, slot, value })).won;
-  }
-
-  #sign(secret: Secret, id: string, slot: Slot, previous: string | undefined, content: string): string {
-    return `${this.#mac(secret, id, slot, previous, content)}${JSON.stringify(secret.id)}\n${content}`;
-  }
-
-  #verify(id: string, slot: Slot, previous: string | undefined, text: string): { secret: Secret; content: string } {
-    const split = text.indexOf("\n");
-    const secretId = text.slice(macLength, split);
-    const secret = this.#secrets.find((each) => JSON.stringify(each.id) === secretId);
-    if (!secret) throw damaged(slot, "was edited, or was written under a secret that this Host does not have");
-    const content = text.slice(split + 1);
-    if (!isSameMac(text.slice(0, macLength), this.#mac(secret, id, slot, previous, content))) {
-      throw damaged(slot, "was edited, or belongs to another call");
+  endOf(stored: StoredCall): StoredEnd | undefined {
+    const end = this.contentOf(stored, "end");
+    if (end === undefined) {
+      if (stored.pruned || stored.slots.outcome !== undefined) throw damaged("end", "is missing");
+      return undefined;
     }
-    return { secret, content };
+    const reason = this.contentOf(stored, "reason");
+    return reason === undefined ? JSON.parse(end) : { ...JSON.parse(end), reason };
   }
 
-  #mac(secret: Secret, id: string, slot: Slot, previous: string | undefined, content: string): string {
-    const place = JSON.stringify([this.boundary.host, id, slot, previous?.slice(0, macLength)]);
-    return secret.mac(labelled("Record", `${place}\n${content}`));
+  /** What is recorded of a stored call's tool: its outcome, then any resolution. It throws as {@link chainOf} does. */
+  settlementsOf(stored: StoredCall): Settlement[] {
+    return ["outcome", "resolution"].flatMap((slot) => JSON.parse(this.contentOf(stored, slot) ?? "[]"));
   }
 
-  #remember(id: string, chain: Chain): Chain {
-    this.#verified.set(id, chain, cache.overhead + 3 * chain.proposal.text.length);
+  /** The content of a record that follows no other. It throws as {@link chainOf} does. */
+  contentOf(stored: StoredCall, slot: Slot): string | undefined {
+    const text = stored.slots[slot];
+    return text === undefined ? undefined : this.sealOf(stored, slot).open(slot, text);
+  }
+
+  /** The seal of one of a call's records. It throws as {@link chainOf} does. */
+  sealOf({ id, slots }: StoredCall, slot: Slot): Seal {
+    return Seal.of(this.boundary.host, this.#secrets, id, slot, slots[slot] ?? "");
+  }
+
+  /** Replaces a call of store format 1 with its sealed records, unless another worker is first. */
+  async reseal(stored: StoredCall): Promise<void> {
+    const { host } = this.boundary;
+    const { secret, contents } = readFormat1(host, this.#secrets, stored);
+    if (contents.proposal === undefined) {
+      await this.store.replace(stored, { slots: sealEach(new Seal(host, secret, stored.id), contents) });
+      return;
+    }
+    const proposal = records.readProposal(contents.proposal, this.#originOf(secret));
+    let chain = this.#begin(secret, { ...proposal, notes: this.#notesOf(proposal) });
+    if (contents.challenge) {
+      chain = withChallenge(chain, records.challengeOf(proposal.decision, JSON.parse(contents.challenge)));
+    }
+    if (contents.answer) chain = withAnswer(chain, this.#readAnswer(chain, contents.answer));
+
+    // That format wrote a denial and its end one after the other, and a worker could die in between.
+    const denial: End | undefined =
+      proposal.decision.verdict === "deny" ? { kind: "denied", at: proposal.at } : undefined;
+    const end: End | undefined = contents.end ? JSON.parse(contents.end) : denial;
+    const standing = end && standingAfter(end, contents.outcome ? JSON.parse(contents.outcome) : undefined);
+    const slots = {
+      ...chain.slots,
+      ...(end && sealEnd(chain, end)),
+      ...sealEach(chain.seal, { outcome: contents.outcome }),
+    };
+    await this.store.replace(stored, { slots, listing: listingOf(host, chain, standing) });
+  }
+
+  #begin(secret: Secret, proposal: Proposal): Chain {
+    const seal = new Seal(this.boundary.host, secret, proposal.call.consumptionId);
+    return { seal, slots: { proposal: seal.close("proposal", records.writeProposal(proposal)) }, proposal };
+  }
+
+  #readAnswer({ challenge }: Chain, content: string): Answer {
+    if (!challenge) throw damaged("challenge", "is missing");
+    return records.readAnswer(content, challenge, this.authority);
+  }
+
+  #originOf(secret: Secret): Origin {
+    return { boundary: this.boundary, secret };
+  }
+
+  /** Claims the newest records of a chain that stays open. */
+  async #extend(chain: Chain, slots: Slots, limit?: Claim["limit"]): Promise<Chain | Lost> {
+    const claimed = await this.#claim(chain, { slots, listing: listingOf(this.boundary.host, chain), limit });
+    return "lostTo" in claimed ? claimed : this.#remember(chain);
+  }
+
+  async #claim(chain: Chain, bid: Omit<Claim, "id" | "slots"> & { readonly slots: Slots }): Promise<Chain | Lost> {
+    // Each of these slots has just been given its text.
+    const result = await claimSealed(this.store, { ...bid, id: chain.seal.id } as Claim);
+    if (result.won) return chain;
+    return { lostTo: result.isFull ? "limit" : result.call.slots.end === undefined ? "slot" : "end" };
+  }
+
+  #remember(chain: Chain): Chain {
+    this.#rebuilt.set(chain.seal.id, chain, cache.overhead + 3 * (chain.slots.proposal?.length ?? 0));
     return chain;
   }
 }
 
-function lossOf(result: ClaimResult): Lost | undefined {
-  return result.won ? undefined : { lost: true, hasEnded: result.call.end !== undefined };
+function withChallenge(chain: Chain, challenge: Challenge): Chain {
+  const text = chain.seal.close("challenge", records.writeChallenge(challenge), chain.slots.proposal);
+  return { ...chain, slots: { ...chain.slots, challenge: text }, challenge };
 }
 
-function damaged(slot: Slot, fault: string): StoreError {
-  return new StoreError("damaged", `the stored ${slot} of a call ${fault}`);
+function withAnswer(chain: Chain, answer: Answer): Chain {
+  const text = chain.seal.close("answer", records.writeAnswer(answer), chain.slots.challenge);
+  return { ...chain, slots: { ...chain.slots, answer: text }, answer };
+}
+
+function sealEnd(chain: Chain, { reason, ...end }: End): Slots {
+  return sealEach(chain.seal, { end: JSON.stringify({ ...end, summary: records.summaryOf(chain) }), reason });
+}
+
+function sealEach(seal: Seal, contents: Slots): Slots {
+  const sealed: Record<Slot, string> = {};
+  for (const slot in contents) {
+    const content = contents[slot];
+    if (content !== undefined) sealed[slot] = seal.close(slot, content);
+  }
+  return sealed;
 }

@@ -1,9 +1,10 @@
 import * as kernel from "../../kernel/index.ts";
 import { accept, type Refusal, type RefusalCode, type Result, refuse } from "../../protocol/refusals.ts";
 import type { EpochSeconds } from "../../protocol/values.ts";
-import type { StoredCall } from "../../stores/store.ts";
-import type { Chain, Ledger, Lost } from "./ledger.ts";
-import type { End } from "./records.ts";
+import type { Slots, StoredCall } from "../../stores/store.ts";
+import type { Ledger, Lost } from "./ledger.ts";
+import type { Notes } from "./notes.ts";
+import { type Cause, type Chain, challengeOf, type End, type Question, type Settlement } from "./records.ts";
 import {
   adopted,
   after,
@@ -15,6 +16,18 @@ import {
   type Retained,
   type State,
 } from "./states.ts";
+
+/** What is submitted to {@link Lifecycle.propose}, besides the extensions' verdict. */
+export interface ProposeSubmission extends kernel.Escalation {
+  /** Kept with a denial. */
+  readonly reason?: string | undefined;
+  readonly notes?: Notes | undefined;
+  /** If the call needs confirmation, steps 2 to 4 follow in the same commit, within the limit on open Challenges. */
+  readonly question?: Question | undefined;
+}
+
+/** What is kept with a withdrawal: its cause, the person's reason, and the content of slots that go with it. */
+export type Withdrawal = Cause & { readonly reason?: string | undefined; readonly beside?: Slots };
 
 /**
  * One call on one worker. It retains what each step made, and hands that to the kernel as the next step's
@@ -44,9 +57,14 @@ export class Lifecycle {
     return placesOf(this.#at.last);
   }
 
-  /** The stored records that this lifecycle has written or adopted. */
-  get chain(): Chain | undefined {
-    return this.#at.state === "idle" ? undefined : this.#at.chain;
+  /**
+   * The stored records that this lifecycle has written or adopted.
+   *
+   * @throws TypeError while it is idle.
+   */
+  get chain(): Chain {
+    if (this.#at.state === "idle") throw new TypeError("expected a lifecycle that has proposed or adopted its call");
+    return this.#at.chain;
   }
 
   /** A second worker's copy of an open lifecycle. A Permit is never copied. */
@@ -58,32 +76,36 @@ export class Lifecycle {
   }
 
   /** Starts from the stored record, whole. `stored` spares a read, if the caller has just made it. */
-  async adopt(now: EpochSeconds, stored?: StoredCall): Promise<Result<State>> {
+  async adopt(stored?: StoredCall): Promise<Result<State>> {
     if (!this.#in("idle")) return wrongState;
     const { consumptionId: id } = this.#call;
-    const record = stored?.id === id ? stored : await this.#wait(this.#ledger.store.read(id));
-    const chain = this.#ledger.chainOf(record);
+    const chain = this.#ledger.chainOf(stored?.id === id ? stored : await this.#wait(this.#ledger.read(id)));
     if (!chain) return refuse("unknown_call");
-    const position = adopted(chain);
-    // The worker that stored a denial may have died before it claimed the end.
-    if (position.state === "denied" && record.end === undefined)
-      await this.#claimEnd(chain, { kind: "denied", at: now });
-    this.#at = position;
-    return accept(position.state);
+    this.#at = adopted(chain);
+    return accept(this.#at.state);
   }
 
-  /** Step 1. `reason` is kept with a denial. */
+  /** Step 1. A denial is stored together with the call's end. */
   async propose(
     evaluation: kernel.Evaluation,
-    submitted: kernel.Escalation & { readonly reason?: string | undefined },
+    submitted: ProposeSubmission,
     now: EpochSeconds,
   ): Promise<Result<kernel.PolicyDecision>> {
     if (!this.#in("idle")) return wrongState;
     const { origin } = this.#ledger;
+    const { reason, notes, question } = submitted;
     const decision = kernel.propose(origin, this.#call, evaluation, submitted);
-    const chain = await this.#wait(this.#ledger.propose(origin.secret, { at: now, call: this.#call, decision }));
-    if ("lost" in chain) return refuse("already_proposed");
-    if (decision.verdict === "deny") await this.#claimEnd(chain, { kind: "denied", at: now, reason: submitted.reason });
+    const chain = await this.#wait(
+      this.#ledger.propose(
+        origin.secret,
+        { at: now, call: this.#call, decision, notes },
+        {
+          end: decision.verdict === "deny" ? { kind: "denied", at: now, reason } : undefined,
+          challenge: decision.verdict === "confirm" && question ? challengeOf(decision, question) : undefined,
+        },
+      ),
+    );
+    if ("lostTo" in chain) return refuse(chain.lostTo === "limit" ? "too_many_challenges" : "already_proposed");
     this.#at = adopted(chain);
     return accept(decision);
   }
@@ -107,7 +129,7 @@ export class Lifecycle {
     const made = kernel.challenge(at.last, submitted, now);
     if (!made.ok) return made;
     const chain = await this.#wait(this.#ledger.challenge(at.chain, made.value));
-    return "lost" in chain ? lostTo(chain, "already_challenged") : this.#retain(chain, made);
+    return "lostTo" in chain ? lostTo(chain, "already_challenged") : this.#retain(chain, made);
   }
 
   /** Step 5. */
@@ -116,18 +138,19 @@ export class Lifecycle {
     return at ? this.#retain(at.chain, kernel.present(at.last, submitted, now)) : wrongState;
   }
 
-  /** Step 6. */
+  /** Step 6. `reason` is kept with a no, and `wantsGrant` with a yes. */
   async respond(
-    submitted: kernel.RespondSubmission,
+    submitted: kernel.RespondSubmission & { readonly reason?: string | undefined; readonly wantsGrant?: boolean },
     now: EpochSeconds,
   ): Promise<Result<kernel.AuthorityEvidence | End>> {
     const at = this.#in("presented");
     if (!at) return wrongState;
     const made = kernel.respond(at.last, submitted, now);
     if (!made.ok) return made;
-    if (typeof made.value === "string") return this.#end(at, { kind: made.value, at: now });
-    const chain = await this.#wait(this.#ledger.answer(at.chain, { at: now, yes: made.value }));
-    return "lost" in chain ? lostTo(chain, "already_answered") : this.#retain(chain, accept(made.value));
+    const { subject: by, reason, wantsGrant } = submitted;
+    if (typeof made.value === "string") return this.#end(at, { kind: made.value, at: now, by, reason });
+    const chain = await this.#wait(this.#ledger.answer(at.chain, { at: now, yes: made.value, wantsGrant }));
+    return "lostTo" in chain ? lostTo(chain, "already_answered") : this.#retain(chain, accept(made.value));
   }
 
   /** Step 7. */
@@ -183,7 +206,7 @@ export class Lifecycle {
     const made = kernel.consume(at.last, submitted, live, now);
     if (!made.ok) return made;
     // Claim first: a crash after this line must not run the tool twice.
-    const won = await this.#claimEnd(at.chain, { kind: "consumed", at: now, timeout: submitted.timeout });
+    const won = await this.#wait(this.#ledger.end(at.chain, { kind: "consumed", at: now, timeout: submitted.timeout }));
     return won ? this.#retain(at.chain, made) : refuse("already_ended");
   }
 
@@ -195,36 +218,41 @@ export class Lifecycle {
     return accept(kernel.execute(at.last));
   }
 
-  /** Records how the tool ended, with its value or its error. */
+  /**
+   * Records how the tool ended, with its value or its error. It is refused as `too_late` if another worker has waited
+   * for the tool's whole time, and has recorded the outcome as unknown.
+   */
   async settle(
-    submitted: { readonly outcome: unknown; readonly result?: string | undefined },
+    submitted: Omit<Settlement, "at" | "outcome"> & { readonly outcome: unknown },
     now: EpochSeconds,
   ): Promise<Result<kernel.Outcome>> {
     const at = this.#in("running");
     if (!at) return wrongState;
     const outcome = kernel.settle(submitted.outcome);
-    const settlement = { at: now, outcome, result: submitted.result };
-    await this.#wait(this.#ledger.settle(at.chain.secret, this.#call.consumptionId, settlement));
+    const { result, value, unrecorded } = submitted;
+    const settlement = { at: now, outcome, result, value, unrecorded };
+    if (!(await this.#wait(this.#ledger.settle(at.chain, "outcome", settlement)))) return refuse("too_late");
     this.#at = { ...at, state: outcome };
     return accept(outcome);
   }
 
   /** Takes the call back, even after a yes. */
-  async withdraw(by: kernel.Withdrawer, now: EpochSeconds): Promise<Result<End>> {
+  async withdraw(by: kernel.Withdrawer, now: EpochSeconds, { beside, ...why }: Withdrawal = {}): Promise<Result<End>> {
     const at = this.#at;
     if (this.#isWaiting || !isOpen(at)) return wrongState;
-    const found = kernel.withdraw(at.chain.proposal.value.decision, by);
-    return found.ok ? this.#end(at, { kind: "withdrawn", at: now, by: by === "host" ? null : by.subject }) : found;
+    const found = kernel.withdraw(at.chain.proposal.decision, by);
+    if (!found.ok) return found;
+    return this.#end(at, { kind: "withdrawn", at: now, by: by === "host" ? null : by.subject, ...why }, beside);
   }
 
-  /** Past the deadline, puts silence in the place of the yes. */
+  /** Past the deadline, claims the place of the yes, so that no worker can accept one afterwards. */
   async lapse(now: EpochSeconds): Promise<Result<"lapsed">> {
     const at = this.#in("challenged") ?? this.#in("presented");
     if (!at) return wrongState;
     const found = kernel.lapse(at.state === "challenged" ? at.last : at.last.challenge, now);
     if (!found.ok) return found;
     const chain = await this.#wait(this.#ledger.answer(at.chain, { at: now, yes: null }));
-    if ("lost" in chain) return lostTo(chain, "already_answered");
+    if ("lostTo" in chain) return lostTo(chain, "already_answered");
     this.#at = { state: "lapsed", chain, last: at.last };
     return found;
   }
@@ -234,7 +262,7 @@ export class Lifecycle {
     const at = this.#in("affirmed", "confirmed", "eligible", "authorized", "bound", "validated", "lapsed");
     if (!at) return wrongState;
     // Once a call has lapsed no yes can exist, so there is nothing to wait for.
-    const found = at.state === "lapsed" ? undefined : kernel.expire(at.chain.challenge?.value.prospective, now);
+    const found = at.state === "lapsed" ? undefined : kernel.expire(at.chain.challenge?.prospective, now);
     return found?.ok === false ? found : this.#end(at, { kind: "expired", at: now });
   }
 
@@ -246,7 +274,7 @@ export class Lifecycle {
   ): Promise<Result<End>> {
     const at = this.#at;
     if (this.#isWaiting || !isOpen(at)) return wrongState;
-    const found = kernel.invalidate(at.chain.proposal.value.decision, submitted, live);
+    const found = kernel.invalidate(at.chain.proposal.decision, submitted, live);
     return found.ok ? this.#end(at, { kind: "stale", at: now, cause: found.value, reason: submitted.reason }) : found;
   }
 
@@ -264,14 +292,11 @@ export class Lifecycle {
   async #end(
     at: Exclude<Position, { state: "idle" }>,
     end: End & { kind: Exclude<End["kind"], "consumed"> },
+    beside?: Slots,
   ): Promise<Result<End>> {
-    if (!(await this.#claimEnd(at.chain, end))) return refuse("too_late");
+    if (!(await this.#wait(this.#ledger.end(at.chain, end, beside)))) return refuse("too_late");
     this.#at = ended(at, end.kind);
     return accept(end);
-  }
-
-  #claimEnd({ secret }: Chain, end: End): Promise<boolean> {
-    return this.#wait(this.#ledger.end(secret, this.#call.consumptionId, end));
   }
 
   async #wait<Value>(onStore: Promise<Value>): Promise<Value> {
@@ -286,6 +311,6 @@ export class Lifecycle {
 
 const wrongState = Object.freeze(refuse("wrong_state"));
 
-function lostTo({ hasEnded }: Lost, taken: RefusalCode): Refusal {
-  return refuse(hasEnded ? "too_late" : taken);
+function lostTo(lost: Lost, taken: RefusalCode): Refusal {
+  return refuse(lost.lostTo === "end" ? "too_late" : taken);
 }

@@ -1,7 +1,6 @@
 /** The states of a lifecycle, and what it retains in each. */
 import type * as kernel from "../../kernel/index.ts";
-import type { Chain } from "./ledger.ts";
-import type { End } from "./records.ts";
+import type { Chain, End } from "./records.ts";
 
 /** The places in which a lifecycle retains controlled values. */
 interface Places {
@@ -99,14 +98,14 @@ export function ended(
 
 /** Where a worker stands that starts from a stored chain. Its times and its end are for later steps to judge. */
 export function adopted(chain: Chain): Position {
-  const { decision } = chain.proposal.value;
+  const { decision } = chain.proposal;
   const { challenge, answer } = chain;
   if (decision.verdict === "deny") return { state: "denied", chain, last: decision };
   if (decision.verdict === "allow") return { state: "allowed", chain, last: decision };
   if (!challenge) return { state: "needsConfirmation", chain, last: decision };
-  if (!answer) return { state: "challenged", chain, last: challenge.value };
-  if (!answer.value.yes) return { state: "lapsed", chain, last: challenge.value };
-  return { state: "affirmed", chain, last: answer.value.yes };
+  if (!answer) return { state: "challenged", chain, last: challenge };
+  if (!answer.yes) return { state: "lapsed", chain, last: challenge };
+  return { state: "affirmed", chain, last: answer.yes };
 }
 
 /** Every value in the chain that ends with this one, by its place. */

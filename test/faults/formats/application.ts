@@ -4,6 +4,8 @@ import { conflictQueue, nonInterference } from "../../../src/extensions/index.ts
 import { createGate, type Store, secret } from "../../../src/host/index.ts";
 import { alice, start } from "../workers.ts";
 
+export const fixtureSecret = "a secret for fixtures, and for nothing else";
+
 export const carol = { tenant: "acme", subject: "carol" };
 
 export function callOf(name: string, { tool = "pay", principal = alice, account = name } = {}) {
@@ -31,7 +33,7 @@ export function application(
   });
   return createGate({
     host: "billing",
-    secret: "a secret for fixtures, and for nothing else",
+    secret: fixtureSecret,
     store,
     tools: { pay: tool("Pay an invoice", "WRITE", "INTERNAL"), audit: tool("Audit an account", "READ", "SECRET") },
     risk: () => ({ verdict: risk, approver: carol.subject }),

@@ -10,7 +10,7 @@ import { application, callOf, carol } from "./application.ts";
 
 /** The same store, for a worker that dies before it claims this slot. */
 function dyingAt(slot: string, store: Store): Store {
-  return { ...store, claim: (claim) => (claim.slot === slot ? Promise.reject(new Error("dead")) : store.claim(claim)) };
+  return { ...store, claim: (claim) => (slot in claim.slots ? Promise.reject(new Error("dead")) : store.claim(claim)) };
 }
 
 /** Makes the calls, and gives the id of each that a person was asked about. */
@@ -45,7 +45,6 @@ async function fill(store: Store) {
   await ask("withdrawn", "affirmative");
   await application(store).human.withdraw({ id: ids.withdrawn, by: alice });
 
-  await dies(dispatch(callOf("proposed"), {}, dyingAt("challenge", store)));
   await application(store, { risk: "allow" }).agent.check(callOf("allowed"));
   await ask("asked");
   await ask("affirmed", "affirmative");

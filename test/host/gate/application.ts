@@ -12,9 +12,14 @@ import { memoryStore } from "../../../src/stores/memory.ts";
 
 export const alice = { tenant: "acme", subject: "alice", session: "chat-1" };
 export const bob = { tenant: "acme", subject: "bob", session: "chat-2" };
+export const carol = { tenant: "acme", subject: "carol", session: "chat-3" };
 export const secret = "0123456789abcdef0123456789abcdef";
 export const start = 1_700_000_000;
 export const never = () => new Promise<never>(() => {});
+
+/** A sealed record with one character changed. */
+export const flip = (text: string, at: number) =>
+  text.slice(0, at) + (text[at] === "A" ? "B" : "A") + text.slice(at + 1);
 
 export const payment = z.object({ to: z.string(), n: z.number().default(1), more: z.unknown().optional() });
 
@@ -59,8 +64,12 @@ export function application(options: Partial<GateOptions> = {}, tool: Partial<To
       if (!prompt) throw new Error("expected a question");
       return prompt;
     }
-    const answer = (prompt: { id: string; digest: string }, response: unknown = "affirmative", by = alice) =>
-      gate.human.respond({ ...prompt, by, response: response as Response });
+    const answer = (
+      { id, digest }: { id: string; digest: string },
+      response: unknown = "affirmative",
+      by = alice,
+      more = {},
+    ) => gate.human.respond({ id, digest, by, response: response as Response, ...more });
     return { ...gate, status, ask, answer, approve: async (sent = call()) => answer(await ask(sent)) };
   }
   const faults = () => events.flatMap((event) => (event.type === "fault" ? [event.message] : []));

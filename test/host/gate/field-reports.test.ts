@@ -49,7 +49,7 @@ describe("a yes that nobody gave", () => {
   test("the agent's side has no way to answer, and is given nothing to answer with", async () => {
     const app = application();
     const result = await app.agent.dispatch(call());
-    expect(Object.keys(app.agent)).toEqual(["tools", "dispatch", "check"]);
+    expect(Object.keys(app.agent)).toEqual(["tools", "dispatch", "check", "find"]);
     expect(result).toEqual({
       status: "confirmation_required",
       command: "pay",
@@ -127,7 +127,7 @@ describe("the wrong approver", () => {
     await expect(app.answer(await app.ask(), "affirmative", null as never)).rejects.toThrow("by:");
     expect(await application({ risk: {} }).status()).toBe("denied");
     expect(await application({ risk: () => ({ verdict: "confirm", approver: undefined as never }) }).status()).toBe(
-      "denied",
+      "unavailable",
     );
   });
 });
@@ -223,6 +223,14 @@ test("stale: permission is checked again at consumption, on both paths", async (
   const app = application();
   await app.approve();
   expect(await app.deploy({ risk: { pay: "deny" } }).status()).toBe("stale");
+});
+
+test("yes, and always allow: the call that was just approved runs, and one that was declined does not", async () => {
+  const app = application();
+  await app.approve();
+  await app.answer(await app.ask(call({ key: "c2" })), "negative");
+  const relaxed = app.deploy({ risk: { pay: "allow" } });
+  expect([await relaxed.status(), await relaxed.status(call({ key: "c2" }))]).toEqual(["succeeded", "declined"]);
 });
 
 test("the wrong pending call: an answer reaches its own Challenge only", async () => {

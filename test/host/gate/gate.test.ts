@@ -247,8 +247,9 @@ describe("rotation", () => {
     await expect(next.status()).rejects.toThrow("a secret that this Host does not have");
     expect(await next.human.pending(alice)).toEqual([]);
     app.clock.now += 900;
-    expect(await next.host.prune()).toEqual({ ended: 1, pruned: 0 });
-    expect([await next.status(call({ key: "c2" })), app.runs.length]).toEqual(["withdrawn", 1]);
+    expect(await next.host.prune()).toEqual({ ended: 0, pruned: 0 });
+    await expect(next.status(call({ key: "c2" }))).rejects.toMatchObject({ failure: "damaged" });
+    expect(app.runs).toHaveLength(1);
   });
 });
 
@@ -285,10 +286,15 @@ describe("pruning", () => {
     await app.approve(calls[0]);
     await app.approve(calls[2]);
     await app.status();
-    app.clock.now += 899;
-    expect(await app.host.prune()).toEqual({ ended: 0, pruned: 0 });
-    app.clock.now += 1;
-    expect(await app.host.prune()).toEqual({ ended: 3, pruned: 0 });
+    for (const [seconds, ended] of [
+      [599, 0],
+      [600, 1],
+      [899, 0],
+      [900, 2],
+    ]) {
+      app.clock.now = start + seconds;
+      expect(await app.host.prune()).toEqual({ ended, pruned: 0 });
+    }
     app.clock.now += 61;
     expect(await app.host.prune({ olderThan: 60 })).toEqual({ ended: 0, pruned: 4 });
     app.clock.now = start;
@@ -326,8 +332,8 @@ describe("limits", () => {
     const app = application();
     for (let key = 0; key < 999; key++) await app.status(call({ key: `${key}` }));
     const statuses = await Promise.all(["a", "b", "c"].map((key) => app.deploy().status(call({ key }))));
-    expect(statuses).toContain("refused");
-    expect((await app.human.pending(alice)).length).toBeLessThanOrEqual(1000);
+    expect(statuses.sort()).toEqual(["confirmation_required", "refused", "refused"]);
+    expect(await app.human.pending(alice)).toHaveLength(1000);
   });
 
   const nested = (depth: number) => `{"to":"x","more":${"[".repeat(depth - 1)}${"]".repeat(depth - 1)}}`;

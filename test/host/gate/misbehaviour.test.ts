@@ -3,37 +3,49 @@ import { once } from "node:events";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { memoryStore } from "../../../src/stores/memory.ts";
-import { slots } from "../../../src/stores/store.ts";
-import { alice, application, call, never } from "./application.ts";
+import { alice, application, call, flip, never } from "./application.ts";
+import { timesOutIfItHangs, withoutRealTimers } from "./timers.ts";
 
 const throws = () => {
   throw new Error("boom");
 };
 const throwsTheUnprintable = () => Promise.reject(Object.create(null));
 const allow = { risk: { pay: "allow" } } as const;
-const quick = { policyTimeout: 0.01 };
 const trap = new Proxy([], { get: (_, key) => (key === "then" ? undefined : throws()) });
 const circular: unknown[] = [];
 circular.push(circular);
 
 describe("a risk function", () => {
-  const nonsense = [null, true, "Allow", ["allow"], { verdict: "allow" }, { verdict: "confirm", approver: "" }];
+  const nonsense = [
+    null,
+    true,
+    "Allow",
+    ["allow"],
+    { verdict: "allow" },
+    { verdict: "confirm", approver: "" },
+    { verdict: "confirm", approver: undefined, ttl: 5 },
+  ];
   test.each([throws, throwsTheUnprintable, never, ...nonsense.map((value) => () => value)])(
-    "that misbehaves denies (%#)",
+    "that misbehaves runs nothing, and decides nothing (%#)",
     async (risk) => {
-      const app = application({ ...quick, risk: risk as never });
-      expect(await app.status()).toBe("denied");
+      withoutRealTimers();
+      const app = application({ risk: risk as never });
+      expect([await timesOutIfItHangs(app.status()), app.runs]).toEqual(["unavailable", []]);
       expect(app.faults()).toEqual([expect.stringContaining("pay: the risk function")]);
-      expect(await app.deploy(allow).status()).toBe("denied");
+      expect(await app.deploy(allow).status()).toBe("succeeded");
     },
   );
 
-  test.each([throws, never])("that fails after the yes runs nothing, and does not cost the yes (%#)", async (risk) => {
-    const app = application(quick);
-    await app.approve();
-    expect([await app.deploy({ risk }).status(), app.runs.length]).toEqual(["unavailable", 0]);
-    expect(await app.status()).toBe("succeeded");
-  });
+  test.each([throws, never, () => null])(
+    "that fails after the yes runs nothing, and does not cost the yes (%#)",
+    async (risk) => {
+      withoutRealTimers();
+      const app = application();
+      await app.approve();
+      expect([await timesOutIfItHangs(app.deploy({ risk }).status()), app.runs.length]).toEqual(["unavailable", 0]);
+      expect(await app.status()).toBe("succeeded");
+    },
+  );
 
   test("that is aborted leaves the call undecided", async () => {
     const caller = new AbortController();
@@ -48,14 +60,19 @@ describe("a risk function", () => {
 });
 
 describe.each([throws, never, () => undefined, () => ({}), () => [5], () => trap])("misbehaviour %#", (fault) => {
-  test.each(["resources", "resourceVersion"])("of %s denies", async (name) => {
-    const app = application({ ...quick, ...allow }, { [name]: fault });
-    expect(await app.agent.dispatch(call())).toEqual({ status: "denied", message: expect.stringContaining(name) });
+  test.each(["resources", "resourceVersion"])("of %s runs nothing", async (name) => {
+    withoutRealTimers();
+    const app = application(allow, { [name]: fault });
+    expect(await timesOutIfItHangs(app.agent.dispatch(call()))).toEqual({
+      status: "unavailable",
+      message: expect.stringContaining(name),
+    });
   });
 
   test("of a preview falls back to the description", async () => {
-    const app = application(quick, { preview: fault as never });
-    expect(await app.agent.dispatch(call())).toMatchObject({ preview: "Pay someone" });
+    withoutRealTimers();
+    const app = application({}, { preview: fault as never });
+    expect(await timesOutIfItHangs(app.agent.dispatch(call()))).toMatchObject({ preview: "Pay someone" });
     expect(app.faults()).toHaveLength(1);
   });
 });
@@ -73,7 +90,7 @@ describe("a tool", () => {
     [() => circular, { status: "succeeded", value: null, message: expect.stringContaining("not JSON") }],
     [() => [new Map([[1, 2]])], { status: "succeeded", value: null, message: expect.stringContaining("not JSON") }],
     [() => Promise.reject({ message: "no funds" }), { status: "failed", message: expect.stringContaining("no funds") }],
-    [() => 5n, { status: "succeeded", value: null, message: expect.stringContaining("not JSON") }],
+    [() => ({ id: 2n ** 64n, n: 1 }), { status: "succeeded", value: { id: "18446744073709551616", n: 1 } }],
   ])("runs once whatever it does, and a retry is told the same (%#)", async (run, result) => {
     const app = application(allow, { run, timeout: 0.01 });
     expect([await app.agent.dispatch(call()), await app.deploy().agent.dispatch(call())]).toEqual([result, result]);
@@ -150,15 +167,15 @@ describe("a listener", () => {
 
 describe("a store", () => {
   test.each(
-    slots.flatMap((slot) => [
+    ["proposal", "answer", "end", "outcome"].flatMap((slot) => [
       [slot, "before"],
       [slot, "after"],
     ]),
-  )("that fails once on %s, %s the write, never causes a second run", async (slot, when) => {
+  )("that fails once on %s, %s the write, neither loses the yes nor causes a second run", async (slot, when) => {
     const store = memoryStore();
     let hasFailed = false;
     const claim: typeof store.claim = async (bid) => {
-      if (bid.slot !== slot || hasFailed) return store.claim(bid);
+      if (!(slot in bid.slots) || hasFailed) return store.claim(bid);
       hasFailed = true;
       if (when === "after") await store.claim(bid);
       throw new Error("down");
@@ -169,9 +186,7 @@ describe("a store", () => {
       results.push(await app.status().catch(String));
       for (const prompt of await app.human.pending(alice)) await app.answer(prompt).catch(String);
     }
-    // A claim that was written, and never acknowledged, is nobody's to use.
-    const isLost = slot === "end" && when === "after";
-    expect([hasFailed, app.runs.length, results.includes("succeeded")]).toEqual([true, isLost ? 0 : 1, !isLost]);
+    expect([hasFailed, app.runs.length, results.includes("succeeded")]).toEqual([true, 1, true]);
   });
 
   test.each(["end", "outcome"] as const)("whose %s was edited or lost is found out", async (slot) => {
@@ -180,11 +195,13 @@ describe("a store", () => {
     await app.status();
     const edited = (edit: (text: string) => string | undefined, part = slot) =>
       app.deploy({
-        store: { ...store, read: (id) => store.read(id).then((row) => ({ ...row, [part]: edit(row[part] ?? "") })) },
+        store: {
+          ...store,
+          read: (id) =>
+            store.read(id).then((row) => ({ ...row, slots: { ...row.slots, [part]: edit(row.slots[part] ?? "") } })),
+        },
       });
-    await expect(edited((text) => text.replace("17", "18")).status()).rejects.toThrow(
-      `the stored ${slot} of a call was edited`,
-    );
+    await expect(edited((text) => flip(text, 30)).status()).rejects.toThrow(`the stored ${slot} of a call was edited`);
     await expect(edited(() => undefined, "end").status()).rejects.toThrow("is missing");
     expect(app.runs).toHaveLength(1);
   });

@@ -68,7 +68,7 @@ test.each([
   expect(whole([result, app.events])).not.toContain(pin);
 });
 
-test("a tool that no longer marks a field secret shows nothing of older calls", async () => {
+test("a tool that no longer marks a field secret still withholds it in older calls", async () => {
   const app = application({}, { schema });
   const { id } = await app.ask(call({ args: { to: "x", pin } }));
   const next = app.deploy({}, { schema: z.object({ to: z.string(), pin: z.string() }) });
@@ -77,7 +77,7 @@ test("a tool that no longer marks a field secret shows nothing of older calls", 
     await next.host.history(id),
     await next.agent.dispatch(call({ args: { to: "x", pin } })),
   ];
-  expect(seen).toMatchObject([[], { id }, { status: "stale" }]);
+  expect(seen).toMatchObject([[{ id }], { id, params: { pin: "[withheld]" } }, { status: "stale" }]);
   expect(whole(seen)).not.toContain(pin);
 });
 

@@ -5,7 +5,7 @@ import { invariants } from "../../../models/invariants.ts";
 import type { Prompt, Store } from "../../../src/host/index.ts";
 import { alice, application, bob, call, secret } from "./application.ts";
 
-const [ttl, grace] = [600, 300];
+const [ttl, grace, skew] = [600, 300, 5];
 const calls = [call(), call({ args: { to: "y", n: 500 } }), call({ key: "c2", args: { to: "z", n: 5 } })];
 const people = { alice, bob, stranger: { ...alice, tenant: "globex" } };
 const risks = {
@@ -108,8 +108,8 @@ async function play(store: Store, moves, holds: (invariant: string, claim: boole
       if (!result.ok) return;
       holds("bound-evidence", by === prompt.approver && digest === prompt.digest);
       if (ghost.yesAt === undefined)
-        holds("nothing-expired", prompt.expiresAt - ttl <= clock.now && clock.now < prompt.expiresAt);
-      ghost.yesAt ??= clock.now;
+        holds("nothing-expired", prompt.expiresAt - ttl - skew <= clock.now && clock.now < prompt.expiresAt);
+      ghost.yesAt ??= Math.max(clock.now, prompt.expiresAt - ttl);
     } else if (result.ok) {
       holds(
         "honest-yes-completes",
@@ -126,13 +126,16 @@ async function play(store: Store, moves, holds: (invariant: string, claim: boole
       holds("at-most-once", !ghost.ran);
       holds("no-is-final", !ghost.saidNo);
       holds("consume-then-execute", consumed);
-      holds("nothing-stale", ghost.proposedUnder?.includes(deployment) === true);
-      holds("policy-holds", !deployment.startsWith("deny") && deployment.startsWith("allow") === !ghost.prompt);
+      // A call that has its yes may run under a policy that has come to allow it, with the same tool.
+      const [risk, version] = deployment.split("@");
+      const isRelaxed = (under) => risk === "allow" && ghost.yesAt !== undefined && under.endsWith(`@${version}`);
+      holds("nothing-stale", ghost.proposedUnder?.some((under) => under === deployment || isRelaxed(under)) === true);
+      holds("policy-holds", risk !== "deny" && (risk === "allow" || ghost.prompt !== undefined));
       ghost.ran = true;
       const { prompt, yesAt } = ghost;
       if (!prompt) continue;
       holds("bound-evidence", yesAt !== undefined && id === prompt.id);
-      holds("nothing-expired", yesAt <= clock.now && clock.now < prompt.expiresAt + grace);
+      holds("nothing-expired", yesAt - skew <= clock.now && clock.now < prompt.expiresAt + grace);
       holds(
         "what-was-shown",
         prompt.fields.every(({ label, text }) => JSON.stringify(args[label]) === text) && prompt.fields.length === 2,

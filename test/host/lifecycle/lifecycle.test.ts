@@ -4,6 +4,7 @@ import { Lifecycle } from "../../../src/host/lifecycle/lifecycle.ts";
 import * as kernel from "../../../src/kernel/index.ts";
 import { memoryStore } from "../../../src/stores/memory.ts";
 import { alice, honestChain, noObjection, proposal, secret, shown, taken, terms, window } from "../../kernel/honest.ts";
+import { flip } from "../gate/application.ts";
 
 const { call, live } = proposal();
 const hostOn = (store = memoryStore(), secrets = [secret]) =>
@@ -51,7 +52,7 @@ test("a restarted worker with a newer secret rebuilds the same chain, and contin
   const store = memoryStore();
   await affirmed(hostOn(store));
   const lifecycle = new Lifecycle(hostOn(store, [new kernel.Secret("k2", "n".repeat(32)), secret]), call);
-  expect(await lifecycle.adopt(100)).toEqual({ ok: true, value: "affirmed" });
+  expect(await lifecycle.adopt()).toEqual({ ok: true, value: "affirmed" });
   expect(validated(lifecycle).reference.binding).toBe(honestChain().reference.binding);
 });
 
@@ -61,14 +62,21 @@ test.each(["proposal", "challenge", "answer"] as const)("an edited or swapped %s
   await affirmed(host);
   await affirmed(host, other);
   const stored = await host.store.read(call.consumptionId);
-  const faults = [stored[slot]?.replace("100", "101"), (await host.store.read(other.consumptionId))[slot], ""];
+  const faults = [
+    flip(stored.slots[slot], 30),
+    `${stored.slots[slot]} `,
+    (await host.store.read(other.consumptionId)).slots[slot],
+    "",
+  ];
   for (const text of faults) {
-    await expect(new Lifecycle(host, call).adopt(100, { ...stored, [slot]: text })).rejects.toMatchObject({
+    await expect(
+      new Lifecycle(host, call).adopt({ ...stored, slots: { ...stored.slots, [slot]: text } }),
+    ).rejects.toMatchObject({
       failure: "damaged",
       message: expect.stringContaining(slot),
     });
   }
-  expect((await new Lifecycle(host, call).adopt(100, stored)).ok).toBe(true);
+  expect((await new Lifecycle(host, call).adopt(stored)).ok).toBe(true);
 });
 
 test("a step whose write fails changes nothing, and can be taken again", async () => {
@@ -85,14 +93,19 @@ test("a step whose write fails changes nothing, and can be taken again", async (
   expect((await lifecycle.consume(submitted, live, 100)).ok).toBe(true);
 });
 
-test("a worker that adopts a denial with no end claims it", async () => {
+test("a denial is stored in one commit with its end", async () => {
   const store = memoryStore();
-  const dying = hostOn({
-    ...store,
-    claim: (claim) => (claim.slot === "end" ? Promise.reject(new Error("killed")) : store.claim(claim)),
-  });
-  await expect(new Lifecycle(dying, call).propose(live, { ...noObjection, escalation: "deny" }, 100)).rejects.toThrow();
-  const host = hostOn(store);
-  await new Lifecycle(host, call).adopt(101);
-  expect(host.endOf(await store.read(call.consumptionId))).toEqual({ kind: "denied", at: 101 });
+  const claims = [];
+  const host = hostOn({ ...store, claim: (claim) => claims.push(Object.keys(claim.slots)) && store.claim(claim) });
+  await new Lifecycle(host, call).propose(live, { ...noObjection, escalation: "deny" }, 100);
+  expect(claims).toEqual([["proposal", "end"]]);
+  expect(host.endOf(await store.read(call.consumptionId))).toMatchObject({ kind: "denied", at: 100 });
+});
+
+test("a record of the same call in another store does not follow this store's proposal", async () => {
+  const [host, elsewhere] = [hostOn(), hostOn()];
+  await Promise.all([affirmed(host), affirmed(elsewhere)]);
+  const [stored, other] = await Promise.all([host, elsewhere].map(({ store }) => store.read(call.consumptionId)));
+  const mixed = { ...stored, slots: { ...stored.slots, answer: other.slots.answer } };
+  await expect(new Lifecycle(host, call).adopt(mixed)).rejects.toMatchObject({ failure: "damaged" });
 });

@@ -1,0 +1,93 @@
+/** A call that the store has never heard of: it is decided, stored, and then denied, asked about or run. */
+import { required } from "../../extensions/required.ts";
+import { type Refusal, refusals } from "../../protocol/refusals.ts";
+import { useGrant } from "../grants/grants.ts";
+import type { Person } from "../lifecycle/indexes.ts";
+import { Lifecycle } from "../lifecycle/lifecycle.ts";
+import type { Notes } from "../lifecycle/notes.ts";
+import { details } from "../presentation/layout.ts";
+import { proceed } from "./continue.ts";
+import { type Decided, decide, underGrant } from "./decide.ts";
+import { callDetails, lookUp } from "./evaluate.ts";
+import type { Host } from "./host.ts";
+import { announceQuestion, newQuestion, waiting } from "./question.ts";
+import { type CallRequest, type NewCall, type ResultOrRetry, readAgain } from "./request.ts";
+import { type CheckResult, refused, told } from "./results.ts";
+
+export async function propose(request: CallRequest, newCall: NewCall): Promise<ResultOrRetry> {
+  const decided = await decide(request, newCall);
+  if ("fault" in decided) return told("unavailable", decided.fault);
+  if ("refusal" in decided) return refuseCall(request.host, newCall.call.principal, decided);
+
+  const { registered, parsed, evaluated, objections, verdict } = decided;
+  const notes: Notes = {
+    definition: registered.definition,
+    layout: registered.layoutOf(parsed),
+    lifetimes: evaluated.lifetimes,
+    edit: newCall.edit,
+  };
+  if (verdict === "deny") return deny(request.host, decided, notes, evaluated.reason ?? objections.reason);
+  if (verdict === "allow") return allow(request, decided, notes);
+  const sent = registered.hasSecrets ? newCall.sent.canonical.text : undefined;
+  return ask(request, decided, { ...notes, sent, offer: decided.offer });
+}
+
+/** Refuses a call without storing anything of it. */
+export function refuseCall(host: Host, { tenant, subject }: Person, refusal: Refusal): CheckResult {
+  host.report({ type: "refused", refusal: refusal.refusal, by: { tenant, subject } });
+  return refused(refusal);
+}
+
+async function deny(host: Host, decided: Decided, notes: Notes, reason: string | undefined): Promise<ResultOrRetry> {
+  const lifecycle = new Lifecycle(host.ledger, decided.call);
+  const denial = { escalation: "deny", warnings: [], reason, notes };
+  if (!(await lifecycle.propose(decided.evaluated, denial, host.now())).ok) return readAgain;
+  host.announce(lifecycle.chain, { type: "ended", status: "denied" });
+  return told("denied", reason);
+}
+
+async function allow(request: CallRequest, decided: Decided, notes: Notes): Promise<ResultOrRetry> {
+  const { host } = request;
+  const { call, evaluated, objections } = decided;
+  const grant = decided.grant && (await useGrant(host, decided.grant, call));
+  // Since it was found, the grant has been revoked or used up.
+  if (decided.grant && !grant) return readAgain;
+
+  const lifecycle = new Lifecycle(host.ledger, call);
+  const submitted = { ...objections, notes: { ...notes, grant } };
+  if (!(await lifecycle.propose(grant ? underGrant(evaluated) : evaluated, submitted, host.now())).ok) return readAgain;
+  announceWarnings(host, lifecycle, decided);
+  return request.mayRun ? proceed(request, lifecycle) : told("ready");
+}
+
+async function ask(request: CallRequest, decided: Decided, known: Notes): Promise<ResultOrRetry> {
+  const { host } = request;
+  const { call, registered, parsed, evaluated, objections } = decided;
+  const { tool } = registered;
+  const found =
+    tool.details &&
+    (await lookUp(request, decided, {
+      source: "the tool's details function",
+      ask: () => tool.details?.(registered.toShow(parsed), callDetails(request, call)),
+      read: (said) => required("details", details, said),
+    }));
+  if (found && "fault" in found) return told("unavailable", found.fault);
+
+  const notes = { ...known, details: found?.value };
+  const now = host.now();
+  const lifecycle = new Lifecycle(host.ledger, call);
+  const stored = await lifecycle.propose(evaluated, { ...objections, notes, question: newQuestion(notes, now) }, now);
+  if (!stored.ok) {
+    if (stored.refusal !== "too_many_challenges") return readAgain;
+    // A place in a queue is given up only by the call's end.
+    if (objections.isQueued) return deny(host, decided, known, refusals.too_many_challenges);
+    return refuseCall(host, call.principal, stored);
+  }
+  announceWarnings(host, lifecycle, decided);
+  announceQuestion(host, lifecycle.chain);
+  return waiting(request, decided, lifecycle.chain);
+}
+
+function announceWarnings(host: Host, lifecycle: Lifecycle, { objections: { warnings } }: Decided): void {
+  if (warnings.length > 0) host.announce(lifecycle.chain, { type: "warned", warnings });
+}
