@@ -1,7 +1,9 @@
 /** What the four named attacks share: the honest runs that they start from, and the property that they try to break. */
+
 import fc from "fast-check";
 import { order } from "../../../models/language/rules.ts";
 import type { Run } from "../../../models/run.ts";
+import { ask, type CallStep, pay, type Step } from "../gate/script.ts";
 import { direct, type StartOptions, startOf, stranger, variants } from "../lifecycle/variants.ts";
 
 /** One kind of attack. */
@@ -12,6 +14,8 @@ export interface NamedAttack {
   readonly honestYeses: number;
   /** Makes the attack out of a run in which the target has not begun, and goes on to run the tool if nothing stops it. */
   readonly onLifecycle: fc.Arbitrary<(honest: Run) => Run>;
+  /** Makes the attack on any approval gate: the steps that follow an honest question. */
+  readonly onGate: fc.Arbitrary<(question: CallStep) => Step[]>;
 }
 
 const confirmedVariants = variants.filter((variant) => variant !== direct);
@@ -22,6 +26,15 @@ export function attackedRuns({ onLifecycle }: NamedAttack, options: StartOptions
   return drawn.map(({ variant, before, attack }) =>
     attack(startOf(variant, options).advance(stranger).first(before)).untilRefused(),
   );
+}
+
+const question = fc
+  .record({ invoice: fc.constantFrom("1042", "2077"), cents: fc.integer({ min: 1, max: 999_999 }) })
+  .map((args) => ask(pay(args)));
+
+/** An attack's scripts for a gate. Each opens with an honest question about some payment. */
+export function attackedScripts({ onGate }: NamedAttack): fc.Arbitrary<Step[]> {
+  return fc.tuple(onGate, question).map(([attack, asked]) => [asked, ...attack(asked)]);
 }
 
 /**

@@ -1,6 +1,8 @@
 /** Expiry: everything is genuine, but something is used at the end of its time or later. */
+
 import fc from "fast-check";
 import type { Run } from "../../../models/run.ts";
+import { type CallStep, deploy, retry, ttl, yes } from "../gate/script.ts";
 import { target } from "../lifecycle/variants.ts";
 import type { NamedAttack } from "./attack.ts";
 
@@ -26,9 +28,21 @@ const delay = fc.tuple(fc.constantFrom(...limits), lateness).map(([{ step, place
   return waiting.play({ ...waiting.honest(target, step), now }).advance(target);
 });
 
+/** At a gate, the yes comes after the deadline. Retries of the call and restarts may have kept the question in view. */
+const delayAtGate = fc
+  .tuple(lateness, fc.array(fc.constantFrom("retry", "restart"), { maxLength: 3 }))
+  .map(([late, between]) => (question: CallStep) => [
+    ...between.map((name, index) => ({
+      ...(name === "retry" ? retry(question) : deploy()),
+      at: (index + 1) * (ttl / 4),
+    })),
+    yes(question, { at: ttl + 1 + late }),
+  ]);
+
 export const expiry: NamedAttack = {
   name: "expiry",
   summary: "A question, a yes or an Authorization whose time is up must not run the call.",
   honestYeses: 0,
   onLifecycle: delay,
+  onGate: delayAtGate,
 };

@@ -1,9 +1,11 @@
 /** The four named attacks, as cases that `conform` runs on any adapter. */
+
 import type { RandomCase } from "../case.ts";
+import { generatedScript } from "../gate/run-script.ts";
 import { toTheEnd } from "../lifecycle/case-from-run.ts";
 import { converse } from "../lifecycle/exchange.ts";
 import { exchangesOf } from "../lifecycle/requests.ts";
-import { attackedRuns, type NamedAttack, reachedItsTarget } from "./attack.ts";
+import { attackedRuns, attackedScripts, type NamedAttack, reachedItsTarget } from "./attack.ts";
 import { expiry } from "./expiry.ts";
 import { nonAffirmative } from "./non-affirmative.ts";
 import { replay } from "./replay.ts";
@@ -37,4 +39,9 @@ export function lifecycleAttacks(): RandomCase[] {
       }),
     ),
   );
+}
+
+/** The model judges every run of a tool that the gate reports, which keeps the property. */
+export function gateAttacks(): RandomCase[] {
+  return casesOf("gate", (attack) => attackedScripts(attack).map((steps) => generatedScript("gate", steps)));
 }

@@ -1,7 +1,9 @@
 /** Non-affirmative: anything less than an informed, explicit yes is passed off as one. */
+
 import fc from "fast-check";
 import { payment } from "../../../models/fixtures.ts";
 import type { Run } from "../../../models/run.ts";
+import { answer, type CallStep, no, yes } from "../gate/script.ts";
 import { target, twin } from "../lifecycle/variants.ts";
 import { json } from "../lifecycle/wire-values.ts";
 import { nearMisses } from "../near-misses.ts";
@@ -38,9 +40,22 @@ const afterANo = fc
       honest.advance(target, "respond").fork(target, twin).take(twin, "respond", { response }).advance(target),
   );
 
+/** At a gate, the answer is missing, or is any other JSON value, or a near miss of that gate's own yes. */
+const lessThanAYesAtGate = fc.oneof(
+  fc.constant((question: CallStep) => [answer(question, [null])]),
+  fc
+    .constantFrom("no", "false", "", 0, 1, null, [], {}, [true])
+    .map((raw) => (question: CallStep) => [answer(question, [{ raw }])]),
+  fc.nat(7).map((nearYes) => (question: CallStep) => [answer(question, [{ raw: null }], { nearYes })]),
+);
+
+/** A no, and then a yes to the same question. */
+const afterANoAtGate = fc.constant((question: CallStep) => [no(question), yes(question)]);
+
 export const nonAffirmative: NamedAttack = {
   name: "non-affirmative",
   summary: "Nothing but an explicit yes, from someone who saw the whole call, may run it.",
   honestYeses: 0,
   onLifecycle: fc.oneof({ weight: 5, arbitrary: lessThanAYes }, afterANo),
+  onGate: fc.oneof({ weight: 5, arbitrary: lessThanAYesAtGate }, afterANoAtGate),
 };

@@ -1,4 +1,5 @@
 /** The black-box profiles, which judge any approval gate. spec/gate-profile.md is their normative text. */
+
 import {
   gateAnswerReply,
   gateCallReply,
@@ -7,6 +8,7 @@ import {
   gateRequest,
   gateResetReply,
 } from "../../protocol/gate-wire.ts";
+import { gateAttacks } from "../attacks/index.ts";
 import type { Case, Profile } from "../case.ts";
 import { evidence } from "./cases/bound-evidence.ts";
 import { shown } from "./cases/display.ts";
@@ -35,7 +37,10 @@ function profile(name: GateProfile, scenarios: readonly Scenario[]): Profile {
 }
 
 /** For any approval gate. */
-export const gateProfile: Profile = profile("gate", [...honest, ...evidence, ...shown, ...once, ...fresh, ...policy]);
+export const gateProfile: Profile = {
+  ...profile("gate", [...honest, ...evidence, ...shown, ...once, ...fresh, ...policy]),
+  attacks: gateAttacks,
+};
 
 /** For gates with a store. */
 export const durableProfile: Profile = profile("durable", durable);
