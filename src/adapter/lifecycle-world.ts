@@ -3,6 +3,7 @@ import { parseArguments, readArguments, type Sent } from "../host/intake.ts";
 import { Ledger } from "../host/lifecycle/ledger.ts";
 import { Lifecycle } from "../host/lifecycle/lifecycle.ts";
 import { accepted } from "../host/lifecycle/records.ts";
+import { readSchema } from "../host/tools/schema.ts";
 import * as kernel from "../kernel/index.ts";
 import { isJsonObject } from "../protocol/json.ts";
 import { initialSettings, lifecycleTools, type ToolName } from "../protocol/lifecycle-tools.ts";
@@ -85,7 +86,7 @@ export class LifecycleWorld {
   /** What `propose` decides about: the snapshots, the parsed arguments and their scope. */
   evaluate(worker: Worker): Result<kernel.Evaluation> {
     const { schema, capability } = lifecycleTools[worker.tool];
-    const parsed = parseArguments(schema, worker.sent);
+    const parsed = parseArguments(readSchema(worker.tool, schema), worker.sent);
     if (!parsed.ok) return parsed;
     const { value } = parsed.value;
     const scope = { capabilities: [capability], resources: [`invoice/${isJsonObject(value) && value.invoice}`] };

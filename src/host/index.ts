@@ -43,9 +43,18 @@ export type { Grant, RevokeResult } from "./grants/grants.ts";
 export type { CallStatus, Ending, Person } from "./lifecycle/indexes.ts";
 export { Ledger } from "./lifecycle/ledger.ts";
 export { Lifecycle } from "./lifecycle/lifecycle.ts";
+export type { Detail, Details } from "./presentation/details.ts";
 export type { Field, Prompt } from "./presentation/prompt.ts";
 export { renderHtml, renderJson, renderText } from "./presentation/render.ts";
-export { secret } from "./presentation/schema.ts";
 export { askInTerminal, type Terminal } from "./presentation/terminal.ts";
 export type { ToolListing } from "./tools/registry.ts";
-export { type CallDetails, defineTool, type RunDetails, type Tool } from "./tools/tool.ts";
+export { secret } from "./tools/secret.ts";
+export {
+  type ArgsOf,
+  type CallDetails,
+  defineTool,
+  type RunDetails,
+  type Tool,
+  type ToolAnnotations,
+  type ToolSchema,
+} from "./tools/tool.ts";

@@ -5,7 +5,7 @@ import type { Json } from "../protocol/json.ts";
 
 /** A call's arguments in canonical form. They are canonicalized once and hashed once, however many steps follow. */
 export class Arguments {
-  /** Their RFC 8785 text. */
+  /** Their RFC 8785 text, in which keys are sorted. */
   readonly text: string;
   #digest: string | undefined;
   #value: Json | undefined;
@@ -17,7 +17,7 @@ export class Arguments {
   }
 
   /**
-   * Freezes and keeps a copy from `copyJson` that nobody else holds, which spares parsing the text again.
+   * Freezes and keeps a copy that nobody else holds. Its keys keep their order in `value`, and in nothing else.
    * @internal
    */
   static keeping(copy: Json): Arguments {
@@ -34,12 +34,13 @@ export class Arguments {
 
   /** The arguments as a value, frozen throughout. */
   get value(): Json {
-    this.#value ??= freezeDeeply(decodeJson(this.text));
+    this.#value ??= freezeDeeply<Json>(decodeJson(this.text));
     return this.#value;
   }
 }
 
-function freezeDeeply(value: Json): Json {
+/** @internal */
+export function freezeDeeply<Value>(value: Value): Value {
   if (typeof value !== "object" || value === null) return value;
   for (const member of Array.isArray(value) ? value : Object.values(value)) freezeDeeply(member);
   return Object.freeze(value);

@@ -13,6 +13,17 @@ export function quote(text: string): string {
 }
 
 /**
+ * Makes one line of untrusted text safe to show in a block, where quotes, backslashes and indentation stay as they
+ * are. `spell` is given each run of spaces and each other character that a reader would miss or mistake, and each that
+ * could pass for a part of a spelling: `⟦`, `⟧`, `⇥` and their look-alikes.
+ */
+export function spellOut(line: string, spell: (run: string) => string): string {
+  if (!/[^ -~]| $/.test(line) && !line.includes(tooWideForABlock)) return line;
+  const escaped = chosenBy(blockRules, line);
+  return line.replace(/ +|[^ -~]/gu, (run, index: number) => (escaped[index] ? spell(run) : run));
+}
+
+/**
  * Makes untrusted text safe to print within one line of a terminal or a log: it cannot move the cursor, break the
  * line, change direction or hide. It adds no quotes, and leaves the result of {@link quote} as it is.
  */
@@ -85,6 +96,14 @@ const strayMarks: Rule = {
 const quotingRules = [hidden, delimiters, spaces, duplicates, mixedScripts, strayMarks];
 const tooManySpaces = " ".repeat(longestPlainSpaces + 1);
 
+const tooWideForABlock = " ".repeat(41);
+const blockSpaces: Rule = {
+  runs: / +/g,
+  when: (run, start, text) => start + run.length === text.length || run.length >= tooWideForABlock.length,
+};
+const blockMarks: Rule = { runs: /[⟦⟧〚〛⇥⭲]/g };
+const blockRules = [hidden, blockMarks, blockSpaces, duplicates, mixedScripts, strayMarks];
+
 /** False of ordinary ASCII, in which the rules escape just what JSON does. */
 function needsQuotingCare(text: string): boolean {
   return /[^ -~\n\r\t]/.test(text) || text.startsWith(" ") || text.endsWith(" ") || text.includes(tooManySpaces);
@@ -99,7 +118,8 @@ const visibleNonJoiner = /(?<=[ئبت-خس-غف-هىيپچکگی])\u200c(?=[آ-�
 /** Every emoji sequence that Unicode recommends. It is slow to compile, so that waits for the first need. */
 let emoji: RegExp | undefined;
 
-function escapeBy(rules: readonly Rule[], text: string): string {
+/** Holds 1 for each code unit that is to be escaped. */
+function chosenBy(rules: readonly Rule[], text: string): Uint8Array {
   const escaped = new Uint8Array(text.length);
   const choose = ({ runs, when }: Rule, choice: 0 | 1): void => {
     for (const { 0: run, index } of text.matchAll(runs)) {
@@ -114,7 +134,11 @@ function escapeBy(rules: readonly Rule[], text: string): string {
     choose({ runs: emoji }, 0);
     choose({ runs: visibleNonJoiner }, 0);
   }
+  return escaped;
+}
 
+function escapeBy(rules: readonly Rule[], text: string): string {
+  const escaped = chosenBy(rules, text);
   const pieces: string[] = [];
   let done = 0;
   for (let next = escaped.indexOf(1); next !== -1; next = escaped.indexOf(1, done)) {

@@ -33,9 +33,10 @@ export function parseJson(text: string): Result<Json> {
 
 /**
  * Copies a value that something else has parsed, and refuses one that is not plain JSON. Each property is read
- * once, so nothing done to the original reaches the copy, whose keys are sorted. Integers beyond the safe range are
+ * once, so nothing done to the original reaches the copy, whose keys keep their order. Integers beyond the safe range are
  * refused, because their digits may be lost already, unless `exactNumbers` says that they came through {@link parseJson}.
- * `dropsUndefined` leaves out an object's undefined members, which are otherwise refused.
+ * `dropsUndefined` leaves out an object's undefined members, and `writeDate` turns each Date into text. Both are
+ * otherwise refused.
  * A refusal's `detail` names the top-level member alone: deeper keys may be part of a secret.
  * It stops at a value that is surely too large. The exact size is that of a text: see {@link isTooLarge}.
  */
@@ -152,7 +153,11 @@ function significantDigits(literal: string): string {
   return /[1-9](?:\d*[1-9])?/.exec(literal.replace(/e.*|\./gi, ""))?.[0] ?? "";
 }
 
-type CopyOptions = { readonly exactNumbers?: boolean; readonly dropsUndefined?: boolean };
+interface CopyOptions {
+  readonly exactNumbers?: boolean;
+  readonly dropsUndefined?: boolean;
+  readonly writeDate?: ((date: Date) => string) | undefined;
+}
 
 interface Progress {
   /** How many members of objects have been met. */
@@ -161,11 +166,12 @@ interface Progress {
   leastBytes: number;
   readonly largest: number;
   readonly dropsUndefined: boolean;
+  readonly writeDate: CopyOptions["writeDate"];
 }
 
-function begin({ exactNumbers = false, dropsUndefined = false }: CopyOptions = {}): Progress {
+function begin({ exactNumbers = false, dropsUndefined = false, writeDate }: CopyOptions = {}): Progress {
   const largest = exactNumbers ? Number.MAX_VALUE : Number.MAX_SAFE_INTEGER;
-  return { members: 0, leastBytes: 0, largest, dropsUndefined };
+  return { members: 0, leastBytes: 0, largest, dropsUndefined, writeDate };
 }
 
 function copy(value: unknown, depth: number, progress: Progress): Json {
@@ -182,6 +188,7 @@ function copy(value: unknown, depth: number, progress: Progress): Json {
       return value === 0 ? 0 : value;
     case "object":
       if (value === null) return null;
+      if (progress.writeDate && value instanceof Date) return progress.writeDate(value);
       if (depth === jsonLimits.depth) throw new Fault("too_deep");
       return Array.isArray(value) ? copyArray(value, depth, progress) : copyObject(value, depth, progress);
     default:
@@ -202,8 +209,7 @@ function copyObject(object: object, depth: number, progress: Progress): Json {
     throw new Fault("invalid_json", ", got an instance of a class");
   }
   const copied: Record<string, Json> = {};
-  // In this order, `canonicalJson` can leave the copy to the runtime's own writer.
-  for (const key of Object.keys(object).sort()) {
+  for (const key of Object.keys(object)) {
     progress.members++;
     copy(key, depth, progress);
     try {

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { parseArguments, readArguments } from "../../src/host/intake.ts";
+import { readSchema } from "../../src/host/tools/schema.ts";
 import { jsonLimits } from "../../src/protocol/json.ts";
 
 const verdict = (result) => result.refusal ?? "accepted";
@@ -17,7 +18,10 @@ test.each([
 test("so is what the schema makes of them", () => {
   const padded = (text: string) =>
     parseArguments(
-      z.any().transform(() => [text]),
+      readSchema(
+        "schema",
+        z.any().transform(() => [text]),
+      ),
       readArguments({}).value,
     );
   expect([verdict(padded(atLimit)), verdict(padded(`${atLimit}.`))]).toEqual(["accepted", "too_large"]);

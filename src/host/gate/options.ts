@@ -4,7 +4,7 @@ import { callback, type Extension, extensionList } from "../../extensions/extens
 import type { EpochSeconds, Principal } from "../../protocol/values.ts";
 import type { Store } from "../../stores/store.ts";
 import { defaultTtl } from "../lifecycle/notes.ts";
-import { type Needs, type Tool, timeout } from "../tools/tool.ts";
+import { type ArgsOf, type Needs, type Tool, type ToolSchema, timeout } from "../tools/tool.ts";
 import type { GateEvent } from "./events.ts";
 import { name, type Risk, seconds } from "./risk.ts";
 
@@ -22,11 +22,11 @@ export interface RiskCall<Name extends string = string, Args = unknown, Context 
 export type RiskFunction<Call = RiskCall> = (call: Call) => Risk | undefined | PromiseLike<Risk | undefined>;
 
 /** Each tool's schema, by the tool's name. */
-export type Schemas = Readonly<Record<string, z.ZodType>>;
+export type Schemas = Readonly<Record<string, ToolSchema>>;
 
 /** A call of one of the tools, with the arguments that go with its name. */
 export type CallOf<Of extends Schemas, Context, Name extends keyof Of = keyof Of> = Name extends string
-  ? RiskCall<Name, z.output<Of[Name]>, Context>
+  ? RiskCall<Name, ArgsOf<Of[Name]>, Context>
   : never;
 
 /** The options of {@link createGate}. Every duration is in seconds. */

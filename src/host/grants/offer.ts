@@ -12,8 +12,7 @@ export async function grantOffer(
   subject: ParsedCall,
 ): Promise<{ readonly value: GrantOffer | undefined } | Fault | undefined> {
   const { registered, parsed } = subject;
-  const { grant }: { description: string; grant?: { label(args: unknown): unknown; ttl?: number; uses?: number } } =
-    registered.tool;
+  const { grant } = registered.tool;
   if (!grant) return undefined;
   const { ttl = 3600, uses = 10 } = grant;
   return lookUp(request, subject, {

@@ -1,88 +1,115 @@
+/** The fields of a prompt. See spec/presentation.md. */
 import { canonicalJson } from "../../protocol/canonical.ts";
-import { escapeTerminal, quote } from "../../protocol/escape.ts";
+import { quote } from "../../protocol/escape.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../protocol/json.ts";
 import { withheld } from "../../protocol/values.ts";
+import type { StoredDetail } from "./details.ts";
+import { type Labels, labelsOf, oneLine } from "./labels.ts";
+import { linesOf, linesOfDiff } from "./lines.ts";
 import type { Field } from "./prompt.ts";
-import { type Schema, Shape, type Titles } from "./shape.ts";
+import type { Outline } from "./schema.ts";
+import { Shape } from "./shape.ts";
 
 /**
- * The fields of a prompt: every argument in full, secrets aside, in the order of the schema. See spec/presentation.md.
+ * Every argument in full, secrets aside, in the order in which it runs.
  * Escaping follows the runtime's version of Unicode, so bind the arguments and never these fields.
  *
- * @param schema - From `describeSchema`.
- * @param args - The arguments as that schema parsed them.
+ * @param args - The arguments as the schema parsed them.
  */
-export function fieldsOf(schema: Schema, args: Json): Field[] {
+export function fieldsOf(schema: Outline, args: Json): Field[] {
   const shape = new Shape(args, schema);
-  if (isJsonObject(args) && !shape.isSecret) return membersOf(shape, args);
-  return [fieldOf(shape, "(all)", "position")];
+  const writer = new FieldWriter(schema);
+  if (isJsonObject(args) && !shape.isSecret && writer.hasRoomFor(Object.keys(args)))
+    return writer.members(shape, args, 1);
+  return [writer.field(shape, { label: "(all)", labelledBy: "position" }, 1)];
+}
+
+/** The one field that holds what the application looked up. */
+export function fieldOfDetails(details: readonly StoredDetail[]): Field {
+  const writer = new FieldWriter({});
+  const fields = details.map((detail): Field => {
+    // A label may have been made from an argument, so only plain words go without quotation marks.
+    const quoted = quote(detail.label);
+    const isPlain = /^"\p{L}[\p{L}\p{N}'’/.-]*(?: [\p{L}\p{N}'’/.()-]+)*"$/u.test(quoted);
+    const name = { label: isPlain ? detail.label : quoted, labelledBy: "developer" } as const;
+    if ("value" in detail) return writer.field(new Shape(detail.value, {}), name, 2);
+    const diff = detail.diff.length > 0 ? detail.diff : ["@ no change"];
+    return { ...name, kind: "value", text: quote(diff.join("\n")), lines: linesOfDiff(diff), isDiff: true };
+  });
+  return { label: "Looked up by the application", labelledBy: "developer", isLookedUp: true, kind: "object", fields };
 }
 
 /** The arguments with {@link withheld} in the place of each secret. It may share parts with `args`. */
-export function redact(schema: Schema, args: Json): Json {
-  return mayHoldSecrets(schema) ? redactShape(new Shape(args, schema)) : args;
+export function redact(schema: Outline, args: Json): Json {
+  return new Shape(args, schema).map((shape) => (shape.isSecret ? withheld : undefined));
 }
 
-function fieldOf(shape: Shape, label: string, labelledBy: Field["labelledBy"]): Field {
-  const { value } = shape;
-  if (shape.isSecret) return { label, labelledBy, kind: "withheld" };
-  if (typeof value === "string") return { label, labelledBy, kind: "value", text: quote(value) };
-  if (Array.isArray(value) && value.length > 0) {
-    const fields = value.map((item, index) => fieldOf(shape.item(index, item), `#${index + 1}`, "position"));
-    return { label, labelledBy, kind: "list", fields };
+/** A field costs far more memory than a small value, and nobody reads thousands. The rest is written as JSON. */
+const mostFields = 2000;
+/** Below this too, so that nesting cannot push a value off the screen. */
+const deepestField = 8;
+
+const labelsBySchema = new WeakMap<Outline, Labels>();
+
+class FieldWriter {
+  readonly #labels: Labels;
+  /** Help is given once, and not again for each item of a list. */
+  readonly #helped = new Set<string>();
+  #room = mostFields;
+
+  constructor(schema: Outline) {
+    this.#labels = labelsBySchema.get(schema) ?? labelsOf(schema);
+    labelsBySchema.set(schema, this.#labels);
   }
-  const fields = isJsonObject(value) ? membersOf(shape, value) : [];
-  if (fields.length > 0) return { label, labelledBy, kind: "object", fields };
-  return { label, labelledBy, kind: "value", text: canonicalJson(value) };
-}
 
-function membersOf(shape: Shape, object: JsonObject): Field[] {
-  const labels = labelsOf(shape.declared());
-  const declared = [...labels.keys()].filter((key) => Object.hasOwn(object, key));
-  const chosenByAgent = Object.keys(object).filter((key) => !labels.has(key));
-  return [...declared, ...chosenByAgent.sort()].map((key) => {
-    const member = shape.member(key, object[key] ?? null);
-    const label = labels.get(key);
-    return label === undefined ? fieldOf(member, quote(key), "agent") : fieldOf(member, label, "developer");
-  });
-}
-
-const labelsByTitles = new WeakMap<Titles, ReadonlyMap<string, string>>();
-
-/** Where two keys would share a label, each also shows its name. */
-function labelsOf(titles: Titles): ReadonlyMap<string, string> {
-  const known = labelsByTitles.get(titles);
-  if (known) return known;
-  const labels = new Map<string, string>();
-  labelsByTitles.set(titles, labels);
-  const keysByLabel = new Map<string, string>();
-  for (const [key, title] of titles) {
-    const label = title ? escapeTerminal(title) : nameOf(key);
-    const rival = keysByLabel.get(label);
-    if (rival !== undefined) labels.set(rival, `${label} (${nameOf(rival)})`);
-    labels.set(key, rival === undefined ? label : `${label} (${nameOf(key)})`);
-    keysByLabel.set(label, key);
+  /** Takes the room for a field for each of these parts, if there is enough. */
+  hasRoomFor({ length }: readonly unknown[]): boolean {
+    if (length > this.#room) return false;
+    this.#room -= length;
+    return true;
   }
-  return labels;
+
+  field(shape: Shape, name: Pick<Field, "label" | "labelledBy" | "help">, depth: number): Field {
+    const { value } = shape;
+    if (shape.isSecret) return { ...name, kind: "withheld" };
+    if (typeof value === "string" && value.includes("\n")) {
+      return { ...name, kind: "value", text: quote(value), lines: linesOf(value) };
+    }
+    const parts = Array.isArray(value) ? value : isJsonObject(value) ? Object.keys(value) : [];
+    if (parts.length === 0 || depth === deepestField || !this.hasRoomFor(parts)) {
+      return { ...name, kind: "value", text: textOf(shape) };
+    }
+    if (isJsonObject(value)) return { ...name, kind: "object", fields: this.members(shape, value, depth + 1) };
+    const fields = parts.map((item, index) => {
+      return this.field(shape.item(index, item), { label: `#${index + 1}`, labelledBy: "position" }, depth + 1);
+    });
+    return { ...name, kind: "list", fields };
+  }
+
+  members(shape: Shape, object: JsonObject, depth: number): Field[] {
+    return Object.entries(object).map(([key, value]) => {
+      const member = shape.member(key, value);
+      if (!shape.declares(key)) return this.field(member, { label: quote(key), labelledBy: "agent" }, depth);
+      const label = this.#labels(key, shape.titleOf(key));
+      return this.field(member, { label, labelledBy: "developer", ...this.#help(label, member) }, depth);
+    });
+  }
+
+  #help(label: string, { description = "" }: Shape): { help?: string } {
+    const help = oneLine(description);
+    if (help === "" || this.#helped.has(label + help)) return {};
+    this.#helped.add(label + help);
+    return { help };
+  }
 }
 
-function nameOf(key: string): string {
-  return /^[\w$-]+$/.test(key) ? key : quote(key);
-}
-
-function redactShape(shape: Shape): Json {
+/** A value as JSON on one line, with each string as its quotation. */
+function textOf(shape: Shape): string {
   const { value } = shape;
   if (shape.isSecret) return withheld;
-  if (Array.isArray(value)) return value.map((item, index) => redactShape(shape.item(index, item)));
-  if (!isJsonObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, redactShape(shape.member(key, inner))]));
-}
-
-const secretsBySchema = new WeakMap<Schema, boolean>();
-
-/** Most tools have no secret, and their calls need no walk. */
-function mayHoldSecrets(schema: Schema): boolean {
-  const found = secretsBySchema.get(schema) ?? /"(secret|\$ref)"/.test(JSON.stringify(schema));
-  secretsBySchema.set(schema, found);
-  return found;
+  if (typeof value === "string") return quote(value);
+  if (Array.isArray(value)) return `[${value.map((item, index) => textOf(shape.item(index, item))).join(", ")}]`;
+  if (!isJsonObject(value)) return canonicalJson(value);
+  const members = Object.entries(value).map(([key, inner]) => `${quote(key)}: ${textOf(shape.member(key, inner))}`);
+  return `{${members.join(", ")}}`;
 }

@@ -1,21 +1,22 @@
 /** Shows a stored call without its tool's code. */
-import { z } from "zod";
+import { decodeJson } from "../../protocol/decode.ts";
 import type { Json } from "../../protocol/json.ts";
-import { fieldsOf, redact } from "./fields.ts";
+import type { StoredDetail } from "./details.ts";
+import { fieldOfDetails, fieldsOf, redact } from "./fields.ts";
+import { imitationsIn } from "./imitations.ts";
 import type { Prompt } from "./prompt.ts";
-import type { Schema } from "./shape.ts";
+import type { Outline } from "./schema.ts";
+
+export { details } from "./details.ts";
 
 /**
  * All that a tool's definition adds to a prompt: its title, its labels and which fields are secret. It is stored with
- * each call, so it is part of the store format.
+ * each call, so it is part of the store format. It is the JSON of a title and an `Outline`.
  */
 export type Layout = string;
 
-/** What a tool's `details` may return. The result is stored with the question as JSON. */
-export const details = z.array(z.strictObject({ label: z.string(), value: z.string() }));
-
-/** Facts that the application looked up about a call. */
-export type Details = z.output<typeof details>;
+/** Facts that the application looked up about a call, as they are stored. */
+export type Details = readonly StoredDetail[];
 
 /** What a prompt shows of one call. */
 export interface Content {
@@ -24,17 +25,30 @@ export interface Content {
   readonly details: Details | undefined;
 }
 
-export function writeLayout(title: string, schema: Schema): Layout {
+export function writeLayout(title: string, schema: Outline): Layout {
   return JSON.stringify({ title, schema });
 }
 
 /** Arguments with their secret fields withheld. */
 export function paramsOf(layout: Layout, args: Json): Json {
-  return redact(JSON.parse(layout).schema, args);
+  // Most tools have no secret, and their calls need no walk.
+  return layout.includes('"secret":true') ? redact(readLayout(layout).schema, args) : args;
 }
 
 /** The prompt of a question. */
-export function promptOf(question: Omit<Prompt, "title" | "fields">, { layout, args }: Content): Prompt {
-  const { title, schema } = JSON.parse(layout);
-  return { ...question, title, fields: fieldsOf(schema, args) };
+export function promptOf(question: Omit<Prompt, "title" | "fields">, { layout, args, details = [] }: Content): Prompt {
+  const { title, schema } = readLayout(layout);
+  const fields = [...fieldsOf(schema, args), ...(details.length > 0 ? [fieldOfDetails(details)] : [])];
+  const imitations = imitationsIn([paramsOf(layout, args), question.scope.resources, details]);
+  return { ...question, title, fields, warnings: [...question.warnings, ...imitations] };
+}
+
+const mostLayouts = 1000;
+const layouts = new Map<Layout, { readonly title: string; readonly schema: Outline }>();
+
+function readLayout(layout: Layout): { readonly title: string; readonly schema: Outline } {
+  if (layouts.size === mostLayouts) layouts.clear();
+  const read = layouts.get(layout) ?? decodeJson(layout);
+  layouts.set(layout, read);
+  return read;
 }

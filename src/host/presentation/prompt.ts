@@ -6,11 +6,19 @@ export type Field = {
   readonly label: string;
   /** Who chose the label. The agent chooses the keys of a record, and any key that the schema does not declare. */
   readonly labelledBy: "developer" | "position" | "agent";
+  /** The field's description in the developer's schema. */
+  readonly help?: string;
+  /** Set on the one field, the last, that holds the application's details and not an argument. */
+  readonly isLookedUp?: true;
 } & (
   | {
       readonly kind: "value";
-      /** The agent's value in full, as JSON: a quoted string, a number, `true`, `false`, `null`, `[]` or `{}`. */
+      /** The value in full, as JSON on one line. It is a list or an object only if that is empty, very long or very deep. */
       readonly text: string;
+      /** For text with line breaks, the same value as the lines of a block. Show these behind a gutter, or else `text`. */
+      readonly lines?: readonly string[];
+      /** Whether the lines are a diff. Each then starts with a space, `-`, `+`, or `@` or `\` for a note of the Host's. */
+      readonly isDiff?: true;
     }
   | { readonly kind: "withheld" }
   | { readonly kind: "object" | "list"; readonly fields: readonly Field[] }
@@ -45,7 +53,7 @@ export type Prompt = {
   /** If a yes may also allow later calls like this one: what "like this" means, for how many seconds and how often. */
   readonly grant?: { readonly label: string; readonly ttl: number; readonly uses: number };
   readonly scope: Scope;
-  /** Every argument. An application must show them all. */
+  /** Every argument, and then any details. An application must show them all. */
   readonly fields: readonly Field[];
   readonly warnings: readonly Warning[];
   /** When the question closes. */

@@ -1,83 +1,160 @@
-import { types } from "node:util";
-import { z } from "zod";
-import { isSecret, type Schema } from "./shape.ts";
-
-type ZodSchema = z.core.$ZodType;
-
-const movable = "countersign:movable-secret:";
+/** JSON Schemas: how to walk one, and the part of one that says how a value is shown. */
+import { decodeJson } from "../../protocol/decode.ts";
+import { isJsonObject, type Json, type JsonObject } from "../../protocol/json.ts";
 
 /**
- * Marks an argument as secret: it is bound and run, and shown to nobody.
- *
- * @example
- * z.object({ to: z.string(), pin: secret(z.string().length(4)) });
+ * The keywords of a JSON Schema that prompts need, as draft 2020-12 has them, and three marks of our own. Each `$ref`
+ * names one of the root's `$defs`. Outlines are stored with calls, so later releases must read every keyword here.
  */
-export function secret<Inner extends z.ZodType>(schema: Inner): z.ZodLazy<Inner> {
-  // Methods such as `extend` and `exclude` make a new schema, without the old one's marks. A wrapper has none of them.
-  return z.lazy(() => schema).meta({ secret: true });
+export interface Outline {
+  readonly title?: string;
+  readonly description?: string;
+  readonly secret?: true;
+  /** The value is a Date, written as text. */
+  readonly "x-date"?: true;
+  /** The value is what a transform gave, and so may be anything. */
+  readonly "x-computed"?: true;
+  readonly type?: string | readonly string[];
+  readonly enum?: readonly Json[];
+  readonly required?: readonly string[];
+  readonly properties?: Readonly<Record<string, Outline>>;
+  readonly patternProperties?: Readonly<Record<string, Outline>>;
+  readonly additionalProperties?: Outline | false;
+  readonly propertyNames?: Outline;
+  readonly prefixItems?: readonly Outline[];
+  readonly items?: Outline;
+  readonly allOf?: readonly Outline[];
+  readonly anyOf?: readonly Outline[];
+  readonly oneOf?: readonly Outline[];
+  readonly $ref?: string;
+  readonly $defs?: Readonly<Record<string, Outline>>;
 }
 
-/**
- * The JSON Schema of a tool's arguments once parsed, for `fieldsOf` and `redact`. It is zod's own conversion, with
- * the marks kept that the conversion drops: a secret or a title on the way into a transform.
- *
- * @throws TypeError if a secret could be lost track of, or if the schema plainly cannot give JSON at once.
- */
-export function describeSchema(schema: ZodSchema): Schema {
-  if (holds(schema, isAsynchronous)) throw new TypeError("expected a synchronous schema, got an async function in it");
-  if (holds(schema, (part) => isMarked(part) && part._zod.def.type !== "lazy")) {
-    throw new TypeError("expected secret(schema), got a secret mark in .meta(), which zod can drop without a trace");
-  }
-  const described = z.toJSONSchema(schema, {
-    io: "output",
-    unrepresentable: "any",
-    override({ zodSchema, jsonSchema, path }) {
-      const { def } = zodSchema._zod;
-      if ((def.type === "date" || def.type === "bigint") && def.coerce) {
-        throw new TypeError(
-          `expected a schema that gives JSON, got a ${def.type} at /${path.join("/")}: convert it in run`,
-        );
-      }
-      if (def.type === "template_literal" && holds(zodSchema, isMarked)) jsonSchema.secret = true;
-      if (def.type !== "pipe") return;
+/** Whether a schema, or its metadata, is marked secret. Any mark but `false` counts. */
+export function isSecret(schema: object): boolean {
+  return "secret" in schema && schema.secret !== undefined && schema.secret !== false;
+}
 
-      const title = jsonSchema.title ?? z.globalRegistry.get(def.in)?.title;
-      if (title !== undefined) jsonSchema.title = title;
-      if (isSecret(jsonSchema) || !holds(def.in, isMarked)) return;
-      // No error yet: zod converts a schema first as it was before `.meta()`, whose mark would replace this one.
-      jsonSchema.secret = isWhollySecret(def.in) || `${movable}/${path.join("/")}`;
-    },
+/** The keywords through which a mark reaches a value. */
+export const followedKeywords: ReadonlySet<string> = new Set(
+  "properties patternProperties additionalProperties propertyNames prefixItems items additionalItems allOf anyOf oneOf $ref".split(
+    " ",
+  ),
+);
+const keywordsOfNames = new Set(
+  "properties patternProperties $defs definitions dependentSchemas dependencies".split(" "),
+);
+const keywordsOfData = new Set("const enum default examples dependentRequired".split(" "));
+
+/** A copy of a schema in which `change` has been applied to every part, the innermost first. */
+export function mapSchema(schema: JsonObject, change: (part: JsonObject) => JsonObject): JsonObject {
+  const within = (value: Json): Json => {
+    if (isJsonObject(value)) return mapSchema(value, change);
+    return Array.isArray(value) ? value.map(within) : value;
+  };
+  const copy = mapMembers(schema, (value, keyword) => {
+    if (keywordsOfData.has(keyword)) return value;
+    return keywordsOfNames.has(keyword) && isJsonObject(value) ? mapMembers(value, within) : within(value);
   });
-  const [, place] = new RegExp(`"${movable}(.*?)"`).exec(JSON.stringify(described)) ?? [];
-  if (place === undefined) return described;
-  throw new TypeError(
-    `expected no transform over a secret field, got one at ${place} of the schema: ` +
-      "transform each field by itself, or wrap the whole result in secret()",
-  );
+  return change(copy);
 }
 
-function isMarked(schema: ZodSchema): boolean {
-  return isSecret(z.globalRegistry.get(schema) ?? {});
+/** A part of a schema, and the way to it from the root. */
+export interface Place {
+  readonly part: JsonObject;
+  /** The names of the properties on the way. */
+  readonly field: readonly string[];
+  readonly keywords: readonly string[];
 }
 
-function isAsynchronous(schema: ZodSchema): boolean {
-  return Object.values(schema._zod.def).some(types.isAsyncFunction);
+/** Every part that can apply to a value, each once, through references too. It does not look into one that `isClosed`. */
+export function placesIn(root: JsonObject, isClosed = (_: JsonObject) => false, start = root): Place[] {
+  const places: Place[] = [];
+  const seen = new Set<JsonObject>();
+  const visit = (part: Json | undefined, field: readonly string[], keywords: readonly string[]): void => {
+    if (Array.isArray(part)) for (const item of part) visit(item, field, keywords);
+    if (!isJsonObject(part) || seen.has(part)) return;
+    seen.add(part);
+    places.push({ part, field, keywords });
+    if (isClosed(part)) return;
+    for (const [keyword, value] of Object.entries(part)) {
+      if (keywordsOfData.has(keyword) || keyword === "$defs" || keyword === "definitions") continue;
+      const way = [...keywords, keyword];
+      if (keyword === "$ref") visit(resolve(root, String(value)), field, way);
+      else if (!keywordsOfNames.has(keyword)) visit(value, field, way);
+      else for (const [name, inner] of Object.entries(value ?? {})) visit(inner, [...field, name], way);
+    }
+  };
+  visit(start, [], []);
+  return places;
 }
 
-/** Whether the schema is marked, or only wraps one that is, as `optional` and `transform` do. */
-function isWhollySecret(schema: ZodSchema): boolean {
-  const { innerType, in: input, out }: Record<string, unknown> = { ...schema._zod.def };
-  return isMarked(schema) || [innerType, input, out].some((inner) => isZodSchema(inner) && isWhollySecret(inner));
+/** What a reference of the form `#/a/b` leads to. zod leaves such a pointer as it is, and others percent-encode it. */
+export function resolve(root: JsonObject, reference: string): Json | undefined {
+  const follow = (pointer: string): Json | undefined => {
+    const [start, ...steps] = pointer.split("/");
+    return steps.reduce<Json | undefined>(
+      (parent, step) =>
+        Object.getOwnPropertyDescriptor(parent ?? {}, step.replaceAll("~1", "/").replaceAll("~0", "~"))?.value,
+      start === "#" ? root : undefined,
+    );
+  };
+  return follow(reference) ?? follow(reference.replace(/(?:%[\da-f]{2})+/gi, decodeURIComponent));
 }
 
-/** Searches every definition under a schema, whatever its type, so that a new type of zod's hides nothing. */
-function holds(part: unknown, matches: (schema: ZodSchema) => boolean, seen = new Set<unknown>()): boolean {
-  if (typeof part !== "object" || part === null || seen.has(part)) return false;
-  seen.add(part);
-  if (!isZodSchema(part)) return Object.values(part).some((inner) => holds(inner, matches, seen));
-  return matches(part) || holds(part instanceof z.core.$ZodLazy ? part._zod.innerType : part._zod.def, matches, seen);
+/** The outline of a JSON Schema of any draft. A reference that is no pointer into it says nothing. */
+export function outlineOf(root: JsonObject): Outline {
+  const targets: JsonObject[] = [];
+  const nameOf = (target: JsonObject) =>
+    targets.includes(target) ? targets.indexOf(target) : targets.push(target) - 1;
+  const one = (part: Json | undefined) => (isJsonObject(part) ? outline(part) : undefined);
+  const each = (parts: Json | undefined) => (Array.isArray(parts) ? parts.map((part) => one(part) ?? {}) : undefined);
+  const named = (parts: Json | undefined) =>
+    isJsonObject(parts) ? mapMembers(parts, (part) => one(part) ?? {}) : undefined;
+  const text = (value: Json | undefined) => (typeof value === "string" ? value : undefined);
+
+  function outline(part: JsonObject): object {
+    const target = typeof part.$ref === "string" ? resolve(root, part.$ref) : undefined;
+    return {
+      title: text(part.title),
+      description: text(part.description),
+      secret: isSecret(part) || undefined,
+      "x-date": part["x-date"],
+      "x-computed": part["x-computed"],
+      type: part.type,
+      enum: part.const === undefined ? part.enum : [part.const],
+      required: Array.isArray(part.required) ? part.required : undefined,
+      properties: named(part.properties),
+      patternProperties: named(part.patternProperties),
+      additionalProperties: part.additionalProperties === false ? false : one(part.additionalProperties),
+      propertyNames: one(part.propertyNames),
+      // Before draft 2020-12, a tuple was a list of `items`, and then `additionalItems`.
+      prefixItems: each(part.prefixItems ?? part.items),
+      items: one(Array.isArray(part.items) ? part.additionalItems : part.items),
+      allOf: each(part.allOf),
+      anyOf: each(part.anyOf),
+      oneOf: each(part.oneOf),
+      $ref: isJsonObject(target) ? `#/$defs/${nameOf(target)}` : undefined,
+    };
+  }
+
+  const top = outline(root);
+  const $defs: Record<number, object> = {};
+  // The list grows as its members are read.
+  for (const [name, target] of targets.entries()) $defs[name] = outline(target);
+  // The round trip drops the keywords that are undefined.
+  return asJson(targets.length > 0 ? { ...top, $defs } : top);
 }
 
-function isZodSchema(value: unknown): value is ZodSchema {
-  return value instanceof z.core.$ZodType;
+/** A copy of a schema that is plain JSON, and that nobody else holds. */
+export function asJson(schema: unknown): JsonObject {
+  return decodeJson(JSON.stringify(schema));
+}
+
+/** A copy of an object, with the same keys in the same order. */
+export function mapMembers<Value, Made>(
+  object: Readonly<Record<string, Value>>,
+  change: (value: Value, key: string) => Made,
+): Record<string, Made> {
+  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
 }

@@ -1,31 +1,15 @@
-import type { z } from "zod";
 import { isJsonObject, type Json } from "../../protocol/json.ts";
-
-/** A JSON Schema (draft 2020-12), as zod writes them. */
-export type Schema = z.core.JSONSchema.JSONSchema;
-
-/** Whether a schema, or its metadata, is marked secret. Any mark but `false` counts. */
-export function isSecret(schema: { readonly [keyword: string]: unknown }): boolean {
-  return schema.secret !== undefined && schema.secret !== false;
-}
-
-/** Declared keys, each with its title if it has one. */
-export type Titles = ReadonlyMap<string, string | undefined>;
-
-const noTitles: Titles = new Map();
-// What each schema adds to those before it. The items of a long list share schemas, and so share one map of titles.
-const titlesAfter = new WeakMap<Titles, WeakMap<Schema, Titles>>();
+import { mapMembers, type Outline } from "./schema.ts";
 
 /** A value together with every part of a schema that may describe it. */
 export class Shape {
   readonly value: Json;
-  readonly #root: Schema;
-  readonly #parts: Schema[] = [];
+  readonly #root: Outline;
+  readonly #parts: Outline[] = [];
   /** Whether the value is within an intersection, and so may have keys that a closed schema of it does not. */
   #isMerged: boolean;
 
-  /** @throws TypeError if a `$ref` leads nowhere: what it would have marked secret cannot be known. */
-  constructor(value: Json, root: Schema, schemas: readonly unknown[] = [root], isMerged = false) {
+  constructor(value: Json, root: Outline, schemas: readonly Part[] = [root], isMerged = false) {
     this.value = value;
     this.#root = root;
     this.#isMerged = isMerged;
@@ -34,23 +18,35 @@ export class Shape {
 
   /** Secret if any part that may apply says so, of the value or of its keys. */
   get isSecret(): boolean {
-    if (this.#parts.some(isSecret)) return true;
+    if (this.has("secret")) return true;
     if (!isJsonObject(this.value) || !this.#parts.some((part) => part.propertyNames)) return false;
     const keySchemas = this.#parts.map((part) => part.propertyNames);
     return Object.keys(this.value).some((key) => new Shape(key, this.#root, keySchemas).isSecret);
   }
 
-  /** The keys that the developer declared, in their order, each with its title if all its declarations agree. */
-  declared(): Titles {
-    return this.#parts.reduce((titles, part) => this.#withTitlesOf(part, titles), noTitles);
+  /** The value's description, if the parts that may apply have one between them. */
+  get description(): string | undefined {
+    return agreed(this.#parts.flatMap((part) => part.description ?? []));
+  }
+
+  /** Whether any part that may apply has this mark. */
+  has(mark: "secret" | "x-date" | "x-computed"): boolean {
+    return this.#parts.some((part) => part[mark]);
+  }
+
+  /** Whether the developer declared this key. */
+  declares(key: string): boolean {
+    return this.#parts.some(({ properties }) => properties && Object.hasOwn(properties, key));
+  }
+
+  /** The title of a declared key, if all its declarations agree. */
+  titleOf(key: string): string | undefined {
+    const declarations = this.#parts.filter(({ properties }) => properties && Object.hasOwn(properties, key));
+    return agreed(declarations.map(({ properties }) => titleOf(this.#root, properties?.[key])));
   }
 
   member(key: string, value: Json): Shape {
-    const schemas: unknown[] = [];
-    for (const { properties, patternProperties, additionalProperties } of this.#parts) {
-      schemas.push(properties && Object.hasOwn(properties, key) ? properties[key] : additionalProperties);
-      for (const pattern in patternProperties) if (mayMatch(pattern, key)) schemas.push(patternProperties[pattern]);
-    }
+    const schemas = this.#parts.flatMap((part) => schemasOfMember(part, key));
     return new Shape(value, this.#root, schemas, this.#isMerged);
   }
 
@@ -59,10 +55,23 @@ export class Shape {
     return new Shape(value, this.#root, schemas, this.#isMerged);
   }
 
-  #include(schema: unknown): void {
-    if (!isSchema(schema) || this.#parts.includes(schema)) return;
+  /**
+   * The value with whatever `replace` gives in the place of a part. Where that is undefined, the part stays and its own
+   * parts are asked about. The result may share parts with the value.
+   */
+  map<Made>(replace: (shape: Shape) => Made | undefined): Mapped<Made> {
+    const { value } = this;
+    const made = replace(this);
+    if (made !== undefined) return made;
+    if (this.#parts.length === 0) return value;
+    if (Array.isArray(value)) return value.map((item, index) => this.item(index, item).map(replace));
+    return isJsonObject(value) ? mapMembers(value, (inner, key) => this.member(key, inner).map(replace)) : value;
+  }
+
+  #include(schema: Part): void {
+    if (!schema || this.#parts.includes(schema)) return;
     this.#parts.push(schema);
-    if (schema.$ref !== undefined) this.#include(this.#resolve(schema.$ref));
+    if (schema.$ref !== undefined) this.#include(follow(this.#root, schema));
     if (schema.allOf) this.#isMerged = true;
     for (const part of schema.allOf ?? []) this.#include(part);
     for (const branches of [schema.anyOf, schema.oneOf]) {
@@ -74,59 +83,54 @@ export class Shape {
   }
 
   /** False only where the value's type or keys, or a constant in it or in one of its members, rules the schema out. */
-  #mayDescribe(schema: unknown, value: Json): boolean {
-    const target = this.#follow(schema);
+  #mayDescribe(schema: Outline, value: Json): boolean {
+    const target = follow(this.#root, schema);
     if (!fits(target, value)) return false;
     if (!isJsonObject(value)) return true;
     const { properties = {}, required = [], additionalProperties, patternProperties } = target;
     const isClosed = additionalProperties === false && !patternProperties && !this.#isMerged;
     if (isClosed && Object.keys(value).some((key) => !Object.hasOwn(properties, key))) return false;
     return Object.entries(properties).every(([key, declared]) => {
-      const member = this.#follow(declared);
+      const member = follow(this.#root, declared);
       if (Object.hasOwn(value, key)) return fits(member, value[key] ?? null);
       // A member of no stated type may have come out as undefined, and been dropped.
       return !required.includes(key) || member.type === undefined;
     });
   }
-
-  #withTitlesOf(part: Schema, earlier: Titles): Titles {
-    const byPart = titlesAfter.get(earlier) ?? new WeakMap<Schema, Titles>();
-    const known = byPart.get(part);
-    if (known) return known;
-    const titles = new Map(earlier);
-    for (const [key, schema] of Object.entries(part.properties ?? {})) {
-      const title = this.#titleOf(schema);
-      titles.set(key, titles.has(key) && titles.get(key) !== title ? undefined : title);
-    }
-    titlesAfter.set(earlier, byPart.set(part, titles));
-    return titles;
-  }
-
-  #titleOf(schema: unknown): string | undefined {
-    if (!isSchema(schema)) return undefined;
-    const target = this.#follow(schema);
-    const branches = (target.anyOf ?? []).filter((branch) => branch.type !== "null");
-    return schema.title ?? target.title ?? (branches.length === 1 ? this.#follow(branches[0]).title : undefined);
-  }
-
-  #follow(schema: unknown): Schema {
-    if (!isSchema(schema)) return {};
-    return schema.$ref === undefined ? schema : this.#resolve(schema.$ref);
-  }
-
-  #resolve(reference: string): Schema {
-    const [start, ...steps] = reference.split("/");
-    const target = steps.reduce<unknown>(
-      (parent, step) => (isSchema(parent) ? parent[step.replaceAll("~1", "/").replaceAll("~0", "~")] : undefined),
-      this.#root,
-    );
-    if (start === "#" && isSchema(target)) return target;
-    throw new TypeError(`expected a $ref to a part of the tool's own schema, got ${reference}`);
-  }
 }
 
-function isSchema(schema: unknown): schema is Schema {
-  return typeof schema === "object" && schema !== null;
+type Part = Outline | false | undefined;
+type Mapped<Made> = Json | Made | readonly Mapped<Made>[] | { readonly [key: string]: Mapped<Made> };
+
+/** The schema that a part refers to, or else the part itself. */
+export function follow(root: Outline, part: Outline): Outline {
+  return part.$ref === undefined ? part : (root.$defs?.[part.$ref.slice("#/$defs/".length)] ?? {});
+}
+
+/** The title of a property. One that may also be null has the title of its other branch. */
+export function titleOf(root: Outline, property: Outline = {}): string | undefined {
+  const target = follow(root, property);
+  const [only, ...others] = (target.anyOf ?? []).filter((branch) => branch.type !== "null");
+  return property.title ?? target.title ?? (only && others.length === 0 ? follow(root, only).title : undefined);
+}
+
+/** Whether a value has the type that a schema names, and is one of its constants if it has any. */
+export function fits(schema: Outline, value: Json): boolean {
+  const type = value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
+  const isType = (name: string) => name === type || (name === "integer" && type === "number");
+  const { type: types = type } = schema;
+  if (!(typeof types === "string" ? isType(types) : types.some(isType))) return false;
+  return type === "array" || type === "object" || (schema.enum?.includes(value) ?? true);
+}
+
+function schemasOfMember({ properties, patternProperties, additionalProperties }: Outline, key: string): Part[] {
+  const schemas = [properties && Object.hasOwn(properties, key) ? properties[key] : additionalProperties];
+  for (const pattern in patternProperties) if (mayMatch(pattern, key)) schemas.push(patternProperties[pattern]);
+  return schemas;
+}
+
+function agreed<Value>(values: readonly Value[]): Value | undefined {
+  return values.every((value) => value === values[0]) ? values[0] : undefined;
 }
 
 const flagSets = ["", "i", "m", "s", "im", "is", "ms", "ims"].flatMap((flags) => [flags, `${flags}u`, `${flags}v`]);
@@ -146,11 +150,4 @@ function compiled(pattern: string, flags: string): RegExp[] {
     // A pattern that is not valid under these flags was not written with them.
     return [];
   }
-}
-
-function fits(schema: Schema, value: Json): boolean {
-  const type = value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
-  const types = [schema.type ?? type].flat().map((name) => (name === "integer" ? "number" : name));
-  const constants: readonly unknown[] | undefined = schema.const === undefined ? schema.enum : [schema.const];
-  return types.includes(type) && (type === "array" || type === "object" || (constants?.includes(value) ?? true));
 }

@@ -4,23 +4,30 @@ import { types } from "node:util";
 import { z } from "zod";
 import { callback } from "../../extensions/extension.ts";
 import { required } from "../../extensions/required.ts";
-import type { Arguments, PolicyDecision } from "../../kernel/index.ts";
+import { freezeDeeply } from "../../kernel/arguments.ts";
+import type { Arguments } from "../../kernel/index.ts";
 import { canonicalJson } from "../../protocol/canonical.ts";
-import { copyJson, isJsonObject, type Json, type JsonObject } from "../../protocol/json.ts";
+import { copyJson, type Json, type JsonObject } from "../../protocol/json.ts";
 import { type Capability, capability } from "../../protocol/values.ts";
 import { parseArguments, type Sent } from "../intake.ts";
 import { redact } from "../presentation/fields.ts";
 import { type Layout, writeLayout } from "../presentation/layout.ts";
-import { describeSchema } from "../presentation/schema.ts";
-import { isSecret } from "../presentation/shape.ts";
-import { type Tool, timeout } from "./tool.ts";
+import { asJson, mapSchema } from "../presentation/schema.ts";
+import { withDates } from "./dates.ts";
+import { digestOf, isZod } from "./libraries/zod.ts";
+import { type ArgumentSchema, readOutputSchema, readSchema, withoutDefaults, withoutMarks } from "./schema.ts";
+import { type Tool, type ToolAnnotations, type ToolSchema, timeout } from "./tool.ts";
 
 /** A tool as a model is told of it. */
 export interface ToolListing {
   readonly name: string;
+  readonly title?: string;
   readonly description: string;
   /** The JSON Schema of the arguments that it takes. */
   readonly inputSchema: JsonObject;
+  /** The JSON Schema of what it returns. */
+  readonly outputSchema?: JsonObject;
+  readonly annotations?: ToolAnnotations;
 }
 
 /** A tool, and what follows from its definition. */
@@ -28,10 +35,6 @@ export interface Registered {
   readonly tool: Tool;
   readonly listing: ToolListing;
   readonly capabilities: readonly Capability[];
-  /** The schema from which prompts take their labels. */
-  readonly described: ReturnType<typeof describeSchema>;
-  /** If any field is secret, the names that the schema declares. */
-  readonly discreetly: readonly string[] | undefined;
   /** A SHA-256 of the whole definition, in hexadecimal. An open call is stale once it differs. */
   readonly definition: string;
   /** Whether any field is secret. What the tool's code throws may then repeat a secret. */
@@ -39,7 +42,7 @@ export interface Registered {
   /** How this call is shown, now and after the tool has changed. */
   layoutOf(parsed: Arguments): Layout;
   /** Parses what was sent, once. The result is what is bound, stored, shown and run. */
-  parse(sent: Sent): ReturnType<typeof parseArguments> | Promise<ReturnType<typeof parseArguments>>;
+  parse(sent: Sent): ReturnType<typeof parseArguments>;
   /** The arguments for the risk function and `resourceVersion`, which cannot change what runs. */
   toRead(parsed: Arguments): unknown;
   /** The same with secret fields withheld, for `resources`, `details` and `preview`. */
@@ -50,90 +53,102 @@ export interface Registered {
   definitionInFormat1(): string | undefined;
 }
 
+const anySchema = z.custom<ToolSchema>(
+  (schema) => Object(schema) === schema,
+  "expected a Standard Schema, such as zod's, or a JSON Schema",
+);
+const text = z
+  .string()
+  .min(1)
+  .refine((value) => value.isWellFormed(), "expected Unicode text");
+const hint = z.boolean().optional();
+
 const toolShape = z.strictObject({
-  description: z.string().min(1),
-  schema: z.custom((schema) => schema instanceof z.ZodType, "expected a zod 4 schema"),
+  description: text,
+  title: text.optional(),
+  schema: anySchema,
+  outputSchema: anySchema.optional(),
+  annotations: z
+    .object({
+      title: z.string().optional(),
+      readOnlyHint: hint,
+      destructiveHint: hint,
+      idempotentHint: hint,
+      openWorldHint: hint,
+    })
+    .catchall(z.json())
+    .optional(),
   run: callback.refine((run) => !types.isGeneratorFunction(run), "expected no generator: nothing would run its body"),
   version: z.union([z.string(), z.number()]).nullable().default(null),
   capabilities: z.array(capability).default([]),
   resources: callback.optional(),
   resourceVersion: callback.optional(),
+  details: callback.optional(),
   preview: callback.optional(),
   timeout: timeout.optional(),
+  grant: z
+    .strictObject({
+      label: callback,
+      ttl: z
+        .int()
+        .positive()
+        .max(2 ** 31)
+        .optional(),
+      uses: z.int().min(1).max(1000).optional(),
+    })
+    .optional(),
 });
 
-/** @throws TypeError if the definition is not a tool's. */
+/** @throws TypeError that names the tool and the field, if the definition cannot work. */
 export function register(name: string, tool: Tool): Registered {
-  const { description, version, capabilities } = required(`tools.${name}`, toolShape, tool);
-  const facts = factsBySchema.get(tool.schema) ?? factsOf(tool.schema);
-  factsBySchema.set(tool.schema, facts);
-  const { described, discreetly, inputSchema, schemas } = facts;
-  const layout = writeLayout(description, described);
-  const definition = hash("sha256", canonicalJson({ name, description, schemas, version, capabilities }));
+  const { title, description, annotations, version, capabilities } = required(`tools.${name}`, toolShape, tool);
+  const schema = readSchema(`tools.${name}.schema`, tool.schema);
+  const outputSchema = tool.outputSchema && readOutputSchema(`tools.${name}.outputSchema`, tool.outputSchema);
+  const { gives, hasSecrets, mayGiveDates } = schema;
+  const layout = writeLayout(title ?? (annotations?.title || description), gives);
+  const restored = (args: Json) => (mayGiveDates ? withDates(gives, args) : args);
+  const schemas = [
+    schema.identity,
+    outputSchema && (isZod(tool.outputSchema) ? digestOf(tool.outputSchema) : outputSchema),
+  ];
+
   return {
     tool,
-    // A copy, because frameworks edit the schemas that they are given.
-    listing: { name, description, inputSchema: asJson(inputSchema) },
+    // A copy, because frameworks edit the schemas that they are given. It has no member that is undefined.
+    listing: {
+      name,
+      description,
+      inputSchema: {},
+      ...asJson({ title, inputSchema: schema.listed, outputSchema, annotations }),
+    },
     capabilities,
-    described,
-    discreetly,
-    definition,
-    hasSecrets: discreetly !== undefined,
+    definition: hash(
+      "sha256",
+      canonicalJson(asJson({ name, title, description, annotations, schemas, version, capabilities })),
+    ),
+    hasSecrets,
     layoutOf: () => layout,
-    parse: (sent) => parseArguments(tool.schema, sent, discreetly),
-    toRead: (parsed) => parsed.value,
-    toShow: (parsed) => (discreetly ? redact(described, parsed.value) : parsed.value),
+    parse: (sent) => parseArguments(schema, sent),
+    toRead: (parsed) => (mayGiveDates ? freezeDeeply(withDates(gives, parsed.value)) : parsed.value),
+    toShow: (parsed) => restored(hasSecrets ? redact(gives, parsed.value) : parsed.value),
     toRun(parsed) {
       const copy = copyJson(parsed.value, { exactNumbers: true });
-      return copy.ok ? copy.value : undefined;
+      return copy.ok ? restored(copy.value) : undefined;
     },
-    definitionInFormat1: () => definition,
+    definitionInFormat1() {
+      if (!isZod(tool.schema)) return undefined;
+      return hash(
+        "sha256",
+        canonicalJson({ name, description, schemas: schemasInFormat1(schema), version, capabilities }),
+      );
+    },
   };
 }
 
-// Converting a schema is most of the cost of making a gate, and some applications make one for each request.
-const factsBySchema = new WeakMap<z.ZodType, ReturnType<typeof factsOf>>();
-
-function factsOf(schema: z.ZodType) {
-  const described = describeSchema(schema);
-  const input = asJson(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }));
-  // Defaults may be random, and what they filled in is bound with the arguments anyway.
-  const schemas = [withoutDefaults(asJson(described)), withoutDefaults(input)];
-  const hasSecrets = holdsMark(schemas);
-  const declared = Object.keys(isJsonObject(input.properties) ? input.properties : {});
-  // A secret field's default is a secret too.
-  const inputSchema = hasSecrets ? withoutDefaults(input) : input;
-  return { described, schemas, inputSchema, discreetly: hasSecrets ? declared : undefined };
-}
-
-/** The tool of a decision, if it is still defined as it was then. No other may show, rate or run those arguments. */
-export function toolOf(tools: ReadonlyMap<string, Registered>, decision: PolicyDecision): Registered | undefined {
-  const registered = tools.get(decision.tool);
-  return registered && decision.registry.startsWith(registered.definition) ? registered : undefined;
-}
-
-/** Arguments with their secret fields withheld. */
-export function paramsOf({ described, discreetly }: Registered, parsed: Arguments): Json {
-  return discreetly ? redact(described, parsed.value) : parsed.value;
-}
-
-function asJson(schema: unknown): JsonObject {
-  return JSON.parse(JSON.stringify(schema));
-}
-
-const mapsOfNames = new Set(["properties", "patternProperties", "$defs"]);
-
-function withoutDefaults(schema: JsonObject, keysAreNames = false): JsonObject {
-  const within = (value: Json, ofNames: boolean): Json => {
-    if (isJsonObject(value)) return withoutDefaults(value, ofNames);
-    return Array.isArray(value) ? value.map((item) => within(item, false)) : value;
-  };
-  const kept = Object.entries(schema).filter(([key]) => keysAreNames || key !== "default");
-  return Object.fromEntries(kept.map(([key, value]) => [key, within(value, !keysAreNames && mapsOfNames.has(key))]));
-}
-
-function holdsMark(part: Json, keysAreNames = false): boolean {
-  if (!isJsonObject(part)) return Array.isArray(part) && part.some((item) => holdsMark(item));
-  if (!keysAreNames && isSecret(part)) return true;
-  return Object.entries(part).some(([key, inner]) => holdsMark(inner, !keysAreNames && mapsOfNames.has(key)));
+/** Format 1 took zod's two JSON Schemas, in which a Date was any value. */
+function schemasInFormat1({ output, input }: ArgumentSchema): Json {
+  const withoutDate = ({ type: _, format: __, ...part }: JsonObject) => part;
+  return [output, input].map((schema) => {
+    return withoutMarks(withoutDefaults(mapSchema(schema, (part) => (part["x-date"] ? withoutDate(part) : part))));
+  });
 }

@@ -1,9 +1,26 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { z } from "zod";
+import type { JsonObject } from "../../protocol/json.ts";
 import type { capability, Principal } from "../../protocol/values.ts";
-import type { Details } from "../presentation/layout.ts";
+import type { Details } from "../presentation/details.ts";
 
 /** A time-out that a timer can hold: about 23 days at most. */
 export const timeout = z.number().positive().max(2_000_000);
+
+/** A Standard Schema that can give its JSON Schema (zod, Valibot, ArkType), or a plain JSON Schema. */
+export type ToolSchema = StandardSchemaV1 | object;
+
+/** The arguments that a schema gives. */
+export type ArgsOf<Schema> = Schema extends StandardSchemaV1 ? StandardSchemaV1.InferOutput<Schema> : JsonObject;
+
+/** Hints about a tool for MCP clients. They are listed, and decide nothing. */
+export interface ToolAnnotations {
+  readonly title?: string | undefined;
+  readonly readOnlyHint?: boolean | undefined;
+  readonly destructiveHint?: boolean | undefined;
+  readonly idempotentHint?: boolean | undefined;
+  readonly openWorldHint?: boolean | undefined;
+}
 
 /** What a tool is told about a call, besides its arguments. */
 export interface CallDetails<Context = unknown> {
@@ -30,30 +47,41 @@ export interface Needs<Context> {
 }
 
 /** Something that an agent can ask to run. How risky it is, is said elsewhere: in the gate's `risk`. */
-export interface Tool<Schema extends z.ZodType = z.ZodType, Context = unknown> extends Needs<Context> {
-  /** What it does. The model reads this, and it is the title of the prompt. */
+export interface Tool<Schema extends ToolSchema = ToolSchema, Context = unknown> extends Needs<Context> {
+  /** What it does, for the model. */
   readonly description: string;
-  /** Its arguments, which must be JSON once parsed. Wrap a field in `secret()` to withhold it. */
+  /** What it does, for people: the heading of its prompts. The description by default. */
+  readonly title?: string | undefined;
+  /** Its arguments, which must be JSON and Dates once parsed. Wrap a field in `secret()` to withhold it. */
   readonly schema: Schema;
+  /** What it returns. This is listed for the model, and the gate does not check it. */
+  readonly outputSchema?: ToolSchema | undefined;
+  readonly annotations?: ToolAnnotations | undefined;
   /** Does the work. Its value is recorded as JSON. If it throws, the call has `failed`. */
-  run(args: z.output<Schema>, details: RunDetails<Context>): unknown;
+  run(args: ArgsOf<Schema>, details: RunDetails<Context>): unknown;
   /** Change it to void open questions when the tool changes in a way that its schema does not show. */
   readonly version?: string | number;
   /** What it may do. The approver sees these, and extensions read them. */
   readonly capabilities?: readonly z.input<typeof capability>[];
   /** What a call acts on. The approver sees these, so secret fields are withheld from `args`. */
-  resources?(args: z.output<Schema>): readonly string[];
+  resources?(args: ArgsOf<Schema>): readonly string[];
   /** The present version of what a call acts on. If it changes before the call runs, the yes is void. */
-  resourceVersion?(
-    args: z.output<Schema>,
-    details: CallDetails<Context>,
-  ): string | number | PromiseLike<string | number>;
+  resourceVersion?(args: ArgsOf<Schema>, details: CallDetails<Context>): string | number | PromiseLike<string | number>;
   /** Facts for the approver that the application looks up. Secret fields are withheld from `args`. */
-  details?(args: z.output<Schema>, details: CallDetails<Context>): Details | PromiseLike<Details>;
+  details?(args: ArgsOf<Schema>, details: CallDetails<Context>): Details | PromiseLike<Details>;
   /** A line for the model about a call that waits. Secret fields are withheld from `args`. */
-  preview?(args: z.output<Schema>): string | PromiseLike<string>;
+  preview?(args: ArgsOf<Schema>): string | PromiseLike<string>;
   /** For how many seconds it may run, in place of the gate's `timeout`. */
   readonly timeout?: number;
+  /** Lets a yes also allow later calls like this one: a standing grant. */
+  readonly grant?: {
+    /** What "like this" means: calls with the same label. With none, no grant is offered. Secret fields are withheld from `args`. */
+    label(args: ArgsOf<Schema>): string | undefined;
+    /** For how many seconds a grant lasts. An hour by default. */
+    readonly ttl?: number;
+    /** How many calls it allows: 10 by default, and 1,000 at most. */
+    readonly uses?: number;
+  };
 }
 
 /**
@@ -66,7 +94,7 @@ export interface Tool<Schema extends z.ZodType = z.ZodType, Context = unknown> e
  *   run: ({ invoice, cents }) => bank.pay(invoice, cents),
  * });
  */
-export function defineTool<Schema extends z.ZodType, Context = unknown>(
+export function defineTool<Schema extends ToolSchema, Context = unknown>(
   tool: Tool<Schema, Context>,
 ): Tool<Schema, Context> {
   return tool;

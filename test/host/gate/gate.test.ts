@@ -19,7 +19,7 @@ describe("start-up", () => {
     [{ ttl: 0.5 }, "createGate.ttl"],
     [{ timeout: Infinity }, "createGate.timeout"],
     [{ tll: 5 }, '"tll"'],
-    [{ tools: { pay: { ...tools.pay, schema: {} } } }, "tools.pay.schema: expected a zod 4 schema"],
+    [{ tools: { pay: { ...tools.pay, schema: 5 } } }, "tools.pay.schema: expected a Standard Schema"],
     [{ tools: { pay: { ...tools.pay, resourceVerison() {} } } }, '"resourceVerison"'],
   ])("%j is an error", (change, message) => {
     const options = { host: "h", secret, store: memoryStore(), tools, risk: {}, ...change };

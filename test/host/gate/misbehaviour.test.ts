@@ -117,7 +117,7 @@ describe("a tool", () => {
     await expect.poll(() => reason).toBe("TimeoutError");
   });
 
-  test.each([z.any().refine(throws), z.any().refine(() => Promise.resolve(true)), z.any().transform(() => new Date())])(
+  test.each([z.any().refine(throws), z.any().refine(() => Promise.resolve(true)), z.any().transform(() => new Map())])(
     "whose schema throws, waits or leaves JSON never runs (%#)",
     async (schema) => {
       const app = application(allow, { schema });
@@ -127,7 +127,7 @@ describe("a tool", () => {
 
   test.each([
     [{ schema: z.object({ to: z.string().refine(async () => true) }) }, "expected a synchronous schema"],
-    [{ schema: z.object({ to: z.coerce.date() }) }, "got a date at /properties/to"],
+    [{ schema: z.object({ to: z.coerce.bigint() }) }, "field to: expected JSON"],
     [{ schema: z.object({ to: z.object({}).meta({ secret: true }) }) }, "expected secret(schema)"],
     [{ schema: z.object({ to: z.enum(["a", "b"]).meta({ secret: true }) }) }, "expected secret(schema)"],
     [{ async *run() {} }, "expected no generator"],

@@ -2,7 +2,10 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { fieldsOf, redact } from "../../../src/host/presentation/fields.ts";
-import { describeSchema, secret } from "../../../src/host/presentation/schema.ts";
+import { readSchema } from "../../../src/host/tools/schema.ts";
+import { secret } from "../../../src/host/tools/secret.ts";
+
+const describeSchema = (schema) => readSchema("schema", schema).gives;
 
 const hidden = () => secret(z.string());
 
@@ -29,7 +32,6 @@ const holders = [
   (schema, value) => [schema.default(value), value],
   (schema, value) => [schema.readonly().refine(() => true), value],
   (schema, value) => [z.lazy(() => schema), value],
-  (schema, value) => [z.preprocess((same) => same, schema), value],
   (schema, value) => [schema.meta({ id: `a/b~${crypto.randomUUID()}` }), value],
 ];
 
@@ -104,10 +106,9 @@ test("a schema whose secrets cannot be followed is an error", () => {
   const moved = z.object({ inner: z.lazy(() => tree) }).transform(({ inner }) => ({ note: inner.pin }));
   expect(() => describeSchema(moved)).toThrow("expected no transform over a secret field");
   expect(shown(secret(moved), { inner: { pin: "", children: [] } }).params).toBe("[withheld]");
-  for (const show of [fieldsOf, redact]) expect(() => show({ $ref: "#/$defs/gone" }, 1)).toThrow("expected a $ref");
 });
 
-test("labels are the developer's, in the developer's order, and the agent's keys are quoted", () => {
+test("labels are the developer's, and the agent's keys are quoted", () => {
   const title = (text: string) => z.string().meta({ title: text });
   const schema = z.looseObject({ to: title("Payee").nullable(), memo: title("Memo").transform(String), n: z.int() });
   const input = { "\n": 1, Payee: "bob", n: 1, memo: "", to: "alice" };

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { fieldsOf } from "../../../src/host/presentation/fields.ts";
 import type { Prompt } from "../../../src/host/presentation/prompt.ts";
-import { describeSchema, secret } from "../../../src/host/presentation/schema.ts";
+import { readSchema } from "../../../src/host/tools/schema.ts";
+import { secret } from "../../../src/host/tools/secret.ts";
 
-const schema = describeSchema(
+const { gives: schema } = readSchema(
+  "schema",
   z.looseObject({
     invoice: z.string().meta({ title: "Invoice" }),
     lines: z.array(z.object({ cents: z.int() })),
@@ -12,7 +14,7 @@ const schema = describeSchema(
 );
 
 /** A prompt to pay an invoice, with any arguments. */
-export function invoicePrompt(args = { pin: "hunter2", lines: [{ cents: 125000 }], invoice: "1042" }): Prompt {
+export function invoicePrompt(args = { invoice: "1042", lines: [{ cents: 125000 }], pin: "hunter2" }): Prompt {
   return {
     id: "call",
     digest: "digest",
