@@ -38,7 +38,9 @@ const pruning = z.strictObject({
  *   risk: { payInvoice: "confirm" },
  * });
  */
-export function createGate<Of extends Schemas, Context = unknown>(options: GateOptions<Of, Context>): Gate<Context> {
+export function createGate<Of extends Schemas, Context = unknown>(
+  options: GateOptions<Of, Context>,
+): Gate<Context, Of> {
   // The types that tie each tool to its schema and context have done their work: from here on, the schemas check.
   const host = new Host(options as unknown as GateOptions);
   const who = (by: Person): Person => required("by", person, by);
@@ -46,7 +48,7 @@ export function createGate<Of extends Schemas, Context = unknown>(options: GateO
   const ran = (result: Promise<unknown>): Promise<DispatchResult> => result as Promise<DispatchResult>;
 
   return Object.freeze({
-    agent: Object.freeze<AgentSide<Context>>({
+    agent: Object.freeze<AgentSide<Context, Of>>({
       tools: Array.from(host.tools.values(), ({ listing }) => listing),
       dispatch: closedToExtensions((call) => ran(dispatch(host, call, true))),
       check: closedToExtensions((call) => dispatch(host, call, false)),

@@ -8,14 +8,19 @@ import type { Answer, AnswerResult } from "./answers.ts";
 import type { CallFilter, CallPage, FoundCall } from "./calls.ts";
 import type { History } from "./history.ts";
 import type { AgentCall } from "./identify.ts";
+import type { Schemas } from "./options.ts";
 import type { Paging } from "./pages.ts";
 import type { Prompts } from "./prompts.ts";
 import type { Pruned } from "./prune.ts";
 import type { Resolution, ResolveResult } from "./resolve.ts";
 import type { CheckResult, DispatchResult } from "./results.ts";
 
+declare const schemas: unique symbol;
+
 /** For the code that serves the model. Nothing here approves, and nothing that it returns can. */
-export interface AgentSide<Context = unknown> {
+export interface AgentSide<Context = unknown, Of extends Schemas = Schemas> {
+  /** Never set. It tells the compiler the tools' schemas, so that an integration can keep their types. */
+  readonly [schemas]?: Of;
   /** The tools, as a model is told of them. */
   readonly tools: readonly ToolListing[];
   /** Takes a call as far as it can go. It can be repeated: it asks once, runs once, and then reports the outcome. */
@@ -72,8 +77,8 @@ export interface HostSide<Context = unknown> {
 }
 
 /** A gate. Its methods reject with a `StoreError` if the store fails or holds a damaged record. */
-export interface Gate<Context = unknown> {
-  readonly agent: AgentSide<Context>;
+export interface Gate<Context = unknown, Of extends Schemas = Schemas> {
+  readonly agent: AgentSide<Context, Of>;
   readonly human: HumanSide<Context>;
   readonly host: HostSide<Context>;
 }

@@ -28,6 +28,7 @@ export interface ToolListing {
   /** The JSON Schema of what it returns. */
   readonly outputSchema?: JsonObject;
   readonly annotations?: ToolAnnotations;
+  readonly extras?: Tool["extras"];
 }
 
 /** A tool, and what follows from its definition. */
@@ -78,6 +79,7 @@ const toolShape = z.strictObject({
     })
     .catchall(z.json())
     .optional(),
+  extras: z.record(z.string(), z.unknown()).optional(),
   run: callback.refine((run) => !types.isGeneratorFunction(run), "expected no generator: nothing would run its body"),
   version: z.union([z.string(), z.number()]).nullable().default(null),
   capabilities: z.array(capability).default([]),
@@ -120,6 +122,7 @@ export function register(name: string, tool: Tool): Registered {
       description,
       inputSchema: {},
       ...asJson({ title, inputSchema: schema.listed, outputSchema, annotations }),
+      ...(tool.extras && { extras: tool.extras }),
     },
     capabilities,
     definition: hash(

@@ -57,6 +57,8 @@ export interface Tool<Schema extends ToolSchema = ToolSchema, Context = unknown>
   /** What it returns. This is listed for the model, and the gate does not check it. */
   readonly outputSchema?: ToolSchema | undefined;
   readonly annotations?: ToolAnnotations | undefined;
+  /** What an integration keeps with a tool, such as the AI SDK's `toModelOutput`. It is listed as it is, and not bound. */
+  readonly extras?: Readonly<Record<string, unknown>>;
   /** Does the work. Its value is recorded as JSON. If it throws, the call has `failed`. */
   run(args: ArgsOf<Schema>, details: RunDetails<Context>): unknown;
   /** Change it to void open questions when the tool changes in a way that its schema does not show. */
