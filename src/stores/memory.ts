@@ -1,7 +1,9 @@
 import { canWin, isSameCall, pageOf } from "./rules.ts";
 import { assertCall, assertClaim, assertEntry, boundsOf, filled, wholeBound } from "./storable.ts";
-import type { Claim, Cursor, Listing, Slots, Store, StoredCall } from "./store.ts";
+import type { Claim, Cursor, EntryClaim, Listing, Slots, Store, StoredCall } from "./store.ts";
 import { type Place, Timeline } from "./timeline.ts";
+
+const earliest: Cursor = { at: -Infinity, position: 0 };
 
 /**
  * A store in this process's memory, for tests and for one process whose calls need not outlive it.
@@ -42,13 +44,14 @@ export function memoryStore(): Store {
     },
 
     async prune(index, before) {
-      const finished = [...listings.between(index, { at: -Infinity, position: 0 }, wholeBound(before))]
+      const finished = [...listings.between(index, earliest, wholeBound(before))]
         .map(({ id }) => read(id))
         .filter(({ slots }) => slots.end !== undefined);
       for (const { id, slots } of finished) {
         write(id, true, { end: slots.end });
         listings.set(id, undefined);
       }
+      entries.prune(index, before);
       return finished.length;
     },
 
@@ -62,11 +65,11 @@ export function memoryStore(): Store {
 
     async claimEntry(claim) {
       assertEntry(claim);
-      const { index, key, value, endsWith } = claim;
+      const { index, key, endsWith } = claim;
       const stored = entries.under(index).get(key);
       const hasEnded = endsWith !== undefined && read(endsWith).slots.end !== undefined;
       if (stored !== undefined || hasEnded) return { won: false, value: stored };
-      entries.add(index, key, value, endsWith);
+      entries.add(claim);
       return { won: true };
     },
 
@@ -113,29 +116,48 @@ class Listings {
   }
 }
 
-/** The indexes of entries. An entry can belong to a call, and be removed when that ends. */
+/** The indexes of entries. An entry is removed when its call ends or its expiry is pruned, if it has either. */
 class Entries {
   readonly #byIndex = new Map<string, Map<string, string>>();
-  readonly #byCall = new Map<string, [index: string, key: string][]>();
+  /** Entries that can be removed, under a name made of their index and key. */
+  readonly #removable = new Map<string, EntryClaim>();
+  readonly #byCall = new Map<string, Set<string>>();
+  readonly #expiries = new Listings();
 
   under(index: string): Map<string, string> {
     return this.#byIndex.get(index) ?? new Map();
   }
 
-  add(index: string, key: string, value: string, call: string | undefined): void {
+  add({ index, key, value, endsWith, expiry }: EntryClaim): void {
     this.#byIndex.set(index, this.under(index).set(key, value));
-    if (call === undefined) return;
-    const held = this.#byCall.get(call) ?? [];
-    held.push([index, key]);
-    this.#byCall.set(call, held);
+    if (endsWith === undefined && expiry === undefined) return;
+    const name = JSON.stringify([index, key]);
+    this.#removable.set(name, { index, key, value, endsWith });
+    if (endsWith !== undefined) this.#byCall.set(endsWith, (this.#byCall.get(endsWith) ?? new Set()).add(name));
+    if (expiry) this.#expiries.set(name, { indexes: [expiry.index], at: expiry.at });
   }
 
   end(call: string): void {
-    for (const [index, key] of this.#byCall.get(call) ?? []) {
-      const keys = this.under(index);
-      keys.delete(key);
-      if (keys.size === 0) this.#byIndex.delete(index);
-    }
-    this.#byCall.delete(call);
+    for (const name of this.#byCall.get(call) ?? []) this.#remove(name);
   }
+
+  prune(index: string, before: number): void {
+    for (const { id } of [...this.#expiries.between(index, earliest, before)]) this.#remove(id);
+  }
+
+  #remove(name: string): void {
+    const entry = this.#removable.get(name);
+    if (entry === undefined) return;
+    this.#removable.delete(name);
+    this.#expiries.set(name, undefined);
+    deleteFrom(this.#byIndex, entry.index, entry.key);
+    if (entry.endsWith !== undefined) deleteFrom(this.#byCall, entry.endsWith, name);
+  }
+}
+
+/** Deletes a member of a group, and the group with its last member. */
+function deleteFrom(groups: Map<string, Set<string> | Map<string, string>>, name: string, member: string): void {
+  const group = groups.get(name);
+  group?.delete(member);
+  if (group?.size === 0) groups.delete(name);
 }

@@ -100,7 +100,7 @@ END`;
 
 /** Takes one request, and gives a `PrunedBatch`. */
 const prune = `
-DECLARE due text[]; finished text[] := ARRAY(
+DECLARE due text[]; expired bigint; finished text[] := ARRAY(
   SELECT l.id FROM countersign_listings l
   WHERE l.name = requests->0->>'name' AND l.at < (requests->0->>'before')::bigint
     AND (SELECT TRUE FROM countersign_slots s WHERE s.id = l.id AND s.slot = 'end')
@@ -114,7 +114,13 @@ BEGIN
   DELETE FROM countersign_slots WHERE id = ANY (due) AND slot <> 'end';
   UPDATE countersign_slots SET pruned = TRUE WHERE id = ANY (due);
   DELETE FROM countersign_listings WHERE id = ANY (due);
-  RETURN NEXT json_build_object('found', cardinality(finished), 'pruned', cardinality(due));
+  -- An entry that another write has locked is being removed by it.
+  DELETE FROM countersign_entries WHERE ctid = ANY (ARRAY(
+    SELECT ctid FROM countersign_entries
+    WHERE expiry_name = requests->0->>'name' AND expiry_at < (requests->0->>'before')::bigint
+    LIMIT ${pruneBatch} FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS expired = ROW_COUNT;
+  RETURN NEXT json_build_object('found', greatest(cardinality(finished), expired), 'pruned', cardinality(due));
 END`;
 
 const replace = `
@@ -140,14 +146,15 @@ const claimEntry = `
 DECLARE request record; stored text;
 BEGIN
   ${lock("SELECT unnest(ARRAY[r->>'name', r->>'id']) FROM jsonb_array_elements(requests) r")}
-  FOR request IN SELECT * FROM jsonb_to_recordset(requests) AS r (name text, digest text, id text, key text, value text)
+  FOR request IN SELECT * FROM jsonb_to_recordset(requests)
+    AS r (name text, digest text, id text, key text, value text, expiry_name text, expiry_at bigint)
   LOOP
     SELECT value INTO stored FROM countersign_entries WHERE name = request.name AND key_digest = request.digest;
     IF FOUND OR EXISTS (SELECT FROM countersign_slots WHERE id = request.id AND slot = 'end') THEN
       RETURN NEXT json_build_object('won', FALSE, 'value', stored);
     ELSE
-      INSERT INTO countersign_entries (name, key_digest, ends_with, key, value)
-      VALUES (request.name, request.digest, request.id, request.key, request.value);
+      INSERT INTO countersign_entries (name, key_digest, ends_with, key, value, expiry_name, expiry_at)
+      VALUES (request.name, request.digest, request.id, request.key, request.value, request.expiry_name, request.expiry_at);
       RETURN NEXT '{"won":true}';
     END IF;
   END LOOP;

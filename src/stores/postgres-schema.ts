@@ -1,5 +1,13 @@
 import { functions } from "./postgres-functions.ts";
-import { assertFormat, copyFormat1Slots, errorCode, formatVersion, lockWaitMs, storeError } from "./sql.ts";
+import {
+  assertFormat,
+  copyFormat1Slots,
+  errorCode,
+  extendEntries,
+  formatVersion,
+  lockWaitMs,
+  storeError,
+} from "./sql.ts";
 
 /** What errors call the store. */
 export const storeName = "the PostgreSQL store";
@@ -19,6 +27,10 @@ CREATE INDEX countersign_listings_by_call ON countersign_listings (id);
 
 CREATE TABLE countersign_locks (bucket integer PRIMARY KEY, touched boolean) WITH (fillfactor = 50);`;
 
+const entryExpiry = `
+${extendEntries("bigint")}
+CREATE INDEX countersign_entries_by_expiry ON countersign_entries (expiry_name, expiry_at) WHERE expiry_name IS NOT NULL;`;
+
 const creation = `
 CREATE TABLE countersign_format (version integer NOT NULL);
 INSERT INTO countersign_format VALUES (${formatVersion});
@@ -29,6 +41,7 @@ CREATE TABLE countersign_entries (
   ends_with text COLLATE "C", key text NOT NULL, value text NOT NULL, PRIMARY KEY (name, key_digest)
 );
 CREATE INDEX countersign_entries_by_call ON countersign_entries (ends_with) WHERE ends_with IS NOT NULL;
+${entryExpiry}
 ${functions}`;
 
 // A worker of format 1 that is waiting for these locks then finds no `countersign_calls`, and so wins nothing.
@@ -54,6 +67,7 @@ END $$;
 
 DROP TABLE countersign_calls, countersign_old_listings;
 UPDATE countersign_format SET version = ${formatVersion};
+${entryExpiry}
 ${functions}`;
 
 /** The schemas of this database that hold a store. Every role can read the catalog, whatever else it may not. */

@@ -86,11 +86,13 @@ export function postgresStore(pool: PostgresPool, { schema }: PostgresOptions = 
     },
     async claimEntry(claim) {
       assertEntry(claim);
-      const { index, key, value, endsWith } = claim;
+      const { index, key, value, endsWith, expiry } = claim;
       const stored = await claimEntry({
         name: digest(index),
         digest: digest(key),
         id: endsWith,
+        expiry_name: expiry && digest(expiry.index),
+        expiry_at: expiry?.at,
         key: encodeKey(key),
         value,
       });

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { type Entry, StoreError, type StoreFailure } from "./store.ts";
+import { type Entry, noFormat1Entries, StoreError, type StoreFailure } from "./store.ts";
 
 /** The layout of the tables that this release writes. A release opens its own format and every earlier one. */
 export const formatVersion = 2;
@@ -19,6 +19,13 @@ export const copyFormat1Slots = ["proposal", "challenge", "answer", "end", "outc
   )
   .join("");
 
+/** What format 2 adds to the table of entries, in a database whose whole numbers are of that type. */
+export const extendEntries = (integer: string): string => `
+  ALTER TABLE countersign_entries ADD expiry_name TEXT;
+  ALTER TABLE countersign_entries ADD expiry_at ${integer};
+  INSERT INTO countersign_entries (name, key_digest, key, value)
+  SELECT '${digest(noFormat1Entries)}', '${digest("")}', '""', '' WHERE NOT EXISTS (SELECT 1 FROM countersign_entries);`;
+
 /** An entry's key as a JSON string in ASCII, so that any key survives in a database of any encoding. */
 export function encodeKey(key: string): string {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
@@ -35,7 +42,7 @@ export function digest(name: string): string {
   return createHash("sha256").update(name, "utf16le").digest("base64url");
 }
 
-/** How many calls one transaction found to prune, and how many of them no other worker had pruned first. */
+/** How many calls or entries one transaction found to prune, and how many calls no other worker had pruned first. */
 export interface PrunedBatch {
   readonly found: number;
   readonly pruned: number;

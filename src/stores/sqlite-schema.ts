@@ -1,4 +1,4 @@
-import { copyFormat1Slots, formatVersion } from "./sql.ts";
+import { copyFormat1Slots, extendEntries, formatVersion } from "./sql.ts";
 import type { SqliteConnection } from "./sqlite-connection.ts";
 
 /** Small pages waste little room on {@link padding}. */
@@ -42,6 +42,11 @@ const entryTable = `
   ) STRICT;
   CREATE INDEX store.countersign_entries_by_call ON countersign_entries (ends_with) WHERE ends_with IS NOT NULL;`;
 
+const entryExpiry = `
+  ${extendEntries("INTEGER")}
+  CREATE INDEX store.countersign_entries_by_expiry ON countersign_entries (expiry_name, expiry_at)
+  WHERE expiry_name IS NOT NULL;`;
+
 // Every write of format 1 names `countersign_calls`, so once that is gone a worker of that release can win nothing.
 const fromFormat1 = (pageSize: number): string => `
   DROP TABLE countersign_format;
@@ -52,7 +57,8 @@ const fromFormat1 = (pageSize: number): string => `
   SELECT name, at, row_number() OVER (ORDER BY name, at, random()), id FROM countersign_old_listings;
   UPDATE countersign_format SET writes = (SELECT count(*) FROM countersign_listings);
   DROP TABLE countersign_old_listings;
-  DROP TABLE countersign_calls;`;
+  DROP TABLE countersign_calls;
+  ${entryExpiry}`;
 
 /** Creates the tables, or brings them up from an earlier format, and gives the format that they then have. */
 export function prepareTables(sql: SqliteConnection): unknown {
@@ -65,7 +71,7 @@ export function prepareTables(sql: SqliteConnection): unknown {
   if (exist() && !isShared && sql.leaveWriteAheadLog()) sql.exec(`${smallPages}; VACUUM store`);
   sql.transaction("IMMEDIATE", () => {
     const pageSize = Number(sql.get<{ page_size: number }>("PRAGMA store.page_size")?.page_size);
-    if (!exist()) sql.exec(callTables(pageSize) + entryTable);
+    if (!exist()) sql.exec(callTables(pageSize) + entryTable + entryExpiry);
     else if (version() === 1) sql.exec(fromFormat1(pageSize));
   });
   return version();

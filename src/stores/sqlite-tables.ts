@@ -1,5 +1,5 @@
 import { canWin, isSameCall, pageOf } from "./rules.ts";
-import { digest, encodeKey, pruneBatch, toEntry } from "./sql.ts";
+import { digest, encodeKey, type PrunedBatch, pruneBatch, toEntry } from "./sql.ts";
 import { type SqliteConnection, text } from "./sqlite-connection.ts";
 import { type Bounds, filled, wholeBound } from "./storable.ts";
 import type {
@@ -52,13 +52,20 @@ export class SqliteTables {
     return pageOf(this.#places(digest(index), bounds), bounds.limit, ({ id }) => this.read(id));
   }
 
-  prune(index: string, before: number): number {
+  prune(index: string, before: number): PrunedBatch {
     const sql = `SELECT ${text("id", "value")} FROM countersign_listings CROSS JOIN countersign_slots USING (id)
       WHERE name = ? AND at < ? AND slot = 'end' LIMIT ${pruneBatch}`;
     const finished = this.#sql.all<{ id: string; value: string }>(sql, digest(index), before);
     // The `end` is written anew, because a row that stays in place keeps the page that the others have left.
     for (const { id, value } of finished) this.#rewrite(id, true, { slots: { end: value } });
-    return finished.length;
+    const expired = this.#sql.all(
+      `DELETE FROM countersign_entries WHERE position IN (
+        SELECT position FROM countersign_entries WHERE expiry_name = ? AND expiry_at < ? LIMIT ${pruneBatch}
+      ) RETURNING position`,
+      digest(index),
+      before,
+    );
+    return { found: Math.max(finished.length, expired.length), pruned: finished.length };
   }
 
   replace(from: StoredCall, to: Replacement): boolean {
@@ -67,7 +74,7 @@ export class SqliteTables {
     return true;
   }
 
-  claimEntry({ index, key, value, endsWith }: EntryClaim): EntryClaimResult {
+  claimEntry({ index, key, value, endsWith, expiry }: EntryClaim): EntryClaimResult {
     const place = [digest(index), digest(key)];
     const stored = this.#sql.get<Entry>(
       `SELECT ${text("value")} FROM countersign_entries WHERE name = ? AND key_digest = ?`,
@@ -76,8 +83,16 @@ export class SqliteTables {
     const ended = this.#sql.get("SELECT 1 FROM countersign_slots WHERE id = ? AND slot = 'end'", endsWith ?? null);
     if (stored || ended) return { won: false, value: stored?.value };
     this.writes++;
-    const sql = "INSERT INTO countersign_entries VALUES (NULL, ?, ?, ?, ?, ?)";
-    this.#sql.run(sql, ...place, endsWith ?? null, encodeKey(key), value);
+    const sql = "INSERT INTO countersign_entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)";
+    this.#sql.run(
+      sql,
+      ...place,
+      endsWith ?? null,
+      encodeKey(key),
+      value,
+      expiry ? digest(expiry.index) : null,
+      expiry?.at ?? null,
+    );
     return { won: true };
   }
 

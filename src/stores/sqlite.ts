@@ -66,8 +66,7 @@ export function sqliteStore(path: string): SqliteStore {
       pruneInBatches(async () => {
         const bound = wholeBound(before);
         await setImmediate();
-        const pruned = await transaction("IMMEDIATE", (tables) => tables.prune(index, bound));
-        return { found: pruned, pruned };
+        return transaction("IMMEDIATE", (tables) => tables.prune(index, bound));
       }),
     async replace(from, to) {
       assertCall(from.id, to);

@@ -30,9 +30,7 @@ export function assertCall(id: string, { slots, listing }: Replacement): void {
     }
     assertText("a value", value, maxValueLength);
   }
-  if (listing && !Number.isSafeInteger(listing.at)) {
-    throw new TypeError(`expected a listing at whole epoch seconds, got ${listing.at}`);
-  }
+  if (listing) assertTime(listing.at);
 }
 
 /** Throws unless every store would decide the claim alike, and keep it exactly as it is given. */
@@ -45,9 +43,14 @@ export function assertClaim(claim: Claim): void {
 }
 
 /** Throws unless every store would keep the entry exactly as it is given. */
-export function assertEntry({ value, endsWith = "" }: EntryClaim): void {
+export function assertEntry({ value, endsWith = "", expiry }: EntryClaim): void {
   assertText("an id", endsWith, maxIdLength);
   assertText("a value", value, maxValueLength);
+  if (expiry) assertTime(expiry.at);
+}
+
+function assertTime(at: number): void {
+  if (!Number.isSafeInteger(at)) throw new TypeError(`expected a time in whole epoch seconds, got ${at}`);
 }
 
 function assertText(what: string, text: string, maxLength: number): void {

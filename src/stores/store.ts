@@ -87,7 +87,15 @@ export interface EntryClaim extends Entry {
   readonly index: string;
   /** The call whose `end` removes the entry. Without one, the entry lasts. */
   readonly endsWith?: string;
+  /** Lets `prune(index, before)` remove the entry too, once `at` is below `before`: its call may never be stored. */
+  readonly expiry?: { readonly index: string; readonly at: number };
 }
+
+/**
+ * An index in which a store puts one entry if it holds no entries of format 1. Those are not authenticated, so a Host
+ * looks for them only in a store that does not say this.
+ */
+export const noFormat1Entries = "no entries of format 1";
 
 /** The loser gets the value that is there, or none if the call that the entry would end with has ended. */
 export type EntryClaimResult = { readonly won: true } | { readonly won: false; readonly value: string | undefined };
@@ -110,6 +118,7 @@ export interface Store {
   /**
    * Drops all but the `end` of each finished call under an index with `at` below `before`, takes it off every
    * index, and says how many there were. Open calls are left alone. Each call is pruned atomically.
+   * It also removes the entries whose `expiry` is under that index and below `before`, and does not count them.
    */
   prune(index: string, before: number): Promise<number>;
   /**

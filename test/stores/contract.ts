@@ -205,6 +205,15 @@ export function storeContract(worker: () => Store) {
     expect(await worker().entries(index)).toEqual([{ key: "a", value: "2" }]);
   });
 
+  test("pruning removes the entries that have expired under its index, though their call was never stored", async () => {
+    const [store, index, mine, theirs] = [worker(), fresh(), fresh(), fresh()];
+    const add = (key, expiry) => store.claimEntry({ index, key, value: "", endsWith: fresh(), expiry });
+    await Promise.all(range(600).map((key) => add(`${key}`, { index: mine, at: 1 })));
+    await Promise.all([add("later", { index: mine, at: 2 }), add("theirs", { index: theirs, at: 1 }), add("lasting")]);
+    expect(await worker().prune(mine, 2)).toBe(0);
+    expect((await store.entries(index)).map(({ key }) => key)).toEqual(["later", "theirs", "lasting"]);
+  });
+
   test("workers that each add an entry and then list agree on the order", async () => {
     const workers = range(4).map(worker);
     for (const index of range(20).map(fresh)) {
@@ -305,7 +314,14 @@ export async function expectAgreementWithMemory(store: Store) {
         list: (on) => pages(on, index, flag ? { from: most, before: at, limit: 2 } : { limit: 1 }),
         prune: (on) => on.prune(index, at),
         replace: async (on) => on.replace(await on.read(id), { slots, listing }),
-        claimEntry: (on) => on.claimEntry({ index, key: other, value, endsWith: flag ? id : undefined }),
+        claimEntry: (on) =>
+          on.claimEntry({
+            index,
+            key: other,
+            value,
+            endsWith: flag ? id : undefined,
+            expiry: most === undefined ? most : { index: run + other, at },
+          }),
         entries: (on) => on.entries(index),
       }[operation];
       expect(await perform(store)).toStrictEqual(await perform(memory));

@@ -8,6 +8,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vite
 import { postgresStore } from "../../src/stores/postgres.ts";
 import { digest } from "../../src/stores/sql.ts";
 import { sqliteStore } from "../../src/stores/sqlite.ts";
+import { noFormat1Entries } from "../../src/stores/store.ts";
 import { type PostgresCluster, startPostgres } from "./postgres-cluster.ts";
 import { expectOneWinnerAmongProcesses } from "./processes.ts";
 
@@ -70,7 +71,9 @@ describe.each(Object.entries(format1))("format 1 on %s", (_, create) => {
     await query(`INSERT INTO countersign_listings SELECT id, '${digest("known")}', 7 FROM countersign_calls`);
     const tables = async () => [
       await query("SELECT id, name, at FROM countersign_listings ORDER BY id, name"),
-      await query("SELECT * FROM countersign_entries ORDER BY position"),
+      await query(
+        "SELECT position, name, key_digest, ends_with, key, value FROM countersign_entries ORDER BY position",
+      ),
     ];
     const [calls, before] = [await query("SELECT * FROM countersign_calls"), await tables()];
     const store = open();
@@ -79,6 +82,7 @@ describe.each(Object.entries(format1))("format 1 on %s", (_, create) => {
       expect(await store.read(id)).toEqual({ id, pruned: Boolean(pruned), slots });
     }
     expect(await tables()).toEqual(before);
+    expect(await store.entries(noFormat1Entries)).toEqual([]);
     expect(Math.min(calls.length, ...before.map(({ length }) => length))).toBeGreaterThan(3);
 
     await store.claim({ ...end("new"), listing: { indexes: ["known"], at: 7 } });
@@ -86,6 +90,12 @@ describe.each(Object.entries(format1))("format 1 on %s", (_, create) => {
     const ids = calls.map(({ id }) => id).sort();
     expect([listed.pop(), listed.toSorted()]).toEqual(["new", ids]);
     expect(listed).not.toEqual(ids);
+  });
+
+  test("with no entries, says from then on that it has none of format 1", async () => {
+    const { open, query } = await create();
+    await query("DELETE FROM countersign_entries");
+    expect(await open().entries(noFormat1Entries)).toHaveLength(1);
   });
 
   test("is migrated once by processes that start together, and one wins each call", async () =>
@@ -145,7 +155,7 @@ test("a SQLite file that no old worker holds loses its log, and takes the smalle
   const old = new Database(location);
   old.exec(`PRAGMA journal_mode = WAL; ${fixture("sqlite.sql")}`);
   old.close();
-  expect((await sqliteStore(location).read(JSON.parse(fixture("ids.json")).pruned)).pruned).toBe(true);
+  expect(await sqliteStore(location).claim(end("a"))).toEqual({ won: true });
   expect(readdirSync(join(location, ".."))).toEqual(["calls.db", "calls.db-lock"]);
   expect(new Database(location).prepare("PRAGMA page_size").get()).toMatchObject({ page_size: 1024 });
 });
