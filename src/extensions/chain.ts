@@ -5,6 +5,7 @@ import { canonicalScope } from "../kernel/scope.ts";
 import type { EpochSeconds, Verdict, Warning } from "../protocol/values.ts";
 import type { Store } from "../stores/store.ts";
 import { attempt } from "./attempt.ts";
+import { Entries } from "./entries.ts";
 import { type Extension, type ExtensionCall, type ExtensionTool, finding, type Turn } from "./extension.ts";
 import { Loan, type Memory } from "./memory.ts";
 import { asExtension } from "./reentry.ts";
@@ -62,6 +63,7 @@ interface Link extends Record<Hook, Extension["check"] | undefined> {
 export class ExtensionChain {
   readonly #links: readonly Link[];
   readonly #settings: ChainSettings;
+  readonly #entries: Entries;
 
   /**
    * @param extensions - Already checked against `extensionList`.
@@ -76,6 +78,7 @@ export class ExtensionChain {
     }));
     this.#settings = settings;
     for (const extension of extensions) extension.start?.(structuredClone(settings.tools));
+    this.#entries = new Entries(settings.store, settings.host, settings.secrets);
   }
 
   /**
@@ -114,10 +117,10 @@ export class ExtensionChain {
     call: ExtensionCall,
     consultation: Consultation,
   ): Promise<Objections | ExtensionFault> {
-    const { host, store, timeout } = this.#settings;
+    const { host, timeout } = this.#settings;
     const { consumptionId, now, openUntil, isTrial, reportFault } = consultation;
     const who = `the extension ${link.name}`;
-    const loan = new Loan(store, { host, extension: link.name, consumptionId, now, openUntil });
+    const loan = new Loan(this.#entries, { host, extension: link.name, consumptionId, now, openUntil });
     const timeUp = new AbortController();
     const turn: Turn = Object.freeze({
       memory: isTrial ? withoutWrites(loan.memory) : loan.memory,
@@ -127,18 +130,19 @@ export class ExtensionChain {
       },
     });
 
-    const onReentry = (): void => reportFault(`${who} tried to call a gate`, undefined);
+    const bar = { onReentry: () => reportFault(`${who} tried to call a gate`, undefined), until: Infinity };
     // Reading the result can run the extension's code too, through a getter or a `then`.
     const work = async (): Promise<Found | undefined> => {
       const found = finding.safeParse(await link[hook]?.(call, turn));
       await loan.end();
       return found.data;
     };
-    const heard = await attempt(() => asExtension(onReentry, work), timeout);
+    const heard = await attempt(() => asExtension(bar, work), timeout);
+    if (!heard.ok && heard.fault === "timed out") asExtension(bar, () => timeUp.abort());
+    bar.until = performance.now() + timeout * 1000;
     if (heard.ok && heard.value) return objectionsOf(link, heard.value, loan.hasJoined);
 
     loan.end().catch(() => undefined);
-    if (!heard.ok && heard.fault === "timed out") asExtension(onReentry, () => timeUp.abort());
     if (loan.storeError && !link.advisory) throw loan.storeError;
     const fault = heard.ok ? "returned something unexpected" : heard.fault;
     reportFault(`${who} ${fault}`, heard.ok ? undefined : heard.cause);

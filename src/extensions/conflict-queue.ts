@@ -1,4 +1,5 @@
 /** First come, first served, unless a person decides otherwise. */
+import { setImmediate } from "node:timers/promises";
 import { quote } from "../protocol/escape.ts";
 import { type Extension, type ExtensionCall, pass } from "./extension.ts";
 import type { Memory } from "./memory.ts";
@@ -6,6 +7,8 @@ import type { Memory } from "./memory.ts";
 /** Each resource costs a durable write, and the agent chooses how many a call names. */
 const mostResources = 1000;
 const mostListed = 10;
+/** How many queues one call joins at a time. */
+const atOnce = 50;
 
 /**
  * Demands confirmation of a call that would change a resource for which another principal's open call came first,
@@ -13,6 +16,7 @@ const mostListed = 10;
  * neither waits nor makes others wait, and tenants never meet.
  */
 export function conflictQueue(): Extension {
+  const inTurn = oneAtATime();
   return {
     name: "conflict-queue",
     async check(call, { memory }) {
@@ -25,14 +29,38 @@ export function conflictQueue(): Extension {
         };
       }
 
-      const found = await Promise.all(resources.map((resource) => contestOf(call, resource, memory)));
-      const contests = found.filter((contest) => contest !== undefined);
+      // However many large calls a tenant sends, they take no more of the store than one, and small calls pass them.
+      const find = () => contestsOf(call, memory);
+      const contests = await (resources.length > atOnce ? inTurn(call.principal.tenant, find) : find());
       if (contests.length === 0) return pass;
       const unlisted = contests.splice(mostListed).length;
       if (unlisted > 0) contests.push(`Earlier open calls also contest ${unlisted} more of this call's resources.`);
       return { verdict: "confirm", warnings: contests };
     },
   };
+}
+
+/** Gives a way to run work after all the earlier work under the same name. */
+function oneAtATime(): <Value>(name: string, work: () => Promise<Value>) => Promise<Value> {
+  const latest = new Map<string, Promise<unknown>>();
+  return (name, work) => {
+    const done = (latest.get(name) ?? Promise.resolve()).then(work, work);
+    latest.set(name, done);
+    return done.finally(() => latest.get(name) === done && latest.delete(name));
+  };
+}
+
+/** Queues a call for each of its resources. Once its time is up its memory rejects, which ends this. */
+async function contestsOf(call: ExtensionCall, memory: Memory): Promise<string[]> {
+  const { resources } = call.scope;
+  const contests: string[] = [];
+  for (let start = 0; start < resources.length; start += atOnce) {
+    if (start > 0) await setImmediate();
+    const some = resources.slice(start, start + atOnce);
+    const found = await Promise.all(some.map((resource) => contestOf(call, resource, memory)));
+    contests.push(...found.filter((contest) => contest !== undefined));
+  }
+  return contests;
 }
 
 /** Queues a call for a resource, and describes the contest if there is one. */

@@ -1,5 +1,6 @@
 import type { EpochSeconds } from "../protocol/values.ts";
 import { type Entry, type Store, StoreError } from "../stores/store.ts";
+import type { Entries } from "./entries.ts";
 import { outsideExtensions, rejection } from "./reentry.ts";
 
 /**
@@ -24,7 +25,7 @@ export interface Borrower {
   readonly extension: string;
   readonly consumptionId: string;
   readonly now: EpochSeconds;
-  /** When a call that is proposed now can no longer run. */
+  /** When the call can no longer run. */
   readonly openUntil: EpochSeconds;
 }
 
@@ -38,20 +39,17 @@ export class Loan {
   readonly #begun: Promise<unknown>[] = [];
   #isOver = false;
 
-  constructor(store: Store, borrower: Borrower) {
+  constructor(entries: Entries, borrower: Borrower) {
     const within = (kind: string, name: string): string =>
       JSON.stringify([borrower.host, borrower.extension, kind, name]);
     this.memory = Object.freeze<Memory>({
       claim: (index, key, value) =>
-        this.#begin(async () => {
-          const claimed = await store.claimEntry({ index: within("index", index), key, value });
-          return claimed.won ? value : (claimed.value ?? value);
-        }),
-      entries: (index) => this.#begin(() => store.entries(within("index", index))),
+        this.#begin(async () => (await entries.claim({ index: within("index", index), key, value })) ?? value),
+      entries: (index) => this.#begin(() => entries.list(within("index", index))),
       join: (queue, value) =>
         this.#begin(() => {
           this.hasJoined = true;
-          return join(store, within("queue", queue), value, borrower);
+          return join(entries, within("queue", queue), value, borrower);
         }),
     });
   }
@@ -74,16 +72,35 @@ export class Loan {
   }
 }
 
-async function join(store: Store, index: string, value: string, borrower: Borrower): Promise<string[]> {
-  const { consumptionId: key, now, openUntil } = borrower;
+/** A place is an entry whose key starts with its call's Consumption ID, and whose value starts with when it lapses. */
+async function join(entries: Entries, index: string, value: string, borrower: Borrower): Promise<string[]> {
+  const { host, consumptionId, now, openUntil } = borrower;
+  const hasLapsed = (place: string): boolean => Number.parseInt(place, 10) <= now;
+  const expiry = { index: placesOf(host), at: openUntil };
+  const claim = (key: string) =>
+    entries.claim({ index, key, value: `${openUntil} ${value}`, endsWith: consumptionId, expiry });
+
   // Write first, then read: of two calls that join at once, the second always sees the first.
-  await store.claimEntry({ index, key, value: `${openUntil} ${value}`, endsWith: key });
+  let held = await claim(consumptionId);
+  // If a worker died between joining and storing the call, that place may have lapsed. The call then joins at the back.
+  for (let again = 1; held !== undefined && hasLapsed(held) && openUntil > now; again++) {
+    held = await claim(`${consumptionId} ${again}`);
+  }
   const ahead: string[] = [];
-  for (const place of await store.entries(index)) {
+  for (const place of await entries.list(index)) {
     // A call that nobody comes back for has no end until it is pruned, and must not hold up others until then.
-    if (Number.parseInt(place.value, 10) <= now) continue;
-    if (place.key === key) break;
+    if (hasLapsed(place.value)) continue;
+    if (place.key.startsWith(consumptionId)) break;
     ahead.push(place.value.slice(place.value.indexOf(" ") + 1));
   }
   return ahead;
+}
+
+/** Removes a Host's lapsed places in queues. A place ends with its call, but a call that was never stored has no end. */
+export async function prunePlaces(store: Store, host: string, now: EpochSeconds): Promise<void> {
+  await store.prune(placesOf(host), now + 1);
+}
+
+function placesOf(host: string): string {
+  return JSON.stringify([host, "places in queues"]);
 }

@@ -11,6 +11,11 @@ export interface NonInterferenceOptions {
   readonly labels?: readonly string[];
   /** The highest label that a principal may read. With `undefined`, that is the lowest. */
   clearance(principal: Readonly<Principal>): string | undefined | PromiseLike<string | undefined>;
+  /**
+   * What becomes of a write down when only other subjects in its session have read the higher label. `confirm` by
+   * default, so that users who share a session by mistake cannot lock each other out. Give `deny` for group chats.
+   */
+  readonly afterOthersRead?: "confirm" | "deny";
 }
 
 const settings = z.strictObject({
@@ -20,18 +25,19 @@ const settings = z.strictObject({
     .refine((labels) => new Set(labels).size === labels.length, "expected each label once")
     .default(["PUBLIC", "INTERNAL", "SECRET"]),
   clearance: callback,
+  afterOthersRead: z.enum(["confirm", "deny"]).default("confirm"),
 });
 
 /**
- * Denies a read above the caller's clearance, and a write below anything that its conversation has read.
- * A capability whose kind is neither `READ` nor `WRITE` counts as both.
+ * Denies a read above the caller's clearance, and a write below anything that the caller has read in its conversation.
+ * A write below what someone else has read there needs confirmation. A capability whose kind is neither `READ` nor `WRITE` counts as both.
  *
  * @throws TypeError if an option is unfit. `createGate` throws if a tool has no capability, or an unknown label.
  * @example
  * nonInterference({ clearance: ({ subject }) => (subject === "alice" ? "SECRET" : "INTERNAL") });
  */
 export function nonInterference(options: NonInterferenceOptions): Extension {
-  const { labels } = required("nonInterference", settings, options);
+  const { labels, afterOthersRead } = required("nonInterference", settings, options);
   // A label that was read and has since left the list is above all that remain.
   const rank = (label: string): number => (labels.includes(label) ? labels.indexOf(label) : labels.length);
   const ascending = (some: readonly string[]): string[] => some.toSorted((left, right) => rank(left) - rank(right));
@@ -54,13 +60,22 @@ export function nonInterference(options: NonInterferenceOptions): Extension {
   async function writeDown(call: ExtensionCall, memory: Memory): Promise<Finding | undefined> {
     const written = lowestWritten(call);
     if (written === undefined) return undefined;
-    const earlier = (await memory.entries(conversationOf(call))).map(({ key }) => key);
-    const known = ascending([...earlier, highestRead(call) ?? written]).at(-1) ?? written;
-    if (rank(known) <= rank(written)) return undefined;
-    return {
-      verdict: "deny",
-      reason: `it writes to a ${written} place, from a conversation that reads ${known} data.`,
-    };
+    const isAbove = (label: string | undefined): label is string => label !== undefined && rank(label) > rank(written);
+    const inSession = (await memory.entries(sessionOf(call))).filter(({ key }) => isAbove(key));
+    const own = inSession.length > 0 ? await memory.entries(readerOf(call)) : [];
+    // An entry of format 1 is empty. It does not say who read, so it counts as everyone's.
+    const barring = inSession.filter(({ value }) => value === "" || afterOthersRead === "deny");
+    const known = ascending([...[...own, ...barring].map(({ key }) => key), highestRead(call)].filter(isAbove)).at(-1);
+    if (known !== undefined) {
+      return {
+        verdict: "deny",
+        reason: `it writes to a ${written} place, from a conversation that reads ${known} data.`,
+      };
+    }
+    const others = ascending(inSession.map(({ key }) => key)).at(-1);
+    if (others === undefined) return undefined;
+    const warning = `Someone else in this session has read ${others} data, and this call writes to a place that is only ${written}.`;
+    return { verdict: "confirm", warnings: [warning] };
   }
 
   return {
@@ -72,17 +87,24 @@ export function nonInterference(options: NonInterferenceOptions): Extension {
     // A read is on record before its tool starts, and a write's arguments are fixed before it looks at the record.
     // So a write that misses a parallel read cannot hold anything that the read returned, and no lock is needed.
     async beforeRun(call, { memory }) {
-      const denial = await writeDown(call, memory);
+      const objection = await writeDown(call, memory);
       const read = highestRead(call);
-      if (!denial && read !== undefined) await memory.claim(conversationOf(call), read, "");
-      return denial ?? pass;
+      if (objection?.verdict !== "deny" && read !== undefined) {
+        await Promise.all([readerOf(call), sessionOf(call)].map((index) => memory.claim(index, read, "read")));
+      }
+      return objection ?? pass;
     },
   };
 }
 
-/** Without the subject: in a shared conversation, what one person's call read is there for the next person's to write. */
-function conversationOf({ principal }: ExtensionCall): string {
+/** Holds the labels that anyone has read: in a shared conversation, they are there for the next person's call to write. */
+function sessionOf({ principal }: ExtensionCall): string {
   return JSON.stringify([principal.tenant, principal.session]);
+}
+
+/** Holds the labels that this subject has read in the session. */
+function readerOf({ principal }: ExtensionCall): string {
+  return JSON.stringify([principal.tenant, principal.session, principal.subject]);
 }
 
 function assertLabelled({ name, capabilities }: ExtensionTool, labels: readonly string[]): void {

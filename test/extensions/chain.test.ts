@@ -1,6 +1,8 @@
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { type Memory, pass } from "../../src/extensions/index.ts";
 import { renderText, StoreError, secret } from "../../src/host/index.ts";
@@ -177,6 +179,58 @@ test("every method of every gate refuses an extension, even after its turn, and 
   expect(gate.faults()).toContain("pay: the extension probe tried to call a gate");
   await gate.answer(prompt);
   expect([await gate.status(), plain.runs]).toEqual(["succeeded", []]);
+});
+
+/** Each makes something lasting inside an extension, and gives a way to have it call back. */
+const lasting = {
+  async "a pooled connection"() {
+    const server = createServer((socket) => socket.pipe(socket)).listen(0, "127.0.0.1");
+    await once(server, "listening");
+    const socket = connect(server.address().port, "127.0.0.1");
+    await once(socket, "connect");
+    return {
+      call: (callback) => socket.once("data", callback).write("?"),
+      close: () => server.close() && socket.end(),
+    };
+  },
+  async "an interval"() {
+    const callbacks = [];
+    const timer = setInterval(() => callbacks.shift()?.(), 1);
+    return { call: (callback) => callbacks.push(callback), close: () => clearInterval(timer) };
+  },
+};
+
+test.each(Object.entries(lasting))(
+  "the application may call the gate from %s that an extension made",
+  async (_, make) => {
+    let made: { call(callback: () => void): void; close(): void };
+    const check = async () => {
+      made ??= await make();
+      return pass;
+    };
+    const gate = application({ risk: allowed, extensions: one(check), policyTimeout: 600 });
+    await gate.status();
+    onTestFinished(() => made.close());
+    const dispatch = () => sleep(0).then(() => gate.status(call({ key: "later" })));
+    expect(await new Promise((resolve) => made.call(() => resolve(dispatch())))).toBe("succeeded");
+    expect(gate.faults()).toEqual([]);
+  },
+);
+
+test("a promise that outlives an extension's turn by its time limit is no longer barred", async () => {
+  let resume: () => void;
+  let pending: Promise<unknown>;
+  const check = passing(() => {
+    pending = new Promise((resolve) => {
+      resume = resolve;
+    }).then(() => gate.human.pending(alice));
+  });
+  const gate = application({ risk: allowed, extensions: one(check), policyTimeout: 60 });
+  await gate.status();
+  const clock = vi.spyOn(performance, "now").mockReturnValue(performance.now() + 60_000);
+  onTestFinished(() => clock.mockRestore());
+  resume();
+  expect(await pending).toEqual([]);
 });
 
 test("a tool and a listener may call the gate after an extension has run", async () => {

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { conflictQueue } from "../../src/extensions/index.ts";
 import { memoryStore } from "../../src/stores/memory.ts";
@@ -99,4 +100,51 @@ test("many resources with long names still make a question, and too many are den
     "Earlier open calls also contest 990 more of this call's resources.",
   ]);
   expect((await gate.agent.dispatch(wanting(names(1001)))).message).toContain("1000 is the limit");
+});
+
+test("a place whose call was never stored lapses and is pruned, and that call joins at the back if it returns", async () => {
+  const [shared, clock, queues] = [memoryStore(), { now: 0 }, new Set<string>()];
+  const claimEntry = (claim) => queues.add(claim.index) && shared.claimEntry(claim);
+  const options = { extensions: extensions(), risk, clock: () => clock.now };
+  const dying = worker({
+    ...options,
+    store: { ...shared, claimEntry, claim: () => Promise.reject(new Error("killed")) },
+  });
+  const gate = worker({ ...options, store: shared });
+  const [returning, lost] = [holding(["ledger"]), holding(["other"])];
+  for (const sent of [returning, lost]) await expect(dying.status(sent)).rejects.toThrow("killed");
+  const places = () => Promise.all([...queues].map(async (queue) => (await shared.entries(queue)).length));
+  await gate.host.prune();
+  expect(await places()).toEqual([1, 1]);
+
+  clock.now = 10_000;
+  await gate.status(returning);
+  await gate.host.prune();
+  expect(await places()).toEqual([1, 0]);
+  expect(await gate.status(wanting())).toBe("confirmation_required");
+});
+
+test("ten calls of 1,000 resources take little of the store at once, and hold up nobody else", async () => {
+  const shared = memoryStore();
+  const load = { now: 0, most: 0, writes: 0 };
+  async function claimEntry(claim) {
+    load.writes++;
+    load.most = Math.max(load.most, ++load.now);
+    await setImmediate();
+    load.now--;
+    return shared.claimEntry(claim);
+  }
+  const gate = worker({ store: { ...shared, claimEntry }, extensions: extensions(), risk, policyTimeout: 600 });
+  const approved = holding();
+  await gate.status(approved);
+  await gate.answer(approved, "affirmative");
+
+  const mallory = { ...bob, tenant: "globex" };
+  const names = (call) => Array.from({ length: 1000 }, (_, index) => `${call}/${index}`);
+  const large = Array.from({ length: 10 }, (_, call) => gate.status(wanting(names(call), mallory)));
+  await setImmediate();
+  const others = await Promise.all([gate.status(approved), gate.status(wanting(["small"], mallory))]);
+  expect([others, load.writes < 1000]).toEqual([["succeeded", "succeeded"], true]);
+  expect(new Set(await Promise.all(large))).toEqual(new Set(["succeeded"]));
+  expect(load.most).toBeLessThan(60);
 });

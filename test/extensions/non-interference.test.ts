@@ -46,12 +46,28 @@ test("what a conversation has read bars a write down, after a restart and after 
   expect(runs).toEqual(["writePublic", "readInternal", "executeInternal", "readSecret", "readPublic", "writeSecret"]);
 });
 
-test("it holds for everyone in the conversation, and for no other conversation or tenant", async () => {
-  const gate = office(extensions).start();
+test.each([
+  [undefined, "confirmation_required"],
+  ["deny", "denied"],
+])("with afterOthersRead %s, another user of the session is %s, and other sessions are free", async (option, bobs) => {
+  const gate = office(() => [nonInterference({ clearance, afterOthersRead: option })]).start();
   await gate.status(call("readSecret"));
   const writes = (changes) => gate.status(call("writePublic", {}, { ...alice, ...changes }));
   const others = [{ subject: "bob" }, { delegation: "grant" }, { session: "new" }, { tenant: "globex" }];
-  expect(await Promise.all(others.map(writes))).toEqual(["denied", "denied", "succeeded", "succeeded"]);
+  expect(await Promise.all(others.map(writes))).toEqual([bobs, "denied", "succeeded", "succeeded"]);
+});
+
+test("one user's read never locks out another who has the same session, but that user's own read does", async () => {
+  const gate = office(extensions).start();
+  const asBob = (tool) => call(tool, {}, { ...bob, session: alice.session });
+  const write = asBob("executeInternal");
+  await gate.status(call("readSecret"));
+  await gate.status(write);
+  expect(await gate.warnings(write)).toEqual([
+    "Someone else in this session has read SECRET data, and this call writes to a place that is only INTERNAL.",
+  ]);
+  await gate.answer(write, "affirmative");
+  expect([await gate.status(write), await gate.status(asBob("writePublic"))]).toEqual(["succeeded", "denied"]);
 });
 
 test("a read that has not run leaves no mark", async () => {

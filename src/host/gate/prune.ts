@@ -1,4 +1,5 @@
 /** Ends the calls that nobody came back for, and prunes those that are long over. */
+import { prunePlaces } from "../../extensions/memory.ts";
 import type { StoredCall } from "../../stores/store.ts";
 import { pruneGrants } from "../grants/grants.ts";
 import { callsWith, finishedStatuses, standingOf, timedStatuses } from "../lifecycle/indexes.ts";
@@ -21,6 +22,7 @@ export async function prune(host: Host, olderThan: number): Promise<Pruned> {
   let pruned = 0;
   for (const status of finishedStatuses) pruned += await host.ledger.store.prune(callsWith(host.name, status), before);
   await pruneGrants(host, before);
+  await prunePlaces(host.ledger.store, host.name, host.now());
   return { ended, pruned };
 }
 
