@@ -12,6 +12,7 @@ import type { Traffic } from "../conformance/transport/connection.ts";
 import { escapeTerminal } from "../protocol/escape.ts";
 import { profileNames } from "../protocol/wire.ts";
 import { exitStatus } from "./exit-status.ts";
+import { programName } from "./program.ts";
 
 interface Flags {
   readonly profile?: string[];
@@ -27,8 +28,6 @@ interface Flags {
 }
 
 const referenceAdapter = [process.execPath, fileURLToPath(new URL("main.js", import.meta.url)), "adapter"];
-// A package that is installed in a project is not on the shell's path.
-const program = /node_modules.\.bin/.test(process.argv[1] ?? "") ? "npx countersign" : "countersign";
 const examples = `
 Examples:
   countersign conform                                  judge the reference implementation
@@ -107,7 +106,9 @@ async function run(command: string[], flags: Flags): Promise<void> {
   }).finally(() => showProgress && process.stderr.write(eraseLine));
 
   const color = process.stdout.isTTY && process.stdout.hasColors();
-  process.stdout.write(renderReport(report, flags.format, { command, program, timeout: flags.timeout, color }));
+  process.stdout.write(
+    renderReport(report, flags.format, { command, program: programName(), timeout: flags.timeout, color }),
+  );
   if (report.notRun > 0) process.exitCode = exitStatus.couldNotRun;
   else if (flags.writeBaseline) await saveBaseline(flags.writeBaseline, report, previous.text);
   else if (!report.ok) process.exitCode = exitStatus.failed;

@@ -1,4 +1,4 @@
-import { getNodeValue, parseTree } from "jsonc-parser";
+import { getNodeValue, parseTree } from "#jsonc-parser";
 
 /** The end of a key that holds an escape. Within a string, it is a false alarm. */
 const escapedKey = /"(?=\s*:)(?<=\\.[^"\\]*")/;

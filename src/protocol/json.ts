@@ -1,4 +1,5 @@
-import { printParseErrorCode, visit } from "jsonc-parser";
+// Bundlers cannot follow the entry that Node loads, so package.json gives them another under this name.
+import { printParseErrorCode, visit } from "#jsonc-parser";
 import { decodeJson } from "./decode.ts";
 import { quote } from "./escape.ts";
 import type { Result } from "./refusals.ts";

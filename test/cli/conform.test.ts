@@ -65,14 +65,15 @@ test("a run of honest cases alone claims nothing about attacks", () => {
   expect(conform("--filter", "gate/honest/yes").stdout).toMatch(/No attack was tried.\n$/);
 });
 
-test("installed in a project, it prints commands that can be pasted there", () => {
+test("it prints commands that can be pasted where it was run, installed or not", () => {
   const link = scratchFile("node_modules/.bin/countersign");
   mkdirSync(dirname(link), { recursive: true });
   symlinkSync(resolve(main[0]), link);
   const { stdout } = spawnSync(process.execPath, [link, "conform", "--filter", "quote/", ...naive], {
     encoding: "utf8",
   });
-  expect(stdout).toContain("repeat:   npx countersign conform --filter");
+  expect(stdout).toContain("repeat:   npx countersign-protocol conform --filter");
+  expect(conform("--filter", "quote/", ...naive).stdout).toContain(`repeat:   node ${main.join(" ")} --filter`);
 });
 
 test.each([

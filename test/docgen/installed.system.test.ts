@@ -32,7 +32,7 @@ beforeAll(() => {
 afterAll(() => rmSync(project, { recursive: true }));
 
 test("without its optional peers the command gives the line that installs them, and writes nothing", () => {
-  expect(withoutPeers.stderr).toMatch(/npm install --save-dev "typedoc@.*"typescript@.*"@viz-js\/viz@.*"esbuild@/);
+  expect(withoutPeers.stderr).toMatch(/npm install --save-dev typedoc@.* typescript@.* @viz-js\/viz@.* esbuild@/);
   expect(withoutPeers.status).toBe(2);
   expect(existsSync(join(project, "never"))).toBe(false);
 });

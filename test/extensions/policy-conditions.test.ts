@@ -76,8 +76,8 @@ test.each([
   ["args == b'é'", "only ASCII"],
   ["args == r'a\\' || args == r\\'b'", "no backslash before a quote"],
   ["args == 9223372036854775808", "overflow"],
-  ["bytes(args).json().a", "a function that CEL does not have"],
-  ["bytes(args).string() == ''", "a function that CEL does not have"],
+  ["bytes(args).json().a", "an unsupported function"],
+  ["bytes(args).string() == ''", "an unsupported function"],
   ["timestamp(args) < timestamp('2024-02-31T00:00:00Z')", "invalid timestamp"],
   ["duration(args) < duration('1d')", "invalid duration"],
 ])("%s is refused at start-up", (when, message) => {

@@ -81,7 +81,8 @@ function repeatCommand(
   return `${program} conform ${words.map(shellWord).join(" ")}`;
 }
 
-function shellWord(word: string): string {
+/** Quotes a word for a POSIX shell, if it needs that. */
+export function shellWord(word: string): string {
   if (/^[\w@%+=:,./-]+$/.test(word)) return word;
   if (escapeTerminal(word) === word) return `'${word.replaceAll("'", "'\\''")}'`;
   // A line feed cannot be printed as it is; in $'...' the shell reads its escape back.

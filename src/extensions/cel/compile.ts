@@ -53,7 +53,7 @@ const generic = new Map<string, (first: Value, second: Value) => Value>([
 /**
  * Compiles a syntax tree.
  *
- * @throws Failure if it uses a function that CEL lacks, or holds a number, pattern, timestamp or duration that is invalid.
+ * @throws Failure if it uses a function that is not supported, or holds a number, pattern, timestamp or duration that is invalid.
  */
 export function compile(node: ASTNode): Expression {
   const located = (thrown: unknown): unknown => {
@@ -167,7 +167,7 @@ function compileCall(name: string, nodes: readonly ASTNode[]): Expression {
   const [first = constant(null), second = constant(null)] = operands;
   const operation = generic.get(name);
   if (operation) return (scope) => operation(first(scope), second(scope));
-  if (!isDefined(name)) fail("a function that CEL does not have");
+  if (!isDefined(name)) fail("an unsupported function");
   return (scope) =>
     apply(
       name,
