@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
 import { z } from "zod";
 import { createModel, type Model, type ModelSource, model } from "../../models/model.ts";
+import { checkDestination } from "../docgen/site/destination.ts";
 import { requireSiteTools } from "../docgen/site-tools.ts";
 import { escapeTerminal } from "../protocol/escape.ts";
 
@@ -16,6 +17,7 @@ export function define(command: Command): void {
     .argument("<DIR>", "a new or empty folder, or one that this command wrote")
     .option("--model <FILE>", "document a changed model: the default export of this JavaScript module")
     .action(async (folder: string, options: { model?: string }) => {
+      checkDestination(folder);
       requireSiteTools();
       const documented = options.model === undefined ? model : await loadModel(options.model);
       const { buildSite } = await import("../docgen/site/build.ts");

@@ -1,4 +1,5 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, expect, test } from "vitest";
@@ -37,4 +38,21 @@ test("a list that names a file outside the folder does not remove it", () => {
   writeFileSync(join(outer, "site/.countersign-site"), `../precious\n${join(outer, "precious")}`);
   install(folderWith("third", "index.html"), join(outer, "site"));
   expect(readFileSync(join(outer, "precious"), "utf8")).toBe("precious");
+});
+
+test("a folder that could never be written is refused, with the reason", () => {
+  const folder = folderWith("odd", "file");
+  symlinkSync(join(folder, "gone"), join(folder, "link"));
+  expect(() => checkDestination("")).toThrow(/got an empty one/);
+  expect(() => checkDestination(join(folder, "file/sub/deeper"))).toThrow(`${join(folder, "file")} is a file`);
+  expect(() => checkDestination(join(folder, "link/sub"))).toThrow(/link that leads nowhere/);
+  expect(() => checkDestination(join(folder, "x".repeat(300)))).toThrow(/too long/);
+  checkDestination(join(folder, "new/deeper"));
+  expect(readdirSync(folder)).toEqual(["file", "link"]);
+});
+
+test.each(["", "package.json/sub"])("the command refuses %j before it reads the model, let alone builds", (folder) => {
+  const command = ["dist/src/cli/main.js", "docs", folder, "--model", "absent.js"];
+  const { status, stderr } = spawnSync(process.execPath, command, { encoding: "utf8" });
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/empty one|is a file/)]);
 });

@@ -11,10 +11,13 @@ import { route } from "../../models/honest.ts";
 import { attacks } from "../../models/language/rules.ts";
 import { model } from "../../models/model.ts";
 import { worldNamed } from "../../models/worlds.ts";
+import { filesIn } from "../../src/docgen/site/contents.ts";
 import { stories, tell } from "../../src/docgen/stories/stories.ts";
 import { linkedRun } from "../../src/docgen/stories/world.ts";
+import { refusals } from "../../src/protocol/refusals.ts";
 import { usingChromium } from "./browser.ts";
 import { followLinks } from "./dead-links.ts";
+import { layoutFaults } from "./layout.ts";
 
 const site = mkdtempSync(join(tmpdir(), "countersign-site-test-"));
 const countersign = (...args) =>
@@ -23,6 +26,8 @@ const visit = usingChromium();
 const open = (path, options?) => visit(`${pathToFileURL(site)}/${path}`, options);
 const lit = (page) => page.locator(".node.current").getAttribute("id");
 const phone = { viewport: { width: 375, height: 740 } };
+const { name: packageName, exports } = JSON.parse(readFileSync("package.json", "utf8"));
+const modules = Object.keys(exports).flatMap((path) => (path.endsWith(".json") ? [] : packageName + path.slice(1)));
 
 let built: ReturnType<typeof countersign>;
 beforeAll(() => {
@@ -53,24 +58,111 @@ describe("the pages", () => {
   test.each([
     "index.html",
     "docs/ten-minutes.html",
+    "docs/gate.html",
+    "docs/scorecard.html",
     "explorer.html",
     "spec/lifecycle.html",
+    "spec/values.html",
     "spec/invariants.html",
+    "spec/refusals.html",
+    "rules/index.html",
     "rules/consume.unclaimed.html",
     "cases/index.html",
+    "cases/gate.html",
+    "cases/lifecycle.substitution.respond.subject.subject-other.html",
     "wire/gate-request.html",
+    "modules.html",
+    "api/modules/countersign-protocol.html",
     "api/functions/model.createModel.html",
-  ])("%s fits a phone", async (path) => {
-    const page = await open(path, phone);
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(phone.viewport.width);
+    "api/interfaces/conformance.ConformOptions.html",
+    "api/types/conformance.Report.html",
+  ])("%s fits a phone, a tablet and a laptop", async (path) => {
+    const page = await open(path);
+    for (const width of [375, 800, 1280]) {
+      await page.setViewportSize({ width, height: 900 });
+      expect(await page.evaluate(layoutFaults, width === 1280), `at ${width} px`).toEqual([]);
+    }
   });
 
-  test("the search finds a rule", async () => {
-    const page = await open("index.html");
+  test("the API reference names each module as it is imported, and the manual links to it", async () => {
+    const page = await open("modules.html");
+    expect(await page.locator(".tsd-member-summary-name").allInnerTexts()).toEqual(modules);
+    await page.goto(`${pathToFileURL(site)}/docs/gate.html`);
+    await page.locator(".col-content p a", { hasText: "createGate" }).first().click();
+    expect(await page.innerText(".import")).toBe('import { createGate } from "countersign-protocol";');
+  });
+
+  async function searching(query) {
+    const page = await open("docs/gate.html");
     await page.keyboard.press("/");
-    await page.keyboard.type("respond.delegation");
-    await page.locator("#tsd-search-results a").first().click();
+    await page.keyboard.insertText(query);
+    await page.locator("#tsd-search-results a").first().waitFor();
+    return page;
+  }
+
+  /** The address of each query's first result. */
+  const firstResults = (page, queries) =>
+    page.evaluate((queries) => {
+      const field = document.getElementById("tsd-search-input");
+      return queries.map((query) => {
+        field.value = query;
+        field.dispatchEvent(new Event("input"));
+        return document.querySelector("#tsd-search-results a")?.getAttribute("href");
+      });
+    }, queries);
+
+  test("the search puts every rule, refusal code, case and export first, by its exact name", async () => {
+    const ids = countersign("conform", "--list").stdout.match(/^\S+/gm);
+    const pages = new Map([
+      ...model.rules.map(({ id }) => [id, `rules/${id}.html`]),
+      ...Object.keys(refusals).map((code) => [code, `spec/refusals.html#${code}`]),
+      ...ids.map((id) => [id, `cases/${id.replaceAll("/", ".")}.html`]),
+    ]);
+    const page = await searching("a");
+    expect(await firstResults(page, [...pages.keys()])).toEqual([...pages.values()].map((url) => `../${url}`));
+
+    const exported = filesIn(site).flatMap((path) => /^api\/(?!modules).*\.(\w+)\.html$/.exec(path)?.[1] ?? []);
+    expect(exported).toContain("createGate");
+    const found = await firstResults(page, exported);
+    expect(exported.filter((name, index) => !pages.has(name) && !found[index].endsWith(`.${name}.html`))).toEqual([]);
+  });
+
+  test("the search takes a name as people paste it, and punctuation as nothing", async () => {
+    const queries = {
+      "refusal: too_late": "#too_late",
+      "createGate()": ".createGate.html",
+      "`respond.subject`,": "rules/respond.subject.html",
+      "FAIL  gate/honest/yes  (rule consume.unclaimed)": "cases/gate.honest.yes.html",
+      "rotating the secret": "#rotating-the-secret",
+    };
+    const page = await searching("a");
+    const found = await firstResults(page, Object.keys(queries));
+    expect(found).toEqual(Object.values(queries).map((end) => expect.stringContaining(end)));
+    expect(await firstResults(page, ["", ":", "*^~+-", "<>"])).toEqual(Array(4).fill(undefined));
+  });
+
+  test("Enter opens the first result, or the one that the arrow keys chose", async () => {
+    const page = await searching("respond.delegation");
+    await page.keyboard.press("Enter");
     await page.waitForURL(/rules\/respond.delegation.html/);
+
+    const other = await searching("secret");
+    const second = await other
+      .locator("#tsd-search-results a")
+      .nth(1)
+      .evaluate(({ href }) => href);
+    for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await other.keyboard.press(key);
+    await other.waitForURL(second);
+  });
+
+  test("every result of the search leads somewhere", () => {
+    const addresses = [...readFileSync(join(site, "assets/search.js"), "utf8").matchAll(/\burl:"([^"]+)"/g)];
+    expect(addresses.length).toBeGreaterThan(1000);
+    const dead = addresses.filter(([, address]) => {
+      const [file, anchor] = address.split("#");
+      return !readFileSync(join(site, file), "utf8").includes(anchor ? ` id="${anchor}"` : "");
+    });
+    expect(dead.map(([, address]) => address)).toEqual([]);
   });
 
   test("the statechart's smallest text is 11 pixels or more, and its colours follow the theme", async () => {

@@ -1,8 +1,18 @@
 /** typedoc's configuration, and its reading of the package's public exports. */
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Application, type ProjectReflection, type TypeDocOptions } from "typedoc";
+import {
+  Application,
+  Comment,
+  Converter,
+  type DeclarationReflection,
+  type ProjectReflection,
+  ReflectionKind,
+  type Router,
+  type TypeDocOptions,
+} from "typedoc";
 import ts from "typescript";
+import type { SearchEntry } from "./browser/search.ts";
 
 const options: TypeDocOptions = {
   name: "Countersign",
@@ -16,8 +26,8 @@ const options: TypeDocOptions = {
   skipErrorChecking: true,
   validation: { notDocumented: true, invalidLink: true, notExported: false },
   requiredToBeDocumented: ["Variable", "Function", "Class", "Interface", "TypeAlias"],
-  searchInDocuments: true,
-  searchInComments: true,
+  sortEntryPoints: false,
+  navigation: { includeFolders: false },
   includeHierarchySummary: false,
   hideGenerator: true,
   useFirstParagraphOfCommentAsSummary: true,
@@ -51,7 +61,7 @@ export async function readApi(root: string): Promise<Api> {
   const entries = Object.entries(manifest.exports)
     .filter(([, file]) => file.endsWith(".js"))
     .map(([name, file]) => ({
-      name: name === "." ? manifest.name : name.slice(2),
+      name: manifest.name + name.slice(1),
       file: join(root, file.replace(/js$/, "d.ts")),
     }));
   for (const { file } of entries)
@@ -62,12 +72,39 @@ export async function readApi(root: string): Promise<Api> {
     entries.map(({ file }) => file),
     compilerOptions,
   );
+  // A module is named as it is imported, whatever its `@module` tag says. This listener runs before the one that reads tags.
+  const modules = new Map<DeclarationReflection, string>();
+  app.converter.on(
+    Converter.EVENT_CREATE_DECLARATION,
+    (_, made) => made.kindOf(ReflectionKind.Module) && modules.set(made, made.name),
+    1000,
+  );
   const project = app.converter.convert(
     entries.flatMap(({ name, file }) => {
       const sourceFile = program.getSourceFile(file);
       return sourceFile ? [{ displayName: name, program, sourceFile }] : [];
     }),
   );
+  for (const [module, name] of modules) module.name = name;
   app.validate(project);
   return { app, project, warnings };
+}
+
+/** Each module, each of its exports and each of their members, with the address of its documentation. */
+export function apiEntries({ children: modules = [] }: ProjectReflection, router: Router): SearchEntry[] {
+  const entry = (reflection: DeclarationReflection, place: string, weight: number): SearchEntry => ({
+    title: reflection.name,
+    place,
+    url: router.getFullUrl(reflection),
+    text: Comment.combineDisplayParts((reflection.comment ?? reflection.signatures?.[0]?.comment)?.summary),
+    weight,
+  });
+  const membersOf = (parents: readonly DeclarationReflection[]): DeclarationReflection[] =>
+    parents.flatMap(({ children = [] }) => children).filter((child) => router.hasUrl(child));
+  const exports = membersOf(modules);
+  return [
+    ...modules.map((module) => entry(module, "Module", 1)),
+    ...exports.map((each) => entry(each, each.parent?.name ?? "", 1)),
+    ...membersOf(exports).map((member) => entry(member, `Member of ${member.parent?.name}`, 0.5)),
+  ];
 }

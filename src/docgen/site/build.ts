@@ -2,23 +2,22 @@
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { order } from "../../../models/language/rules.ts";
 import type { Model } from "../../../models/model.ts";
 import { jsonSchemas, listCases } from "../../conformance/catalog.ts";
-import type { ListedCase } from "../../conformance/selection.ts";
-import { refusals } from "../../protocol/refusals.ts";
 import { generatedFiles } from "../generated.ts";
 import type { Page } from "../markdown.ts";
 import { purposesOf } from "../purpose.ts";
 import { packageRoot } from "../root.ts";
-import { ruleUrl, urlOf } from "./addresses.ts";
+import { urlOf } from "./addresses.ts";
 import { readApi } from "./api.ts";
-import { casePages, casePath } from "./case-pages.ts";
+import { casePages } from "./case-pages.ts";
 import { type Entry, entryOf, inOrderOf, shippedFiles, writtenPages } from "./contents.ts";
-import { checkDestination, install } from "./destination.ts";
-import { explorerPage, explorerScript } from "./explorer-page.ts";
+import { install } from "./destination.ts";
+import { explorerPage } from "./explorer-page.ts";
 import { render } from "./render.ts";
 import { rulePages } from "./rule-pages.ts";
+import { explorerScript, pageScript, searchScript } from "./scripts.ts";
+import { namedEntries, sectionEntries } from "./search-entries.ts";
 import { wirePages } from "./wire-pages.ts";
 
 /** What a build made. */
@@ -29,31 +28,38 @@ export interface Built {
 }
 
 const tour = "docs/ten-minutes.md";
-const shortcuts = { "Ten minutes": urlOf(tour), Explorer: "explorer.html", Specification: "spec/index.html" };
+const shortcuts = {
+  "Ten minutes": urlOf(tour),
+  Explorer: "explorer.html",
+  Specification: "spec/index.html",
+  API: "modules.html",
+};
 
 /**
  * Writes the site into a folder. Nothing there changes until the whole site has been built.
- * @throws If the folder holds anything but an earlier build.
+ * The caller checks the folder first, with `checkDestination`.
  */
 export async function buildSite(model: Model, folder: string): Promise<Built> {
-  checkDestination(folder);
   const [cases, schemas, purposes] = [await listCases(), await jsonSchemas(), purposesOf(model)];
   const generated = await generatedFiles(model, purposes, { cases });
   const diagrams = generated.filter(({ path }) => path.endsWith(".svg"));
-  const { home, entries } = arrange(writtenPages(packageRoot, generated));
+  const written = writtenPages(packageRoot, generated);
+  const { home, entries } = arrange(written);
+  const [named, wire] = [namedEntries(model, cases), wirePages(schemas)];
   const api = await readApi(packageRoot);
 
   const draft = mkdtempSync(join(tmpdir(), "countersign-site-"));
   try {
     const contents = {
       home,
-      entries: [...entries, rulePages(model, purposes, cases), casePages(model, cases), wirePages(schemas)],
+      entries: [...entries, rulePages(model, purposes, cases), casePages(model, cases), wire],
       shortcuts,
       stylesheet: join(packageRoot, "src/docgen/styles/site.css"),
-      names: linkedNames(model, cases),
+      names: new Map(named.map(({ title, url }) => [title, url])),
       diagrams: new Map(diagrams.map(({ path, text }) => [path, text])),
     };
-    await render(api, contents, draft);
+    const exported = await render(api, contents, draft);
+    const searched = [...written, explorerPage, ...(wire.children ?? []).flatMap(({ page }) => page ?? [])];
     for (const path of shippedFiles(packageRoot).filter((file) => !file.endsWith(".md"))) {
       cpSync(join(packageRoot, path), join(draft, path));
     }
@@ -65,6 +71,11 @@ export async function buildSite(model: Model, folder: string): Promise<Built> {
         text: JSON.stringify(schema, null, 2),
       })),
       { path: "assets/explorer.js", text: await explorerScript(model) },
+      { path: "assets/page.js", text: await pageScript() },
+      {
+        path: "assets/search.js",
+        text: await searchScript([...named, ...exported, ...searched.flatMap(sectionEntries)]),
+      },
     ];
     for (const { path, text } of files) writeFileSync(join(draft, path), text);
     return { pages: install(draft, folder).filter((path) => path.endsWith(".html")).length, warnings: api.warnings };
@@ -96,12 +107,4 @@ function arrange(pages: readonly Page[]): { home: Page; entries: Entry[] } {
     { title: "Specification", page: spec, children: inOrderOf(spec, rest.filter(inSpec)) },
   ];
   return { home, entries };
-}
-
-function linkedNames(model: Model, cases: readonly ListedCase[]): Map<string, string> {
-  return new Map([
-    ...Object.keys(refusals).map((refusal) => [refusal, `spec/refusals.html#${refusal}`] as const),
-    ...[order, ...model.rules].map(({ id }) => [id, ruleUrl(id)] as const),
-    ...cases.map(({ id }) => [id, urlOf(casePath(id))] as const),
-  ]);
 }

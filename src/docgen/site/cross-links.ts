@@ -8,7 +8,7 @@ import type { Parser, Token } from "./markdown-it.ts";
 
 /** What links can lead to. */
 export interface Targets {
-  /** The address of each rule, refusal code and case, by the name that pages write as inline code. */
+  /** The address of each rule, refusal code, case and export, by the name that pages write as inline code. */
   readonly names: ReadonlyMap<string, string>;
   /** The SVG of each generated diagram, by path. */
   readonly diagrams: ReadonlyMap<string, string>;
@@ -36,7 +36,7 @@ export function crossLink(parser: Parser, { names, diagrams }: Targets, here: ()
           // typedoc leaves inline code out of a heading's anchor, where a git host keeps it.
           token.type = "text";
         } else if (token.type === "code_inline" && !link) {
-          token.meta = names.get(token.content);
+          token.meta = names.get(token.content.replace(/\(\)$/, ""));
         }
       }
     }
@@ -51,6 +51,10 @@ export function crossLink(parser: Parser, { names, diagrams }: Targets, here: ()
     if (url === `${here()}#${content}`) return `<span id="${escapeHtml(content)}">${html}</span>`;
     return `<a href="${escapeHtml(posix.relative(posix.dirname(here()), url))}">${html}</a>`;
   };
+
+  // A table that is too wide scrolls inside this box.
+  rules.table_open = () => '<div class="table" tabindex="0"><table>';
+  rules.table_close = () => "</table></div>";
 
   const image = rules.image;
   rules.image = (tokens, index, ...rest) => {

@@ -1,17 +1,22 @@
-/** Hands the table of contents to typedoc, which writes the pages, the navigation and the search index. */
+/** Hands the table of contents to typedoc, which writes the pages and the navigation. */
 import {
+  DeclarationReflection,
   DefaultTheme,
   DocumentReflection,
   IndexEvent,
+  JSX,
   KindRouter,
   type NavigationElement,
   PageEvent,
   type ProjectReflection,
   type Reflection,
+  ReflectionKind,
+  RendererEvent,
 } from "typedoc";
 import type { Page } from "../markdown.ts";
 import { urlOf } from "./addresses.ts";
-import type { Api } from "./api.ts";
+import { type Api, apiEntries } from "./api.ts";
+import type { SearchEntry } from "./browser/search.ts";
 import { fixForBrowsers } from "./browser-fixes.ts";
 import type { Entry } from "./contents.ts";
 import { crossLink, type Targets } from "./cross-links.ts";
@@ -25,29 +30,20 @@ export interface Contents extends Targets {
   readonly stylesheet: string;
 }
 
-/** There are so many unlisted pages that they would crowd the rest out of a search. */
-const unlistedRelevance = 0.01;
-/** The manual's pages are long, so a word in one would count for less than in a generated page. */
-const manualRelevance = 5;
-
-/** Writes the site's pages into an empty folder. */
-export async function render({ app, project }: Api, contents: Contents, folder: string): Promise<void> {
+/** Writes the site's pages into an empty folder, and returns where the API's names are on them. */
+export async function render({ app, project }: Api, contents: Contents, folder: string): Promise<SearchEntry[]> {
   const urls = new Map<Reflection, string>();
   const add = (
     { title, page, children = [], unlisted = [] }: Entry,
     parent: ProjectReflection | DocumentReflection,
-    relevance = page?.path.startsWith("docs/") ? manualRelevance : 1,
   ): void => {
     const document = page && new DocumentReflection(title, parent, [{ kind: "text", text: page.text }], {});
     if (document) {
-      document.relevanceBoost = relevance;
       parent.addChild(document);
       project.registerReflection(document, undefined, undefined);
       urls.set(document, urlOf(page.path));
     }
-    for (const child of children) add(child, document ?? parent);
-
-    for (const child of unlisted) add(child, document ?? parent, unlistedRelevance);
+    for (const child of [...children, ...unlisted]) add(child, document ?? parent);
   };
   for (const entry of contents.entries) add(entry, project);
   project.readme = [{ kind: "text", text: contents.home.text }];
@@ -55,7 +51,10 @@ export async function render({ app, project }: Api, contents: Contents, folder: 
   // A page keeps its path, so the links between pages hold as they were written.
   class Router extends KindRouter {
     protected override getIdealBaseName(reflection: Reflection): string {
-      return urls.get(reflection)?.replace(/\.html$/, "") ?? `api/${super.getIdealBaseName(reflection)}`;
+      return (
+        urls.get(reflection)?.replace(/\.html$/, "") ??
+        `api/${super.getIdealBaseName(reflection).replace("countersign-protocol_", "")}`
+      );
     }
   }
   class Theme extends DefaultTheme {
@@ -78,20 +77,41 @@ export async function render({ app, project }: Api, contents: Contents, folder: 
     // typedoc writes these links as they are given, and each page needs them relative to itself.
     Object.assign(navigationLinks, Object.fromEntries(links));
   });
-  // A page that the navigation leaves out is found by its name alone, which keeps the index small.
-  app.renderer.on(IndexEvent.PREPARE_INDEX, ({ searchResults, searchFields }) => {
-    for (const [index, { relevanceBoost }] of searchResults.entries()) {
-      if (relevanceBoost === unlistedRelevance) Object.assign(searchFields[index] ?? {}, { document: "" });
+  // The site has a search of its own.
+  app.renderer.on(IndexEvent.PREPARE_INDEX, ({ searchResults }) => void searchResults.splice(0));
+  app.renderer.hooks.on("content.begin", ({ page }) => importLine(page.model));
+
+  const names = new Map(contents.names);
+  let api: SearchEntry[] = [];
+  app.renderer.on(RendererEvent.BEGIN, () => {
+    api = app.renderer.router ? apiEntries(project, app.renderer.router) : [];
+    // Inline code links to an export only if its name could be no ordinary word, as `createGate` could not.
+    for (const { title, url } of api) {
+      if (/[a-z][A-Z]|^countersign-protocol\//.test(title) && !url.includes("#") && !names.has(title))
+        names.set(title, url);
     }
   });
   fixForBrowsers(app.renderer);
   app.options.setValue("router", "countersign");
   app.options.setValue("theme", "countersign");
   app.options.setValue("customCss", contents.stylesheet);
-  app.options.setValue("markdownItLoader", (parser) => crossLink(parser, contents, () => here));
+  app.options.setValue("markdownItLoader", (parser) => crossLink(parser, { ...contents, names }, () => here));
   app.options.setValue("navigationLinks", {});
   const navigationLinks = app.options.getValue("navigationLinks");
   await app.generateDocs(project, folder);
+  return api;
+}
+
+/** On the page of an export, the line that imports it. */
+function importLine(model: unknown): JSX.Element {
+  const isExport = model instanceof DeclarationReflection && model.parent?.kindOf(ReflectionKind.Module);
+  if (!isExport) return JSX.createElement(JSX.Fragment, null);
+  const keyword = model.kindOf([ReflectionKind.Interface, ReflectionKind.TypeAlias]) ? "import type" : "import";
+  return JSX.createElement(
+    "p",
+    { class: "import" },
+    JSX.createElement("code", null, `${keyword} { ${model.name} } from "${model.parent?.name}";`),
+  );
 }
 
 function navigationOf({ title, page, children }: Entry): NavigationElement {
