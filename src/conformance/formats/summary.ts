@@ -50,7 +50,7 @@ export function generatedAttacks({ results }: Report): [id: string, outcome: str
     const { runs, reached, failed } = sequences;
     const outcome = {
       pass: "all stopped",
-      fail: `${failed} failed`,
+      fail: `and ${counted(failed ?? 0, "run")} went wrong`,
       error: "an error",
       notApplicable: "not applicable",
     };

@@ -47,7 +47,9 @@ export class CaseRunner {
       isRepeat: (each) => sameAs(each) !== undefined,
     });
 
-    if (listed.attack === "random") return { ...resultOf(listed, outcome), sequences, sameAs: sameAs(outcome) };
+    if (listed.attack === "random") {
+      return { ...resultOf(listed, outcome), sequences: { ...sequences, reached: undefined }, sameAs: sameAs(outcome) };
+    }
     const reached = sequences.reached ?? 0;
     const missed: Outcome = { verdict: "notApplicable", reason: "no attack reached its target", trace: [] };
     const result = resultOf(listed, outcome.verdict === "pass" && reached === 0 ? missed : outcome);
