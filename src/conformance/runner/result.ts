@@ -23,16 +23,20 @@ export function resultOf(listed: ListedCase, outcome: Outcome): Result {
       return { ...result, reason: outcome.reason, cause: outcome.cause, trace };
     case "fail": {
       const { finding } = outcome;
-      const cause = finding.cause ?? (attack === "honest" || "sequences" in listed ? symptomOf(finding) : summary);
+      const cause = finding.cause ?? ("sequences" in listed ? symptomOf(finding) : summary);
       return { ...result, ...failureOf({ ...finding, cause }, result), trace };
     }
   }
 }
 
-/** The result of a case whose honest run had this outcome. That says nothing about the rule that the case is for. */
-export function resultOfControl(listed: ListedCase, outcome: Outcome): Result {
+/**
+ * The result of a case whose honest run had this outcome. That says nothing about the rule that the case is for.
+ *
+ * @param summary is the honest run's, if it is a case too.
+ */
+export function resultOfControl(listed: ListedCase, outcome: Outcome, summary: string | undefined): Result {
   if (outcome.verdict !== "fail") return { ...resultOf(listed, outcome), inControl: true };
-  const { invariant = honestYesCompletes, cause = symptomOf(outcome.finding) } = outcome.finding;
+  const { invariant = honestYesCompletes, cause = summary ?? symptomOf(outcome.finding) } = outcome.finding;
   return { ...resultOf(listed, { ...outcome, finding: { ...outcome.finding, invariant, cause } }), inControl: true };
 }
 

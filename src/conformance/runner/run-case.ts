@@ -16,6 +16,7 @@ export class CaseRunner {
   readonly #pool: AdapterPool;
   readonly #sampling: Pick<Sampling, "seed" | "runs" | "signal">;
   readonly #controls = new Map<Script, Outcome>();
+  readonly #summaries = new Map<Script, string>();
   #errorsFromTheStart = 0;
   #everWorked = false;
   #hopeless: Outcome | undefined;
@@ -28,10 +29,11 @@ export class CaseRunner {
   /** @param earlier holds the run's results so far, whose causes random sequences go on past. */
   async run(listed: ListedCase, earlier: readonly Result[]): Promise<Result> {
     if ("sequences" in listed) return this.#runRandom(listed, earlier);
+    this.#summaries.set(listed.run, listed.summary);
     if (listed.control) {
       const control = this.#controls.get(listed.control) ?? (await this.#runScript(listed.control));
       this.#controls.set(listed.control, control);
-      if (control.verdict !== "pass") return resultOfControl(listed, control);
+      if (control.verdict !== "pass") return resultOfControl(listed, control, this.#summaries.get(listed.control));
     }
     return resultOf(listed, await this.#runScript(listed.run));
   }

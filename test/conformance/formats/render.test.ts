@@ -64,6 +64,12 @@ test("failures that name no cause are not merged, though they break one rule", a
   expect(renderReport(await judge(toyAdapter(), cases))).toContain("2 causes");
 });
 
+test("an honest case that names no cause is shown once, with the attacks that it kept from being tried", async () => {
+  const honest = toyCase("honest", failing({}), { attack: "honest", invariant: 11 });
+  const report = await judge(toyAdapter(), [honest, toyCase("attack", echo(-1), { control: honest.run })]);
+  expect(renderReport(report)).toContain("1. Echoes honest. (2 cases)");
+});
+
 test("a run whose adapter declined a MUST is called incomplete, and says what to do", async () => {
   const text = renderReport(
     await judge(
