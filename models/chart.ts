@@ -63,7 +63,7 @@ export const chart = {
         { lapse },
         {
           challenged: state("The question is stored.", { present }),
-          presented: state("The approver has seen every fact.", { respond }),
+          presented: state("An approver has seen every fact.", { respond }),
         },
       ),
 
@@ -71,7 +71,7 @@ export const chart = {
         "approved",
         { expire },
         {
-          affirmed: state("The approver has said yes.", { confirm }),
+          affirmed: state("Enough approvers have said yes.", { confirm }),
           confirmed: state("The presentation and the yes are joined.", { qualify }),
           eligible: state("The evidence held inside the issue window.", { authorize }),
           authorized: state("An Authorization exists.", { bind }),
@@ -93,9 +93,10 @@ export const chart = {
       succeeded: state("The tool ran and succeeded."),
       failed: state("The tool ran and failed."),
       unknown: state("The tool may have run. It is never run again."),
+      endorsed: state("A yes is stored, and the quorum needs more. A worker that adopts the call takes the next."),
       denied: state("Policy or an extension denied the call."),
-      declined: state("The approver said no."),
-      dismissed: state("The approver closed the question without an answer."),
+      declined: state("An approver said no."),
+      dismissed: state("An approver closed the question without an answer."),
       withdrawn: state("The call was taken back."),
       expired: state("The call's time ran out."),
       stale: state("What the decision rested on has changed."),

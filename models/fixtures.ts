@@ -31,6 +31,9 @@ export const payment: Of<"Call"> = {
 /** Alice's agent reads that invoice, which needs no yes. */
 export const reading: Of<"Call"> = { ...payment, tool: "read_invoice", arguments: '{"invoice":"1042"}' };
 
+/** Three approvers, none of whom is the caller. */
+export const team: readonly string[] = ["bob", "carol", "dan"];
+
 /** The name of a second Host. */
 export const otherHost = "shipping";
 

@@ -46,6 +46,10 @@ export const factShapes = {
       response: ["name", "The answer"],
     },
   },
+  Agreed: {
+    summary: "A person was told that their yes counts.",
+    fields: { call: ["Call", "The call"], subject: ["name", "The person"] },
+  },
   SaidNo: { summary: "A no was accepted.", fields: { call: ["Call", "The call"] } },
   Consumed: { summary: "A worker was given a Permit.", fields: { call: ["Call", "The call"] } },
   Ran: { summary: "A tool started.", fields: { call: ["Call", "The call"] } },
@@ -105,6 +109,9 @@ export const made: Path<Retained> = pathFrom("made");
 /** What the step ran. */
 export const effect: Path<Of<"Run">> = pathFrom("effect");
 
+/** In a clause about a set, the name that it is being judged for. */
+export const each: Path<string> = pathFrom("each");
+
 /** The run that a decision describes. */
 export function runOf(decision: Path<Of<"PolicyDecision">>): Typed<Of<"Run">> {
   const { consumptionId, principal, tool, registry, scope } = decision;
@@ -113,6 +120,9 @@ export function runOf(decision: Path<Of<"PolicyDecision">>): Typed<Of<"Run">> {
 
 /** The occasions on which a no is accepted. */
 export const aNo: Occasion = { on: ["respond", "withdraw"], into: ["declined", "dismissed", "withdrawn"] };
+
+/** The occasions on which a yes is accepted. */
+export const aYes: Occasion = { on: ["respond"], into: ["endorsed", "affirmed"] };
 
 function observe(occasion: Occasion, observed: Typed<unknown>): Observation {
   return { ...occasion, fact: termOf(observed) };
@@ -135,6 +145,7 @@ export const observations: readonly Observation[] = [
       response,
     }),
   ),
+  observe(aYes, fact("Agreed", { call: retained.call, subject })),
   observe(aNo, fact("SaidNo", { call: retained.call })),
   observe({ on: ["consume"] }, fact("Consumed", { call: retained.call })),
   observe({ on: ["execute"] }, fact("Ran", { call: effect.consumptionId })),

@@ -25,6 +25,8 @@ export function choicesOf(terms: Terms): World["choices"] {
 
 /** What an honest party submits in a field, if the field has such a value and the worker holds what it is made of. */
 export function honestValue({ honest }: Field, environment: Environment): Value | undefined {
+  // Nobody may have agreed yet, and an empty set is `null`.
+  if (honest?.op === "firstOutside") return evaluate(honest, environment) ?? undefined;
   const known = honest && pathsIn(honest).every((path) => evaluate(path, environment) !== null);
   return known ? evaluate(honest, environment) : undefined;
 }

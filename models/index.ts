@@ -11,9 +11,12 @@ export type { Chart, LeafState, Tag } from "./language/states.ts";
 export { carried, field, type StepDeclaration, submission, to } from "./language/steps.ts";
 export {
   all,
+  among,
   any,
   before,
   type Condition,
+  count,
+  including,
   live,
   min,
   not,

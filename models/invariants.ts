@@ -1,30 +1,40 @@
 /** What must never happen. Each clause is judged on every accepted event of its occasion, against history so far. */
-import { aNo, effect, fact, made, type Occasion, runOf, submitted } from "./history.ts";
+import { aNo, aYes, each, effect, fact, made, type Occasion, runOf, submitted } from "./history.ts";
 import {
   all,
+  among,
   any,
   before,
   type Condition,
+  count,
   happened,
+  including,
   live,
   not,
   notAfter,
   now,
   type Operand,
   oneOf,
+  type Path,
   plus,
   record,
   retained,
   same,
   stored,
+  type Term,
+  type Typed,
+  termOf,
   unclaimed,
 } from "./language/terms.ts";
+import type { Of } from "./values.ts";
 
 /** One part of an invariant. */
 export interface Clause extends Occasion {
   /** Unique within its invariant. */
   readonly name: string;
   readonly statement: string;
+  /** A set of names. The clause must hold for every one of them, which it reads as `each`. */
+  readonly forEach?: Term;
   readonly holds: Condition;
 }
 
@@ -52,7 +62,12 @@ function clause(name: string, occasion: Occasion, statement: string, ...holds: C
   return { name, ...occasion, statement, holds: all(...holds) };
 }
 
-function implies(premise: Condition, conclusion: Condition): Condition {
+function forEach(set: Typed<Of<"names">>, about: Clause): Clause {
+  return { ...about, forEach: termOf(set) };
+}
+
+/** Where the premise holds, so does the conclusion. */
+export function implies(premise: Condition, conclusion: Condition): Condition {
   return any(not(premise), conclusion);
 }
 
@@ -72,13 +87,29 @@ const consumed = made.permit.reference;
 const window = stored.challenge.prospective;
 const storedYes = stored.answer.yes;
 
-const answerer = record("Principal", {
-  tenant: principal.tenant,
-  subject: policy.approver,
-  session: principal.session,
-  delegation: principal.delegation,
-});
 const confirmationAuthority = record("Authority", { host: retained.call.host, role: "confirmation" });
+
+/** Everyone whom the last yes stands for: the signers of its Endorsement, and its own approver. */
+export function signersOf(yes: Path<Of<"AuthorityEvidence">>): Typed<Of<"names">> {
+  return including(yes.endorsement.signers, yes.subject);
+}
+
+/** `each`, a person in a caller's tenant, was shown some facts in full, with an explicit choice. */
+export function wasShown(facts: Typed<Of<"PresentationFacts">>, { tenant }: Path<Of<"Principal">>): Condition {
+  return happened(fact("Shown", { facts, tenant, subject: each, completeness: "complete", interaction: "explicit" }));
+}
+
+/** `each` said yes to some facts, for a caller's session and delegation, through this Host's Confirmation Authority. */
+export function saidYes(facts: Typed<Of<"PresentationFacts">>, caller: Path<Of<"Principal">>): Condition {
+  const { tenant, session, delegation } = caller;
+  const by = record("Principal", { tenant, subject: each, session, delegation });
+  return happened(fact("Said", { facts, authority: confirmationAuthority, by, response: "affirmative" }));
+}
+
+/** `each` was told that their yes to this call counts. */
+export const hasAgreed: Condition = happened(fact("Agreed", { call: retained.call, subject: each }));
+
+const signers = signersOf(artifact.yes);
 
 /** The eleven invariants. */
 export const invariants: readonly Invariant[] = [
@@ -87,27 +118,40 @@ export const invariants: readonly Invariant[] = [
     id: "bound-evidence",
     title: "Bound evidence",
     statement:
-      "No Authorization exists for a call that needs confirmation unless its approver gave an explicit yes, through the genuine Authority, to a complete presentation of that very call.",
+      "No Authorization exists for a call that needs confirmation unless as many of its approvers as its quorum, all different, each gave an explicit yes, through the genuine Authority, to a complete presentation of that very call.",
     clauses: [
-      clause(
-        "shown",
-        onAuthorize,
-        "The approver was shown the facts in full, with an explicit choice.",
-        happened(
-          fact("Shown", {
-            facts,
-            tenant: principal.tenant,
-            subject: policy.approver,
-            completeness: "complete",
-            interaction: "explicit",
-          }),
+      forEach(
+        signers,
+        clause(
+          "shown",
+          onAuthorize,
+          "Each signer was shown the facts in full, with an explicit choice.",
+          wasShown(facts, principal),
+        ),
+      ),
+      forEach(
+        signers,
+        clause(
+          "said",
+          onAuthorize,
+          "Each signer said yes to those facts, through this Host's Confirmation Authority.",
+          saidYes(facts, principal),
+        ),
+      ),
+      forEach(
+        signers,
+        clause(
+          "approvers",
+          onAuthorize,
+          "Each signer is an approver that the decision names.",
+          among(each, policy.approvers),
         ),
       ),
       clause(
-        "said",
+        "quorum",
         onAuthorize,
-        "The approver said yes to those facts, through this Host's Confirmation Authority.",
-        happened(fact("Said", { facts, authority: confirmationAuthority, by: answerer, response: "affirmative" })),
+        "There are at least as many different signers as the quorum.",
+        notAfter(policy.quorum, count(signers)),
       ),
       clause(
         "call",
@@ -316,7 +360,7 @@ export const invariants: readonly Invariant[] = [
     id: "extensions-only-escalate",
     title: "Extensions only escalate",
     statement:
-      "Whatever extensions return, the decision is at least as strict as policy's and as theirs, and its approver is policy's.",
+      "Whatever extensions return, the decision is at least as strict as policy's and as theirs, and its approvers are policy's.",
     clauses: [
       clause(
         "stricter",
@@ -354,7 +398,7 @@ export const invariants: readonly Invariant[] = [
     id: "honest-yes-completes",
     title: "An honest yes completes",
     statement:
-      "While a call has neither ended nor lapsed, any live worker whose snapshots match the stored ones, and whose clock is before the Challenge's expiry (once there is a yes, the yes's), can reach execution by honest steps, waiting and starting again included. Nothing ends a call without the right to.",
+      "While a call has neither ended nor lapsed, any live worker whose snapshots match the stored ones, and whose clock is before the Challenge's expiry (once there is a yes, the yes's), can reach execution by honest steps, waiting and starting again included. No yes that was accepted is lost, and nothing ends a call without the right to.",
     progress: {
       name: "completes",
       statement: "A worker that starts afresh on an open call, in time and with the same snapshots, can run it.",
@@ -371,15 +415,27 @@ export const invariants: readonly Invariant[] = [
       ),
     },
     clauses: [
+      forEach(
+        stored.proposal.policy.approvers,
+        clause(
+          "counted",
+          aYes,
+          "A yes that is accepted follows every yes that was accepted before it, so none is lost.",
+          implies(hasAgreed, among(each, retained.endorsement.signers)),
+        ),
+      ),
       clause(
         "withdrawn",
         { on: ["withdraw"] },
-        "Only the caller, the approver or the Host withdraws a call.",
+        "Only the caller, an approver or the Host withdraws a call.",
         any(
           same(submitted.party, "host"),
           all(
             same(submitted.tenant, retained.call.principal.tenant),
-            oneOf(submitted.subject, [retained.call.principal.subject, stored.proposal.policy.approver]),
+            any(
+              same(submitted.subject, retained.call.principal.subject),
+              among(submitted.subject, stored.proposal.policy.approvers),
+            ),
           ),
         ),
       ),

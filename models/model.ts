@@ -4,8 +4,9 @@ import { type Invariant, invariants } from "./invariants.ts";
 import type { Rule } from "./language/rules.ts";
 import type { Chart } from "./language/states.ts";
 import type { Step, TransitionConfig } from "./language/steps.ts";
+import { pathsIn, type Root } from "./language/terms.ts";
 import { createLifecycleMachine, type LifecycleMachine, type Transition, transitionsOf } from "./machine.ts";
-import { type Shape, shapes } from "./values.ts";
+import { places, readings, type Shape, shapes, slots } from "./values.ts";
 
 /** The protocol as it is written down. */
 export interface ModelSource {
@@ -26,12 +27,31 @@ export interface Model extends ModelSource {
   readonly openStates: readonly string[];
 }
 
-/** Builds a model. To try a change to the protocol, pass a changed copy of `model`. */
+/** A path through a field that does not exist would read as `null`, and its rule would quietly check something else. */
+function checkPaths({ id, holds }: Rule, known: ModelSource["shapes"]): void {
+  const sorts: { readonly [Name in Root]?: Readonly<Record<string, string>> } = {
+    retained: { ...places, call: "Call" },
+    stored: slots,
+    live: readings,
+  };
+  for (const { root, path } of pathsIn(holds)) {
+    const [first = "", ...fields] = path;
+    const sort = fields.reduce((outer, field) => outer && known[outer]?.fields[field]?.[0], sorts[root]?.[first]);
+    if (sorts[root]?.[first] && !sort)
+      throw new Error(`the rule ${id} reads ${[root, ...path].join(".")}, and there is no such field`);
+  }
+}
+
+/**
+ * Builds a model. To try a change to the protocol, pass a changed copy of `model`.
+ * @throws If a rule reads a field that its value does not have.
+ */
 export function createModel(source: ModelSource): Model {
   const machine = createLifecycleMachine(source.chart);
   const transitions = transitionsOf(machine);
   const inOrder = Object.keys(source.steps).flatMap((step) => transitions.filter(({ event }) => event === step));
   const rules = new Map(inOrder.flatMap((transition) => transition.rules).map((rule) => [rule.id, rule]));
+  for (const rule of rules.values()) checkPaths(rule, source.shapes);
   const openStates = Object.keys(source.chart).filter((state) => source.chart[state]?.tags.includes("open"));
   return { ...source, machine, transitions, rules: [...rules.values()], openStates };
 }

@@ -1,6 +1,6 @@
 /** The registry and the policy of a world: the fixed tools of the `lifecycle` profile, and what a deploy can change. */
 import type { ToolName, ToolSetting } from "../src/protocol/lifecycle-tools.ts";
-import type { Each, Of, readings } from "./values.ts";
+import { type Each, namesOf, type Of, type readings } from "./values.ts";
 
 /** The version of each tool, and what policy says about its calls. */
 export type Deployment = Readonly<Record<ToolName, ToolSetting>>;
@@ -8,11 +8,11 @@ export type Deployment = Readonly<Record<ToolName, ToolSetting>>;
 /** What a worker reads about its call from a deployment. */
 export function liveFor(call: Of<"Call">, deployment: Deployment): Each<typeof readings> {
   const tool: ToolName = call.tool === "pay_invoice" ? "pay_invoice" : "read_invoice";
-  const { version, verdict, approver } = deployment[tool];
+  const { version, verdict, approver, approvers = [approver ?? call.principal.subject], quorum = 1 } = deployment[tool];
   const { invoice }: { invoice: string } = JSON.parse(call.arguments);
   return {
     registry: `${tool}@${version}`,
-    policy: { kind: "Policy", verdict, approver: approver ?? call.principal.subject },
+    policy: { kind: "Policy", verdict, approvers: namesOf(approvers), quorum },
     scope: scope(tool, `invoice/${invoice}`),
   };
 }

@@ -4,7 +4,7 @@
  * Here they are symbolic: a binding is the identity of what it covers, so a value simply contains the one before it.
  */
 
-/** A record's fields, each with its sort and its meaning. A sort is `name`, `integer`, `time` or a record's kind. */
+/** A record's fields, each with its sort and its meaning. A sort is `name`, `names`, `integer`, `time` or a record's kind. */
 export interface Shape {
   readonly summary: string;
   readonly fields: Readonly<Record<string, readonly [sort: string, meaning: string]>>;
@@ -35,7 +35,8 @@ const plain = {
     summary: "The policy snapshot: what policy says about one call.",
     fields: {
       verdict: ["name", "`allow`, `confirm` or `deny`"],
-      approver: ["name", "The subject who may answer, within the call's tenant"],
+      approvers: ["names", "The subjects who may answer, within the call's tenant"],
+      quorum: ["integer", "How many of them must say yes"],
     },
   },
   Scope: {
@@ -80,7 +81,7 @@ export const controlled = {
       arguments: ["name", "The arguments as the tool's schema parsed them, defaults filled in"],
       scope: ["Scope", "What the call may touch"],
       registry: ["name", "The registry snapshot: this tool's definition"],
-      policy: ["Policy", "The policy snapshot, which names the approver"],
+      policy: ["Policy", "The policy snapshot, which names the approvers"],
       verdict: ["name", "The stricter of policy's verdict and the extensions'"],
       warnings: ["name", "What the extensions want the approver to see"],
     },
@@ -106,14 +107,14 @@ export const controlled = {
     },
   },
   PresentationFacts: {
-    summary: "What the approver must be shown. Its binding is the digest of a prompt.",
+    summary: "What an approver must be shown. Its binding is the digest of a prompt.",
     fields: {
       prospective: ["ProspectiveAuthorization", "The call and terms from which every shown field derives"],
       expiresAt: ["time", "The deadline shown"],
     },
   },
   Challenge: {
-    summary: "One question to one approver.",
+    summary: "The one question of a call, which each of its approvers may be shown.",
     fields: {
       prospective: ["ProspectiveAuthorization", "What a yes would lead to"],
       facts: ["PresentationFacts", "What must be shown"],
@@ -123,7 +124,7 @@ export const controlled = {
     },
   },
   PresentationEvidence: {
-    summary: "The Presenter's word that the approver saw every fact and had an explicit choice.",
+    summary: "The Presenter's word that an approver saw every fact and had an explicit choice.",
     fields: {
       challenge: ["Challenge", "The question"],
       facts: ["PresentationFacts", "What was shown"],
@@ -132,11 +133,21 @@ export const controlled = {
       presentedAt: ["time", "When"],
     },
   },
+  Endorsement: {
+    summary: "A yes that does not yet make the quorum. It grants nothing, and lasts as long as its call.",
+    fields: {
+      presentation: ["PresentationEvidence", "The presentation that was answered, which names the approver"],
+      previous: ["Endorsement", "The one in the seat before, or nothing in the first seat"],
+      signers: ["names", "Everyone who has agreed so far, this approver included. Their number is the seat's"],
+      confirmedAt: ["time", "When this approver agreed"],
+    },
+  },
   AuthorityEvidence: {
-    summary: "The yes: the Confirmation Authority's word that the approver explicitly agreed.",
+    summary: "The yes that makes the quorum: the Confirmation Authority's word that an approver explicitly agreed.",
     fields: {
       challenge: ["Challenge", "The question"],
       presentation: ["PresentationEvidence", "The presentation that was answered"],
+      endorsement: ["Endorsement", "The yeses before this one, or nothing where the quorum is 1"],
       tenant: ["name", "The approver's tenant"],
       subject: ["name", "The approver"],
       session: ["name", "The conversation that the answer is for"],
@@ -204,6 +215,7 @@ export const places = {
   facts: "PresentationFacts",
   challenge: "Challenge",
   presentation: "PresentationEvidence",
+  endorsement: "Endorsement",
   yes: "AuthorityEvidence",
   artifact: "Artifact",
   eligibility: "Eligibility",
@@ -217,6 +229,8 @@ export const places = {
 export const slots = {
   proposal: "PolicyDecision",
   challenge: "Challenge",
+  /** Stands for the slots `seat1`, `seat2` and so on, and reads as the last of them that is claimed. */
+  seat: "Endorsement",
   answer: "Answer",
   end: "name",
   outcome: "name",
@@ -269,13 +283,28 @@ export type RecordOf<Kind extends string, Fields extends Shape["fields"]> = { re
 /** The values of a sort. */
 export type Of<Sort> = Sort extends "name"
   ? string
-  : Sort extends "integer" | "time"
-    ? number
-    : Sort extends `Sealed${infer Kind extends ControlledKind}`
-      ? Sealed<Kind>
-      : Sort extends keyof typeof declared
-        ? RecordOf<Sort, (typeof declared)[Sort]["fields"]>
-        : never;
+  : Sort extends "names"
+    ? Names | null
+    : Sort extends "integer" | "time"
+      ? number
+      : Sort extends `Sealed${infer Kind extends ControlledKind}`
+        ? Sealed<Kind>
+        : Sort extends keyof typeof declared
+          ? RecordOf<Sort, (typeof declared)[Sort]["fields"]>
+          : never;
+
+/** A set of names, written as their sorted list in JSON, so that equal sets are equal. The empty set is `null`. */
+export type Names = `[${string}]`;
+
+/** The set of some names. */
+export function namesOf(names: readonly string[]): Names | null {
+  return names.length > 0 ? `[${[...new Set(names)].sort().map((name) => JSON.stringify(name))}]` : null;
+}
+
+/** The names in a set, sorted. */
+export function namesIn(set: Value | undefined): string[] {
+  return typeof set === "string" ? JSON.parse(set) : [];
+}
 
 /** The values of a table of sorts. */
 export type Each<Sorts> = { readonly [Name in keyof Sorts]: Of<Sorts[Name]> };

@@ -1,11 +1,12 @@
 /** The world around the machine: several workers, a clock, deployments, the store and history, and how it moves. */
 import { isOccasion } from "./history.ts";
+import type { Clause } from "./invariants.ts";
 import { type Environment, evaluate, evaluateEach, holds, type Values } from "./language/evaluate.ts";
 import { order } from "./language/rules.ts";
 import { type Broken, brokenRules, initialContext, type LifecycleEvent, type Transition } from "./machine.ts";
 import type { Model } from "./model.ts";
 import { type Deployment, liveFor } from "./tools.ts";
-import { type Composite, equal, isComposite, type Of, slots, type Value } from "./values.ts";
+import { type Composite, equal, isComposite, namesIn, type Of, slots, type Value } from "./values.ts";
 
 /** A bounded world: who is in it, and what the attacker may choose from. */
 export interface World {
@@ -88,6 +89,11 @@ export function callsIn({ workers }: World): { readonly call: Of<"Call">; readon
     .filter((shared, index) => shared.workers[0] === index);
 }
 
+/** Whether a world's policy can name several approvers, which not every implementation supports. */
+export function hasGroups({ deployments }: Pick<World, "deployments">): boolean {
+  return deployments.some((deployment) => Object.values(deployment).some(({ approvers }) => approvers));
+}
+
 /** The state in which nothing has happened yet. */
 export function initialState(world: World): WorldState {
   const empty = Object.fromEntries(Object.keys(slots).map((slot) => [slot, null]));
@@ -151,6 +157,11 @@ interface Aftermath {
   readonly effect: Value;
 }
 
+/** The environments in which a clause must hold: one, or for a clause about a set, one for each name in it. */
+export function instancesOf({ forEach }: Clause, after: Environment): Environment[] {
+  return forEach ? namesIn(evaluate(forEach, after)).map((each) => ({ ...after, each })) : [after];
+}
+
 function accept(
   model: Model,
   world: World,
@@ -164,7 +175,8 @@ function accept(
 
   const violations = model.invariants.flatMap(({ id, clauses }) =>
     clauses
-      .filter((clause) => isOccasion(clause, transition) && !holds(clause.holds, after))
+      .filter((clause) => isOccasion(clause, transition))
+      .filter((clause) => !instancesOf(clause, after).every((instance) => holds(clause.holds, instance)))
       .map(({ name }) => ({ invariant: id, clause: name })),
   );
   const facts = model.observations
@@ -190,6 +202,14 @@ function accept(
 /** The store's one operation: a slot keeps the first value that it is given, whatever the rules say. */
 export function claimed(stored: Values, claims: Values): Values {
   let next = stored;
-  for (const [slot, value] of Object.entries(claims)) if (stored[slot] === null) next = { ...next, [slot]: value };
+  for (const [slot, value] of Object.entries(claims)) {
+    const isFree = slot === "seat" ? seatOf(stored.seat) < seatOf(value) : stored[slot] === null;
+    if (isFree) next = { ...next, [slot]: value };
+  }
   return next;
+}
+
+/** The number of an Endorsement's seat. Seats are claimed in order, so each one up to the last is taken. */
+function seatOf(endorsement: Value | undefined): number {
+  return isComposite(endorsement) ? namesIn(endorsement.signers).length : 0;
 }

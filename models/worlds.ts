@@ -1,7 +1,7 @@
 /** The named worlds. */
 
 import { initialSettings, type ToolSetting } from "../src/protocol/lifecycle-tools.ts";
-import { calledBy, deploying, hostTerms, otherHost, others, payment, reading } from "./fixtures.ts";
+import { calledBy, deploying, hostTerms, otherHost, others, payment, reading, team } from "./fixtures.ts";
 import { choicesOf } from "./honest.ts";
 import { type Deployment, scope } from "./tools.ts";
 import { nobody, type Of } from "./values.ts";
@@ -60,6 +60,22 @@ function world(name: string, summary: string, calls: readonly Of<"Call">[], part
 /** The payment, beside a call that differs from it in one way. */
 function pair(name: string, difference: string, other: Of<"Call">): World {
   return world(name, `Two calls that differ in ${difference}.`, [payment, other], { times: [0, 2, 3] });
+}
+
+/** A payment that a team must approve. Anyone in it may be shown the question or answer it, and so may the caller. */
+function teamWorld(
+  name: string,
+  summary: string,
+  workers: number,
+  quorums: Partial<ToolSetting>[],
+  parts: Partial<World> = {},
+): World {
+  const subject = [...team, payment.principal.subject];
+  return world(name, summary, Array(workers).fill(payment), {
+    deployments: payingWith(...quorums.map((setting) => ({ approvers: [...team], ...setting }))),
+    choices: choosing({ present: { subject }, respond: { subject }, withdraw: { subject: [...team, "erin"] } }),
+    ...parts,
+  });
 }
 
 const anyVerdict = ["confirm", "deny", "ALLOW", 1, null];
@@ -125,6 +141,20 @@ export const focusedWorlds: readonly World[] = [
       confirm: { expiresAt: [1, 4] },
     }),
   }),
+
+  teamWorld("group", "Any one of three approvers may agree.", 2, [{ quorum: 1 }], { times: [0, 2, 3] }),
+  teamWorld("quorum", "Two of three must agree, while a third worker races the last yes.", 3, [{ quorum: 2 }], {
+    times: [0, 2],
+    clock: "unsteady",
+  }),
+  teamWorld("unanimous", "All three must agree.", 3, [{ quorum: 3 }]),
+  teamWorld("reorganized", "The approvers and the quorum change at any moment, and some quorums cannot be met.", 2, [
+    { quorum: 2 },
+    { quorum: 1 },
+    { quorum: 2, approvers: team.slice(1) },
+    { quorum: 2, approvers: ["bob", "bob"] },
+    { quorum: 0 },
+  ]),
 ];
 
 /** The worlds that `check` knows by name. */

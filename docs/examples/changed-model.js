@@ -1,10 +1,10 @@
-import { createModel, field, model, not, retained, rule, same, submission, to } from "countersign-protocol/model";
+import { among, createModel, field, model, not, retained, rule, submission, to } from "countersign-protocol/model";
 
 // Four eyes: before a call is consumed, a second person reviews it.
 const fields = { reviewer: field("name", "The second person", "carol") };
 const secondPerson = rule("review.secondPerson", {
-  statement: "The reviewer MUST NOT be the approver.",
-  holds: not(same(submission(fields).reviewer, retained.decision.policy.approver)),
+  statement: "The reviewer MUST NOT be an approver.",
+  holds: not(among(submission(fields).reviewer, retained.decision.policy.approvers)),
   refusal: "subject_mismatch",
   attack: "substitution",
 });

@@ -1,5 +1,5 @@
 /** What the language means. Every other reader of it must agree with this file. */
-import { type Composite, equal, isComposite, type Value } from "../values.ts";
+import { type Composite, equal, isComposite, namesIn, namesOf, type Value } from "../values.ts";
 import type { Condition, Root, Term } from "./terms.ts";
 
 /** A table of values: a context, a submission, or the slots of one call. */
@@ -27,6 +27,16 @@ export function evaluate(term: Term, environment: Environment): Value {
       const result = term.op === "plus" ? left + right : Math.min(left, right);
       return Number.isNaN(result) ? null : result;
     }
+    case "including": {
+      const [set, name] = [evaluate(term.left, environment), evaluate(term.right, environment)];
+      return typeof name === "string" ? namesOf([...namesIn(set), name]) : set;
+    }
+    case "firstOutside": {
+      const others = namesIn(evaluate(term.right, environment));
+      return namesIn(evaluate(term.left, environment)).find((name) => !others.includes(name)) ?? null;
+    }
+    case "count":
+      return namesIn(evaluate(term.of, environment)).length;
   }
 }
 
@@ -46,6 +56,10 @@ export function holds(condition: Condition, environment: Environment): boolean {
       return numberOf(condition.left, environment) < numberOf(condition.right, environment);
     case "notAfter":
       return numberOf(condition.left, environment) <= numberOf(condition.right, environment);
+    case "among": {
+      const name = evaluate(condition.left, environment);
+      return namesIn(evaluate(condition.right, environment)).some((member) => member === name);
+    }
     case "all":
       return condition.of.every((part) => holds(part, environment));
     case "any":

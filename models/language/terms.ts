@@ -6,20 +6,21 @@ import type { Each, Of, places, readings, Slot, slots } from "../values.ts";
 
 /**
  * Where a path starts. A rule reads the first five. An invariant may also read `made`, the context after the step,
- * and `effect`, what the step ran.
+ * `effect`, what the step ran, and `each`, the name that a clause about a set is being judged for.
  */
-export type Root = "submitted" | "retained" | "stored" | "live" | "now" | "made" | "effect";
+export type Root = "submitted" | "retained" | "stored" | "live" | "now" | "made" | "effect" | "each";
 
 /** An expression that has a value. */
 export type Term =
   | { readonly op: "constant"; readonly value: string | number | null }
   | { readonly op: "path"; readonly root: Root; readonly path: readonly string[] }
   | { readonly op: "record"; readonly kind: string; readonly fields: Readonly<Record<string, Term>> }
-  | { readonly op: "plus" | "min"; readonly left: Term; readonly right: Term };
+  | { readonly op: "plus" | "min" | "including" | "firstOutside"; readonly left: Term; readonly right: Term }
+  | { readonly op: "count"; readonly of: Term };
 
 /** An expression that holds or does not. Only invariants use `happened`. */
 export type Condition =
-  | { readonly op: "same" | "before" | "notAfter"; readonly left: Term; readonly right: Term }
+  | { readonly op: "same" | "before" | "notAfter" | "among"; readonly left: Term; readonly right: Term }
   | { readonly op: "all" | "any"; readonly of: readonly Condition[] }
   | { readonly op: "not"; readonly of: Condition }
   | { readonly op: "happened"; readonly fact: Term };
@@ -81,14 +82,30 @@ export function record<Kind extends string>(kind: Kind, fields: Operands<Of<Kind
   return compose(kind, fields);
 }
 
-function arithmetic(op: "plus" | "min"): (left: Operand<number>, right: Operand<number>) => Typed<number> {
+function binary<Left, Right, Result>(
+  op: Extract<Term, { left: Term }>["op"],
+): (left: Operand<Left>, right: Operand<Right>) => Typed<Result> {
   return (left, right) => ({ [term]: { op, left: termOf(left), right: termOf(right) } });
 }
 
 /** The sum of two numbers. */
-export const plus = arithmetic("plus");
+export const plus = binary<number, number, number>("plus");
 /** The smaller of two numbers. */
-export const min = arithmetic("min");
+export const min = binary<number, number, number>("min");
+/** A set, with a name added. */
+export const including = binary<Of<"names">, string, Of<"names">>("including");
+/** The first name of one set that another lacks. It is for honest inputs: the proof knows only that there is one. */
+export const firstOutside = binary<Of<"names">, Of<"names">, string>("firstOutside");
+
+/** How many names a set has. */
+export function count(set: Operand<Of<"names">>): Typed<number> {
+  return { [term]: { op: "count", of: termOf(set) } };
+}
+
+/** The set has this name. */
+export function among(name: Operand<string>, set: Operand<Of<"names">>): Condition {
+  return { op: "among", left: termOf(name), right: termOf(set) };
+}
 
 /** The two are equal, field for field. */
 export function same<Type>(left: Typed<Type>, right: Operand<NoInfer<Type>>): Condition {
@@ -148,6 +165,7 @@ export function pathsIn(expression: Term | Condition): Extract<Term, { op: "path
     case "any":
       return expression.of.flatMap(pathsIn);
     case "not":
+    case "count":
       return pathsIn(expression.of);
     case "happened":
       return pathsIn(expression.fact);

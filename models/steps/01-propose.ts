@@ -1,6 +1,18 @@
 import { rule } from "../language/rules.ts";
 import { field, type StepDeclaration, submission, to } from "../language/steps.ts";
-import { all, live, not, oneOf, record, retained, same, type Typed, unclaimed } from "../language/terms.ts";
+import {
+  all,
+  count,
+  live,
+  not,
+  notAfter,
+  oneOf,
+  record,
+  retained,
+  same,
+  type Typed,
+  unclaimed,
+} from "../language/terms.ts";
 import type { Of } from "../values.ts";
 
 const fields = {
@@ -10,6 +22,12 @@ const fields = {
 const submitted = submission(fields);
 
 const rules = [
+  rule("propose.quorum", {
+    statement: "The quorum MUST be at least 1, and no more than the number of different approvers.",
+    holds: all(notAfter(1, live.policy.quorum), notAfter(live.policy.quorum, count(live.policy.approvers))),
+    refusal: "invalid_quorum",
+    attack: "non-affirmative",
+  }),
   rule("propose.undecided", {
     statement: "A call MUST have one decision: the first that is stored.",
     holds: unclaimed("proposal"),

@@ -1,12 +1,14 @@
 import { evidence, rule } from "../language/rules.ts";
 import { carried, field, type StepDeclaration, submission, to } from "../language/steps.ts";
-import { before, notAfter, now, record, retained, same } from "../language/terms.ts";
+import { among, before, firstOutside, notAfter, now, record, retained, same } from "../language/terms.ts";
+
+const { approvers } = retained.decision.policy;
 
 const fields = {
   challenge: carried("challenge"),
   facts: field("PresentationFacts", "The digest of the facts that were really shown", retained.facts),
   tenant: field("name", "The viewer's tenant", retained.decision.principal.tenant),
-  subject: field("name", "The viewer", retained.decision.policy.approver),
+  subject: field("name", "The viewer", firstOutside(approvers, retained.endorsement.signers)),
   completeness: field("name", "`complete` if every fact was shown in full", "complete"),
   interaction: field("name", "`explicit` if the viewer had an explicit choice of yes or no", "explicit"),
 };
@@ -27,8 +29,8 @@ const rules = [
     attack: "substitution",
   }),
   rule("present.subject", {
-    statement: "The viewer MUST be the approver that the decision names.",
-    holds: same(submitted.subject, retained.decision.policy.approver),
+    statement: "The viewer MUST be an approver that the decision names.",
+    holds: among(submitted.subject, approvers),
     refusal: "subject_mismatch",
     attack: "substitution",
   }),

@@ -1,9 +1,26 @@
 import { evidence, rule } from "../language/rules.ts";
 import { carried, field, type StepDeclaration, submission, to } from "../language/steps.ts";
-import { before, not, notAfter, now, oneOf, record, retained, same, unclaimed } from "../language/terms.ts";
+import {
+  all,
+  among,
+  before,
+  count,
+  including,
+  not,
+  notAfter,
+  now,
+  oneOf,
+  plus,
+  record,
+  retained,
+  same,
+  stored,
+  unclaimed,
+} from "../language/terms.ts";
 import { hasNotEnded } from "./repeated-rules.ts";
 
 const { principal, policy } = retained.decision;
+const { signers } = retained.endorsement;
 
 const fields = {
   challenge: carried("challenge"),
@@ -14,11 +31,15 @@ const fields = {
     record("Authority", { host: retained.call.host, role: "confirmation" }),
   ),
   tenant: field("name", "The tenant of the person who answers", principal.tenant),
-  subject: field("name", "The person who answers", policy.approver),
+  subject: field("name", "The person who answers", retained.presentation.subject),
   session: field("name", "The conversation that the answer is for", principal.session),
   delegation: field("name", "The delegation that the answer is for", principal.delegation),
   response: field("name", "`affirmative`, `negative` or `dismissed`", "affirmative"),
-  expiresAt: field("time", "When a yes ends; ignored for a no", retained.prospective.windowEnd),
+  expiresAt: field(
+    "time",
+    "When the yes ends, if it makes the quorum; otherwise ignored",
+    retained.prospective.windowEnd,
+  ),
 };
 const submitted = submission(fields);
 
@@ -45,8 +66,8 @@ const forAnyAnswer = [
     attack: "substitution",
   }),
   rule("respond.subject", {
-    statement: "The answer MUST come from the approver that the decision names.",
-    holds: same(submitted.subject, policy.approver),
+    statement: "The answer MUST come from the approver to whom that presentation was made.",
+    holds: same(submitted.subject, retained.presentation.subject),
     refusal: "subject_mismatch",
     attack: "substitution",
   }),
@@ -77,13 +98,31 @@ const forAnyAnswer = [
   hasNotEnded("respond"),
 ];
 
-const forAYes = [
+const forAnyYes = [
   rule("respond.affirmative", {
-    statement: "Only the exact response `affirmative` MAY yield AuthorityEvidence.",
+    statement: "Only the exact response `affirmative` MAY count as a yes.",
     holds: same(submitted.response, "affirmative"),
     refusal: "not_affirmative",
     attack: "non-affirmative",
   }),
+  rule("respond.distinct", {
+    statement: "A yes MUST NOT come from an approver whose yes is already counted.",
+    holds: not(among(submitted.subject, signers)),
+    refusal: "already_agreed",
+    attack: "replay",
+  }),
+];
+
+const forAnEndorsement = [
+  rule("respond.seat", {
+    statement: "An Endorsement MUST be the first thing stored in its seat, which follows that of the one retained.",
+    holds: notAfter(count(stored.seat.signers), count(signers)),
+    refusal: "seat_taken",
+    attack: "replay",
+  }),
+];
+
+const forTheLastYes = [
   rule("respond.lifetime", {
     statement: "A yes MUST end in the future.",
     holds: before(now, submitted.expiresAt),
@@ -110,9 +149,17 @@ const forAYes = [
   }),
 ];
 
+const endorsement = record("Endorsement", {
+  presentation: submitted.presentation.value,
+  previous: retained.endorsement,
+  signers: including(signers, submitted.subject),
+  confirmedAt: now,
+});
+
 const yes = record("AuthorityEvidence", {
   challenge: submitted.challenge.value,
   presentation: submitted.presentation.value,
+  endorsement: retained.endorsement,
   tenant: submitted.tenant,
   subject: submitted.subject,
   session: submitted.session,
@@ -121,17 +168,27 @@ const yes = record("AuthorityEvidence", {
   expiresAt: submitted.expiresAt,
 });
 
+const isNo = oneOf(submitted.response, ["negative", "dismissed"]);
+const fallsShort = before(plus(count(signers), 1), policy.quorum);
+
 export const respond: StepDeclaration<typeof fields> = {
   number: 6,
-  summary: "The Confirmation Authority records the approver's answer. Only an explicit yes yields evidence.",
+  summary:
+    "The Confirmation Authority records an approver's answer. Only an explicit yes yields evidence, and only the yes that makes the quorum lets the call go on.",
   fields,
   transitions: [
     to("affirmed", {
-      guard: "approverSaidYes",
-      when: not(oneOf(submitted.response, ["negative", "dismissed"])),
-      rules: [...forAnyAnswer, ...forAYes],
+      guard: "yesMakesQuorum",
+      when: all(not(isNo), not(fallsShort)),
+      rules: [...forAnyAnswer, ...forAnyYes, ...forTheLastYes],
       retain: { yes },
       claim: { answer: record("Answer", { yes }) },
+    }),
+    to("endorsed", {
+      guard: "yesFallsShortOfQuorum",
+      when: all(not(isNo), fallsShort),
+      rules: [...forAnyAnswer, ...forAnyYes, ...forAnEndorsement],
+      claim: { seat: endorsement },
     }),
     to("declined", {
       guard: "approverSaidNo",

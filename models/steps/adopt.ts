@@ -22,7 +22,8 @@ const asked = {
   facts: challenge.facts,
   challenge,
 };
-const agreed = { ...asked, presentation: yes.presentation, yes };
+const waiting = { ...asked, endorsement: stored.seat };
+const agreed = { ...asked, presentation: yes.presentation, endorsement: yes.endorsement, yes };
 
 const allows = same(proposal.verdict, "allow");
 const confirms = same(proposal.verdict, "confirm");
@@ -46,7 +47,7 @@ export const adopt: StepDeclaration<Record<never, never>> = {
       guard: "storeHoldsOpenQuestion",
       when: all(isAsked, unclaimed("answer")),
       rules,
-      retain: asked,
+      retain: waiting,
     }),
     to("lapsed", { guard: "storeHoldsSilence", when: all(isAnswered, same(yes, null)), rules, retain: asked }),
     to("affirmed", { guard: "storeHoldsYes", when: all(isAnswered, not(same(yes, null))), rules, retain: agreed }),

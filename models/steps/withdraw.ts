@@ -1,6 +1,6 @@
 import { rule } from "../language/rules.ts";
 import { field, type StepDeclaration, submission, to } from "../language/steps.ts";
-import { any, oneOf, retained, same } from "../language/terms.ts";
+import { among, any, retained, same } from "../language/terms.ts";
 import { hasNotEnded } from "./repeated-rules.ts";
 
 const { principal, policy } = retained.decision;
@@ -22,8 +22,8 @@ const rules = [
     attack: "substitution",
   }),
   rule("withdraw.subject", {
-    statement: "A person who withdraws a call MUST be its caller or its approver.",
-    holds: any(byHost, oneOf(submitted.subject, [principal.subject, policy.approver])),
+    statement: "A person who withdraws a call MUST be its caller or one of its approvers.",
+    holds: any(byHost, same(submitted.subject, principal.subject), among(submitted.subject, policy.approvers)),
     refusal: "not_a_party",
     attack: "substitution",
   }),
@@ -31,7 +31,7 @@ const rules = [
 ];
 
 export const withdraw: StepDeclaration<typeof fields> = {
-  summary: "The caller, the approver or the Host takes the call back, even after a yes.",
+  summary: "The caller, an approver or the Host takes the call back, even after a yes.",
   fields,
   transitions: [to("withdrawn", { guard: "isPartyToOpenCall", rules, claim: { end: "withdrawn" } })],
 };

@@ -1,4 +1,4 @@
-/** The `lifecycle` and `encoding` profiles, on the host lifecycle. This file translates, and decides nothing. */
+/** The `lifecycle`, `encoding` and `quorum` profiles, on the host lifecycle. This file translates, and decides nothing. */
 import { z } from "zod";
 import { boundMessage } from "../kernel/index.ts";
 import { canonicalJson } from "../protocol/canonical.ts";

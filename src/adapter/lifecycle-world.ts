@@ -79,8 +79,8 @@ export class LifecycleWorld {
 
   /** What a worker reads about its call from the tools as they are deployed now. */
   snapshots({ tool, subject }: Worker): kernel.Snapshots {
-    const { version, verdict, approver } = this.#settings[tool];
-    return { registry: `${tool}@${version}`, policy: { verdict, approver: approver ?? subject } };
+    const { version, verdict, approver, approvers = [approver ?? subject], quorum = 1 } = this.#settings[tool];
+    return { registry: `${tool}@${version}`, policy: { verdict, approvers, quorum } };
   }
 
   /** What `propose` decides about: the snapshots, the parsed arguments and their scope. */

@@ -20,10 +20,16 @@ export function termText(term: Term, abbreviate?: Abbreviate): string {
       return `${text(term.left)} + ${text(term.right)}`;
     case "min":
       return `min(${text(term.left)}, ${text(term.right)})`;
+    case "including":
+      return `${text(term.left)} ∪ {${text(term.right)}}`;
+    case "firstOutside":
+      return `first(${text(term.left)} ∖ ${text(term.right)})`;
+    case "count":
+      return `count(${text(term.of)})`;
   }
 }
 
-const signs = { same: "=", before: "<", notAfter: "≤" } as const;
+const signs = { same: "=", before: "<", notAfter: "≤", among: "∈" } as const;
 
 /** A condition, such as `now < retained.challenge.expiresAt`. */
 export function conditionText(condition: Condition): string {
@@ -38,6 +44,7 @@ export function conditionText(condition: Condition): string {
     case "not": {
       const { of } = condition;
       if (of.op === "same") return `${termText(of.left)} ≠ ${termText(of.right)}`;
+      if (of.op === "among") return `${termText(of.left)} ∉ ${termText(of.right)}`;
       return membership(of, "∉") ?? (of.op === "happened" ? `not ${conditionText(of)}` : `not (${conditionText(of)})`);
     }
     case "happened":

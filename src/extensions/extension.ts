@@ -15,7 +15,11 @@ export interface ExtensionCall {
   /** The capabilities that the tool declares, and the resources that it names for this call. */
   readonly scope: Scope;
   /** What policy says. What other extensions say is not shown, so their order does not matter. */
-  readonly policy: { readonly verdict: "allow" | "confirm"; readonly approver: string };
+  readonly policy: {
+    readonly verdict: "allow" | "confirm";
+    /** Where policy names several, the caller if they are among them, and otherwise the first. */
+    readonly approver: string;
+  };
 }
 
 /** One of a gate's tools, as an extension sees it. */

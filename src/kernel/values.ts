@@ -2,13 +2,7 @@
 import type { EpochSeconds, Principal, Scope, Verdict, Warning } from "../protocol/values.ts";
 import type { Arguments } from "./arguments.ts";
 import type { Controlled } from "./controlled.ts";
-
-/** The policy snapshot: what policy says about one call. */
-export interface Policy {
-  readonly verdict: Verdict;
-  /** The subject who may answer, within the call's tenant. */
-  readonly approver: string;
-}
+import type { Policy } from "./policy.ts";
 
 /** What a worker reads about its call from its registry and its policy, at the moment of a step. */
 export interface Snapshots {
@@ -31,7 +25,7 @@ export interface PolicyDecision extends Controlled<"PolicyDecision"> {
   readonly scope: Scope;
   /** The registry snapshot: this tool's definition. */
   readonly registry: string;
-  /** The policy snapshot, which names the approver. */
+  /** The policy snapshot, which names the approvers. */
   readonly policy: Policy;
   /** The stricter of policy's verdict and the extensions'. */
   readonly verdict: Verdict;
@@ -65,7 +59,7 @@ export interface ProspectiveAuthorization extends Controlled<"ProspectiveAuthori
   readonly maxLifetime: number;
 }
 
-/** What the approver must be shown. Its binding is the digest of a prompt. */
+/** What an approver must be shown. Its binding is the digest of a prompt. */
 export interface PresentationFacts extends Controlled<"PresentationFacts"> {
   /** The call and terms from which every shown field derives. */
   readonly prospective: ProspectiveAuthorization;
@@ -73,7 +67,7 @@ export interface PresentationFacts extends Controlled<"PresentationFacts"> {
   readonly expiresAt: EpochSeconds;
 }
 
-/** One question to one approver. */
+/** The one question of a call, which each of its approvers may be shown. */
 export interface Challenge extends Controlled<"Challenge"> {
   /** What a yes would lead to. */
   readonly prospective: ProspectiveAuthorization;
@@ -87,7 +81,7 @@ export interface Challenge extends Controlled<"Challenge"> {
   readonly expiresAt: EpochSeconds;
 }
 
-/** The Presenter's word that the approver saw every fact and had an explicit choice. */
+/** The Presenter's word that an approver saw every fact and had an explicit choice. */
 export interface PresentationEvidence extends Controlled<"PresentationEvidence"> {
   /** The question. */
   readonly challenge: Challenge;
@@ -101,12 +95,26 @@ export interface PresentationEvidence extends Controlled<"PresentationEvidence">
   readonly presentedAt: EpochSeconds;
 }
 
-/** The yes: the Confirmation Authority's word that the approver explicitly agreed. */
+/** A yes that does not yet make the quorum. It grants nothing, and lasts as long as its call. */
+export interface Endorsement extends Controlled<"Endorsement"> {
+  /** The presentation that was answered, which names the approver. */
+  readonly presentation: PresentationEvidence;
+  /** The one in the seat before, or null in the first seat. */
+  readonly previous: Endorsement | null;
+  /** Everyone who has agreed so far, this approver included, sorted. Their number is the seat's. */
+  readonly signers: readonly string[];
+  /** When this approver agreed. */
+  readonly confirmedAt: EpochSeconds;
+}
+
+/** The yes that makes the quorum: the Confirmation Authority's word that an approver explicitly agreed. */
 export interface AuthorityEvidence extends Controlled<"AuthorityEvidence"> {
   /** The question. */
   readonly challenge: Challenge;
   /** The presentation that was answered. */
   readonly presentation: PresentationEvidence;
+  /** The yeses before this one. It is absent where the quorum is 1. */
+  readonly endorsement?: Endorsement;
   /** The approver's tenant. */
   readonly tenant: string;
   /** The approver. */

@@ -10,6 +10,7 @@ export const refusals = {
   invalid_arguments: "The arguments do not fit the tool's schema.",
   unknown_tool: "The Host has no tool of that name.",
   too_many_challenges: "The caller already has 1,000 open Challenges.",
+  invalid_quorum: "Policy asks for a quorum below 1, or for more yeses than it names different approvers.",
 
   // Order.
   wrong_state: "The lifecycle does not take this step in its present state.",
@@ -35,14 +36,15 @@ export const refusals = {
   // The person.
   authority_not_genuine: "The Authority is not this Host's.",
   not_confirmation_authority: "The Authority records logins, not confirmations.",
-  subject_mismatch: "The person is not the approver.",
+  subject_mismatch: "The person is not an approver, or not the one who was shown the question.",
   tenant_mismatch: "The person belongs to another tenant.",
   session_mismatch: "The answer is for another session.",
   delegation_mismatch: "The answer is for another delegation.",
   incomplete_presentation: "Not every fact was shown.",
   not_explicit_choice: "The person was not offered an explicit yes or no.",
   not_affirmative: "The response is none of `affirmative`, `negative` and `dismissed`.",
-  not_a_party: "Only the caller, the approver or the Host may withdraw a call.",
+  not_a_party: "Only the caller, an approver or the Host may withdraw a call.",
+  already_agreed: "This approver's yes is already counted.",
 
   // Time.
   invalid_lifetime: "The interval is empty, or does not fit inside the one around it.",
@@ -63,6 +65,7 @@ export const refusals = {
   unknown_call: "The store holds no proposal for this call.",
   already_proposed: "Another worker has stored this call's proposal.",
   already_challenged: "Another worker has stored this call's Challenge.",
+  seat_taken: "Another yes was stored first. A worker that adopts the call again can take this one.",
   already_answered: "The store already holds a yes for this call, or the silence that took its place.",
   already_ended: "The call has already ended, by consumption or otherwise.",
   too_late: "The call ended before this could take effect.",

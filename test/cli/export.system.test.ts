@@ -17,7 +17,14 @@ test("a harness with no Node runs the exported cases, and notices a wrong reply"
   const { profiles, schemas, vectors } = JSON.parse(read("index.json"));
   for (const path of [...schemas, ...vectors])
     expect(JSON.parse(read(path))).toEqual(JSON.parse(readFileSync(`spec/${path}`, "utf8")));
-  expect(profiles.map(({ profile }) => profile)).toEqual(["lifecycle", "encoding", "gate", "durable", "extensions"]);
+  expect(profiles.map(({ profile }) => profile)).toEqual([
+    "lifecycle",
+    "encoding",
+    "quorum",
+    "gate",
+    "durable",
+    "extensions",
+  ]);
   for (const { file, cases } of profiles)
     expect(
       read(file)
@@ -25,7 +32,7 @@ test("a harness with no Node runs the exported cases, and notices a wrong reply"
         .split("\n")
         .map((line) => JSON.parse(line).id),
     ).toHaveLength(cases);
-  for (const { file, cases } of profiles.slice(0, 2))
+  for (const { file, cases } of profiles.slice(0, 3))
     expect(harness(file)).toMatchObject({ status: 0, stdout: `${cases} of ${cases} passed\n` });
 
   writeFileSync(join(folder, "wrong.jsonl"), read("cases/encoding.jsonl").replace('["duplicate_key"]', '["too_deep"]'));

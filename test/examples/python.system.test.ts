@@ -43,10 +43,26 @@ function copyWith(file, index, change) {
 /** A copy in which one condition is still evaluated, since it may make a claim, and is then ignored. */
 const copyWithout = ({ file, index }) => copyWith(file, index, (line) => line.replace("check(", "("));
 
-test("the Python example passes every case of both profiles", async () => {
-  const report = await conform(adapterIn(example), { profiles: ["lifecycle", "encoding"] });
+test("the Python example passes every case of its three profiles", async () => {
+  const report = await conform(adapterIn(example), { profiles: ["lifecycle", "encoding", "quorum"] });
   expect(report.ok, renderReport(report)).toBe(true);
   expect(report.summary).toEqual({ pass: report.results.length, fail: 0, error: 0, notApplicable: 0 });
+});
+
+test("it has the bindings of a quorum", () => {
+  const vectors = JSON.parse(readFileSync("spec/vectors/quorum-bindings.json", "utf8"));
+  const steps = vectors.flatMap((vector) => [{ request: { op: "reset" }, expect: {} }, ...vector.steps]);
+  const input = steps.map(({ request }) => `${JSON.stringify({ id: 1, ...request })}\n`).join("");
+  const output = execFileSync("python3", ["-S", "-B", join(example, "lifecycle_adapter.py")], {
+    input,
+    encoding: "utf8",
+  });
+  expect(
+    output
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line)),
+  ).toMatchObject(steps.map((step) => step.expect));
 });
 
 test("it has one check for each rule of the model and each refusal of intake, and no other", () => {
@@ -78,7 +94,7 @@ describe("the suite fails it, and names what is missing,", () => {
     // Intake is no rule of the model, so its cases name the refusal alone.
     const isIntake = check.rule === "intake";
     const filter = isIntake ? "lifecycle/intake/" : `/${check.rule}/`;
-    const report = await conform(adapterIn(copyWithout(check)), { profiles: ["lifecycle"], filter, runs: 0 });
+    const report = await conform(adapterIn(copyWithout(check)), { profiles: ["lifecycle", "quorum"], filter, runs: 0 });
 
     const verdict = crashesWithout.includes(check.refusal) ? "error" : "fail";
     const naming = report.results.filter(

@@ -4,8 +4,8 @@ import { payment } from "../../models/fixtures.ts";
 import { honestMove } from "../../models/honest.ts";
 import { holds } from "../../models/language/evaluate.ts";
 import { to } from "../../models/language/steps.ts";
-import { pathsIn } from "../../models/language/terms.ts";
-import { createModel, model, without } from "../../models/model.ts";
+import { pathsIn, retained, same } from "../../models/language/terms.ts";
+import { createModel, model, without, withRules } from "../../models/model.ts";
 import { apply, eventOf, initialState, transitionsFor } from "../../models/world.ts";
 import { worldNamed } from "../../models/worlds.ts";
 
@@ -95,28 +95,29 @@ test("a guard's name stands for one check", () => {
   for (const { type, params } of guards) expect(params).toEqual(guards.find((other) => other.type === type).params);
 });
 
-// A `when` compares paths with constants. So each path can be any of those constants or something else, and to try
-// every such assignment covers every event that there can be.
+// A `when` compares paths with constants, and has at most a few other comparisons. So each path can be any of those
+// constants or something else, each other comparison true or false, and to try them all covers every event.
 test("in every state, exactly one `when` of a step holds, whatever the event", () => {
-  const comparisons = (condition) =>
-    condition.op === "same" ? [condition] : [condition.of].flat().flatMap(comparisons);
-  const nameOf = ({ root, path }) => [root, ...path].join(".");
+  const comparisons = (condition) => (condition.left ? [condition] : [condition.of].flat().flatMap(comparisons));
+  const isWithConstant = ({ op, left, right }) => op === "same" && left.op === "path" && right.op === "constant";
+  const unknownOf = (comparison) => JSON.stringify(isWithConstant(comparison) ? comparison.left : comparison);
   const assigned = (condition, values) => {
-    if (condition.op === "same")
-      return { ...condition, left: { op: "constant", value: values[nameOf(condition.left)] } };
     const { of } = condition;
-    return { ...condition, of: Array.isArray(of) ? of.map((it) => assigned(it, values)) : assigned(of, values) };
+    if (of)
+      return { ...condition, of: Array.isArray(of) ? of.map((it) => assigned(it, values)) : assigned(of, values) };
+    const right = isWithConstant(condition) ? condition.right : { op: "constant", value: "true" };
+    return { op: "same", left: { op: "constant", value: values[unknownOf(condition)] }, right };
   };
 
   for (const { from, event } of model.transitions) {
     const whens = transitionsFor(model, from, event).map(({ when }) => when);
     const domains = new Map();
-    for (const { left, right } of whens.flatMap(comparisons)) {
-      expect([left.op, right.op]).toEqual(["path", "constant"]);
-      domains.set(nameOf(left), (domains.get(nameOf(left)) ?? new Set(["something else"])).add(right.value));
+    for (const comparison of whens.flatMap(comparisons)) {
+      const domain = domains.get(unknownOf(comparison)) ?? new Set(["something else"]);
+      domains.set(unknownOf(comparison), domain.add(isWithConstant(comparison) ? comparison.right.value : "true"));
     }
     const assignments = [...domains].reduce(
-      (all, [path, values]) => all.flatMap((part) => [...values].map((value) => ({ ...part, [path]: value }))),
+      (all, [unknown, values]) => all.flatMap((part) => [...values].map((value) => ({ ...part, [unknown]: value }))),
       [{}],
     );
     for (const values of assignments) {
@@ -124,6 +125,13 @@ test("in every state, exactly one `when` of a step holds, whatever the event", (
       expect({ from, event, values, holding }).toEqual({ from, event, values, holding: 1 });
     }
   }
+});
+
+test("a rule that reads a field which does not exist is an error", () => {
+  const stray = { ...model.rules[0], id: "bind.stray", holds: same(retained.decision.policy.approver, "bob") };
+  expect(() => withRules(model, (rules) => [...rules, stray])).toThrow(
+    "bind.stray reads retained.decision.policy.approver",
+  );
 });
 
 test("an id names one rule, which begins with its step's name", () => {

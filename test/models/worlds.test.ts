@@ -44,7 +44,7 @@ test("a call runs in every focused world, so none holds the invariants merely by
 
 test("every step leads to each of its states in some world", () => {
   const everything = forbidding(model.transitions);
-  const taken = ["small", "extensions"].flatMap(
+  const taken = ["small", "extensions", "unanimous"].flatMap(
     (name) => search(everything, worldNamed(name), { each: true }).violations,
   );
   expect(new Set(taken.map(({ invariant }) => invariant))).toEqual(new Set(everything.invariants.map(({ id }) => id)));

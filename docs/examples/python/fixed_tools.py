@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from values import Policy, Principal, Scope, Value, scope
+from values import Policy, Principal, Scope, Value, scope, subjects
 
 
 @dataclass
@@ -19,6 +19,8 @@ class InvoiceTool:
     effects: list[Any]
     version: str = "1"
     approver: str | None = None
+    approvers: list[str] | None = None
+    quorum: int = 1
 
     def fits(self, arguments: Any) -> bool:
         if not isinstance(arguments, dict):
@@ -42,7 +44,8 @@ class InvoiceTool:
         return f"{self.name}@{self.version}"
 
     def policy(self, principal: Principal) -> Policy:
-        return Policy(self.verdict, self.approver or principal.subject)
+        approvers = [self.approver or principal.subject] if self.approvers is None else self.approvers
+        return Policy(self.verdict, subjects(approvers), self.quorum)
 
     def run(self, decision: Value) -> None:
         _, _, version = decision.registry.partition("@")

@@ -10,7 +10,7 @@ from typing import Any
 from host import Host
 from refusal import check
 from strict_json import parse
-from values import Call, Value, consumption_id, same
+from values import Call, Value, consumption_id, same, subjects
 
 AFTER_YES = {"affirmed", "confirmed", "eligible", "authorized", "bound", "validated"}
 OPEN = {"allowed", "needsConfirmation", "required", "frozen", "challenged", "presented"} | AFTER_YES
@@ -62,6 +62,7 @@ class Lifecycle:
         check("intake", tool.fits(as_sent), "invalid_arguments")
         arguments = tool.with_defaults(as_sent)
         policy = tool.policy(self.call.principal)
+        check("propose.quorum", 1 <= policy.quorum <= len(policy.approvers), "invalid_quorum")
         verdicts = [verdict if verdict in VERDICTS else "deny" for verdict in (policy.verdict, submitted.escalation)]
         decision = self.host.make(
             "PolicyDecision",
@@ -131,7 +132,7 @@ class Lifecycle:
         check("present.challenge", same(submitted.challenge, retained.challenge), "challenge_mismatch")
         check("present.facts", same(submitted.facts, retained.challenge.facts), "facts_mismatch")
         check("present.tenant", submitted.tenant == retained.decision.principal.tenant, "tenant_mismatch")
-        check("present.subject", submitted.subject == retained.decision.policy.approver, "subject_mismatch")
+        check("present.subject", submitted.subject in retained.decision.policy.approvers, "subject_mismatch")
         check("present.complete", submitted.completeness == "complete", "incomplete_presentation")
         check("present.explicit", submitted.interaction == "explicit", "not_explicit_choice")
         check("present.notEarly", retained.challenge.issuedAt <= now, "not_yet_valid")
@@ -155,7 +156,7 @@ class Lifecycle:
         check("respond.authority", self.host.established(submitted.authority), "authority_not_genuine")
         check("respond.role", submitted.authority.role == "confirmation", "not_confirmation_authority")
         check("respond.tenant", submitted.tenant == principal.tenant, "tenant_mismatch")
-        check("respond.subject", submitted.subject == retained.decision.policy.approver, "subject_mismatch")
+        check("respond.subject", submitted.subject == retained.presentation.subject, "subject_mismatch")
         check("respond.session", submitted.session == principal.session, "session_mismatch")
         check("respond.delegation", submitted.delegation == principal.delegation, "delegation_mismatch")
         check("respond.notEarly", retained.presentation.presentedAt <= now, "not_yet_valid")
@@ -168,6 +169,20 @@ class Lifecycle:
             return end
 
         check("respond.affirmative", submitted.response == "affirmative", "not_affirmative")
+        previous = getattr(retained, "endorsement", None)
+        earlier = previous.signers if previous else []
+        check("respond.distinct", submitted.subject not in earlier, "already_agreed")
+        if len(earlier) + 1 < retained.decision.policy.quorum:
+            endorsement = self.host.make(
+                "Endorsement",
+                presentation=retained.presentation,
+                previous=previous,
+                signers=subjects([*earlier, submitted.subject]),
+                confirmedAt=now,
+            )
+            check("respond.seat", self._claim(f"seat{len(earlier) + 1}", endorsement), "seat_taken")
+            return "endorsed"
+
         check("respond.lifetime", now < submitted.expiresAt, "invalid_lifetime")
         check("respond.windowStart", retained.prospective.windowStart < submitted.expiresAt, "invalid_lifetime")
         check("respond.windowEnd", submitted.expiresAt <= retained.prospective.windowEnd, "invalid_lifetime")
@@ -181,6 +196,7 @@ class Lifecycle:
             delegation=submitted.delegation,
             confirmedAt=now,
             expiresAt=submitted.expiresAt,
+            **({"endorsement": previous} if previous else {}),
         )
         check("respond.unanswered", self._claim("answer", yes), "already_answered")
         retained.yes = yes
@@ -284,7 +300,7 @@ class Lifecycle:
 
     def withdraw(self, submitted: Fields, retained: Fields, now: int) -> str:
         caller, by_host = retained.decision.principal, submitted.party == "host"
-        parties = (caller.subject, retained.decision.policy.approver)
+        parties = (caller.subject, *retained.decision.policy.approvers)
         check("withdraw.tenant", by_host or submitted.tenant == caller.tenant, "tenant_mismatch")
         check("withdraw.subject", by_host or submitted.subject in parties, "not_a_party")
         check("withdraw.unclaimed", self._claim("end", "withdrawn"), "too_late")
@@ -318,10 +334,13 @@ class Lifecycle:
             return STATE_OF_VERDICT[decision.verdict]
         retained.requirement, retained.prospective = challenge.prospective.requirement, challenge.prospective
         retained.facts, retained.challenge = challenge.facts, challenge
-        if answer is None:
-            return "challenged"
         if answer == SILENCE:
             return "lapsed"
+        seat = 1
+        while endorsement := self._stored(f"seat{seat}"):
+            retained.endorsement, seat = endorsement, seat + 1
+        if answer is None:
+            return "challenged"
         retained.presentation, retained.yes = answer.presentation, answer
         return "affirmed"
 

@@ -1,4 +1,4 @@
-"""An adapter for the `lifecycle` and `encoding` profiles, on Python 3.11 or later with its standard library alone.
+"""An adapter for the `lifecycle`, `encoding` and `quorum` profiles, on Python 3.11 or later with no packages.
 
     countersign conform -- python3 lifecycle_adapter.py
 
@@ -24,7 +24,8 @@ from values import Call, Principal, Value, message, scope
 
 Message = dict[str, Any]
 
-HELLO = {"version": 1, "implementation": "Countersign's Python example", "profiles": ["lifecycle", "encoding"]}
+PROFILES = ["lifecycle", "encoding", "quorum"]
+HELLO = {"version": 1, "implementation": "Countersign's Python example", "profiles": PROFILES}
 EVIDENCE = {
     "decision",
     "requirement",
@@ -80,6 +81,7 @@ class World:
             case "deploy":
                 tool = self.tools[request["tool"]]
                 tool.version, tool.verdict, tool.approver = request["version"], request["verdict"], request["approver"]
+                tool.approvers, tool.quorum = request.get("approvers"), request.get("quorum", 1)
             case "forge":
                 path = request["field"].split(".")
                 edit = reduce(getattr, path, self.values[request["donor"]]) if "donor" in request else request["to"]

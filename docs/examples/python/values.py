@@ -19,7 +19,8 @@ class Principal(NamedTuple):
 
 class Policy(NamedTuple):
     verdict: str
-    approver: str
+    approvers: list[str]
+    quorum: int
 
 
 class Call(NamedTuple):
@@ -53,6 +54,11 @@ def scope(capabilities: list[dict[str, str]], resources: list[str]) -> Scope:
     return {"capabilities": as_set(capabilities), "resources": as_set(resources)}
 
 
+def subjects(names: list[str]) -> list[str]:
+    """A set of people in the one form that can be compared and bound."""
+    return sorted(set(names), key=utf16)
+
+
 def as_set(items: list[Any]) -> list[Any]:
     by_text = {canonical(item): item for item in items}
     return [by_text[text] for text in sorted(by_text, key=utf16)]
@@ -77,4 +83,6 @@ def encode(name: str, field: Any) -> Any:
         return sha256(canonical(field))
     if isinstance(field, Value):
         return field.binding
+    if isinstance(field, Policy) and len(field.approvers) == field.quorum == 1:
+        return {"verdict": field.verdict, "approver": field.approvers[0]}
     return field._asdict() if isinstance(field, (Principal, Policy)) else field

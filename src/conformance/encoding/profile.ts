@@ -1,6 +1,7 @@
 /** The `encoding` profile: the vectors in spec/vectors/, byte for byte. */
 import bindings from "../../../spec/vectors/bindings.json" with { type: "json" };
 import canonical from "../../../spec/vectors/canonical.json" with { type: "json" };
+import quorumBindings from "../../../spec/vectors/quorum-bindings.json" with { type: "json" };
 import quote from "../../../spec/vectors/quote.json" with { type: "json" };
 import { encodingRequest } from "../../protocol/lifecycle-wire.ts";
 import type { Case, Profile } from "../case.ts";
@@ -8,7 +9,12 @@ import { clip } from "../clip.ts";
 import { accepted, converse, type Exchange, type Expectation, refused, scripted } from "../lifecycle/exchange.ts";
 
 /** The vectors, by the name of their file. */
-export const vectors = { "bindings.json": bindings, "canonical.json": canonical, "quote.json": quote };
+export const vectors = {
+  "bindings.json": bindings,
+  "canonical.json": canonical,
+  "quorum-bindings.json": quorumBindings,
+  "quote.json": quote,
+};
 
 function ask(op: string, text: string, expect: Expectation): Exchange[] {
   return [{ request: { op, text }, expect, detail: () => clip(text, 72) }];

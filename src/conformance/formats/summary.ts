@@ -15,6 +15,7 @@ export interface Group {
 const purposes: Readonly<Record<ProfileName, string>> = {
   lifecycle: "the twelve steps from a call to its one run",
   encoding: "canonical bytes, identities and bindings",
+  quorum: "several approvers, and how many must agree",
   gate: "an approval gate, seen from outside",
   durable: "the gate across races, restarts and kills",
   extensions: "the gate under misbehaving extensions",

@@ -28,8 +28,8 @@ export function toTheEnd(run: Run): Run {
 }
 
 /** The conversation of a run, which is made only when it is used. */
-export function conversationOf(run: () => Run): Conversation {
-  return { ...scripted("lifecycle", () => exchangesOf(run())), explorer: () => shortLinkTo(run()) };
+export function conversationOf(run: () => Run, profile = "lifecycle"): Conversation {
+  return { ...scripted(profile, () => exchangesOf(run())), explorer: () => shortLinkTo(run()) };
 }
 
 /** The conversation of a run, with its requests changed in a way that must make no difference to the replies. */

@@ -4,7 +4,7 @@ import { type Composite, equal, isComposite, nobody, type Of, places } from "../
 import { at, type StepMove } from "../../../models/world.ts";
 import { initialSettings } from "../../protocol/lifecycle-tools.ts";
 import { editBetween, fieldOf } from "../../verify/trace/edit.ts";
-import { callInWords, narrate } from "../../verify/trace/narrate.ts";
+import { approversInWords, callInWords, narrate } from "../../verify/trace/narrate.ts";
 import type { Request } from "../case.ts";
 import { accepted, type Exchange, refused } from "./exchange.ts";
 import { findingOf } from "./finding.ts";
@@ -130,11 +130,9 @@ class Translation {
     const before = new Map(Object.entries(this.#deployed));
     for (const [tool, setting] of Object.entries(deployment)) {
       if (JSON.stringify(setting) === JSON.stringify(before.get(tool))) continue;
-      const { version, verdict, approver } = setting;
-      this.#setUp(
-        { op: "deploy", tool, ...setting },
-        () => `${tool}@${version}: ${verdict}${approver ? ` by ${approver}` : ""}`,
-      );
+      const { version, verdict } = setting;
+      const by = approversInWords(setting);
+      this.#setUp({ op: "deploy", tool, ...setting }, () => `${tool}@${version}: ${verdict}${by ? ` by ${by}` : ""}`);
     }
     this.#deployed = deployment;
   }

@@ -1,5 +1,5 @@
 /** The same moment from each side: the person's, the agent's, the Host's and the store's. */
-import { isComposite, places, type Value } from "../../../models/values.ts";
+import { isComposite, namesIn, places, type Value } from "../../../models/values.ts";
 import { at } from "../../../models/world.ts";
 import { parseJson } from "../../protocol/json.ts";
 import { button, type Content, code, element, facts } from "./dom.ts";
@@ -50,6 +50,7 @@ function person(session: Session): Content {
       ["Touches", text(decision, "scope", "resources")],
       ["For", `${text(decision, "principal", "subject")} of ${text(decision, "principal", "tenant")}`],
       ["Answer by", `second ${text(shown, "expiresAt")}`],
+      ...quorumRows(inside(decision, "policy"), inside(context.endorsement, "signers")),
     ]),
     honest &&
       element(
@@ -60,6 +61,16 @@ function person(session: Session): Content {
         answer("dismiss", "Close", "dismissed"),
       ),
   );
+}
+
+/** Who may agree, and who had when this worker took up the call. A single approver needs no such rows. */
+function quorumRows(policy: Value, signers: Value): [Content, Content][] {
+  const approvers = namesIn(inside(policy, "approvers"));
+  if (approvers.length < 2) return [];
+  return [
+    ["Needs", `${inside(policy, "quorum")} of ${approvers.join(", ")}`],
+    ["Agreed so far", namesIn(signers).join(", ") || "nobody"],
+  ];
 }
 
 function argumentRows(text: string): [Content, Content][] {

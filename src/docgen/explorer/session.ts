@@ -1,9 +1,22 @@
 /** Where the reader stands: a run of the model, a place in it, and the worker in view. */
 import type { Model } from "../../../models/model.ts";
 import type { Run } from "../../../models/run.ts";
-import { at, type Move } from "../../../models/world.ts";
+import { at, callsIn, type Move } from "../../../models/world.ts";
 import { linkTo } from "../../verify/trace/link.ts";
 import { exampleRun } from "../stories/world.ts";
+
+/** Who takes the next honest step. Once a worker has stored an Endorsement, an idle one of the same call takes over. */
+function workerAfter(run: Run, worker: number): number {
+  if (run.stateOf(worker) !== "endorsed") return worker;
+  const fellows = callsIn(run.world).find(({ workers }) => workers.includes(worker))?.workers;
+  return fellows?.find((other) => run.stateOf(other) === "idle") ?? worker;
+}
+
+function toTheEnd(run: Run, worker: number): Run {
+  const next = run.advance(worker);
+  const successor = workerAfter(next, worker);
+  return successor === worker ? next : toTheEnd(next, successor);
+}
 
 /** Every change ends by calling `changed`. */
 export class Session {
@@ -29,8 +42,9 @@ export class Session {
 
   /** The move that comes next: the run's own, or else the honest one. */
   get next(): Move | undefined {
-    const step = this.past.nextStep(this.worker);
-    return this.run.played[this.cursor]?.move ?? (step ? this.past.honest(this.worker, step) : undefined);
+    const worker = workerAfter(this.past, this.worker);
+    const step = this.past.nextStep(worker);
+    return this.run.played[this.cursor]?.move ?? (step ? this.past.honest(worker, step) : undefined);
   }
 
   /** The fragment of a link to this position: the whole run, and the place in it if that is not its end. */
@@ -73,7 +87,7 @@ export class Session {
   /** Goes to the end of the run or, from there, takes honest steps until one is refused or none is left. */
   finish(): void {
     if (this.cursor < this.run.played.length) this.go(this.run.played.length);
-    else this.#show(this.run.advance(this.worker));
+    else this.#show(toTheEnd(this.run, this.worker));
   }
 
   /** Plays the same moves with other rules switched off, as far as the first that now fares differently. */

@@ -3,7 +3,8 @@ import { createHash, createHmac } from "node:crypto";
 import canonicalize from "canonicalize";
 import { calledBy, payment } from "../../../models/fixtures.ts";
 import { model } from "../../../models/model.ts";
-import { type Composite, controlled, isComposite, places } from "../../../models/values.ts";
+import type { Run } from "../../../models/run.ts";
+import { type Composite, controlled, isComposite, namesIn, places } from "../../../models/values.ts";
 import { exchangesOf, hostRequest } from "../../conformance/lifecycle/requests.ts";
 import {
   direct,
@@ -15,6 +16,7 @@ import {
   type Variant,
 } from "../../conformance/lifecycle/variants.ts";
 import { plainOnWire } from "../../conformance/lifecycle/wire-values.ts";
+import { agreedBy, startUnder } from "../../conformance/quorum/team.ts";
 import { lifecycleTools } from "../../protocol/lifecycle-tools.ts";
 
 type Host = ReturnType<typeof hostRequest>;
@@ -29,6 +31,7 @@ function encodeField(value: Composite, field: string, sort: string, host: Host):
     return sha256(String(canonicalize(value.kind === "Call" ? sent : schema.parse(sent))));
   }
   if (own === null) return null;
+  if (sort === "names") return namesIn(own);
   if (isComposite(own) && sort in controlled) return bind(own, host).binding;
   if (isComposite(own) && sort === "Call") return sha256(messageOf(own, host));
   if (isComposite(own) && (sort === "Principal" || sort === "Policy")) return fieldsOf(own, host);
@@ -36,7 +39,11 @@ function encodeField(value: Composite, field: string, sort: string, host: Host):
 }
 
 function fieldsOf(value: Composite, host: Host): object {
-  const fields = Object.entries(model.shapes[value.kind]?.fields ?? {});
+  const [approver, ...more] = namesIn(value.approvers);
+  if (value.kind === "Policy" && more.length === 0 && value.quorum === 1) return { verdict: value.verdict, approver };
+  const fields = Object.entries(model.shapes[value.kind]?.fields ?? {}).filter(
+    ([field]) => field !== "endorsement" || value.endorsement !== null,
+  );
   return Object.fromEntries(fields.map(([field, [sort]]) => [field, encodeField(value, field, sort, host)]));
 }
 
@@ -51,8 +58,10 @@ function bind(value: Composite, host: Host): { text: string; binding: string } {
 
 /** An honest run, and then a look at each value that it made. One step to a line, so that a change reads well. */
 function vector(name: string, why: string, variant: Variant, hostChanges: Partial<Host> = {}): string {
-  const run = startOf(variant).advance(target);
-  const host = { ...hostRequest(variant.call.host), ...hostChanges };
+  return vectorOf(name, why, startOf(variant).advance(target), { ...hostRequest(variant.call.host), ...hostChanges });
+}
+
+function vectorOf(name: string, why: string, run: Run, host: Host): string {
   const steps = exchangesOf(run).map(({ request, expect }) => ({
     request: request.op === "host" ? host : request,
     expect,
@@ -66,7 +75,28 @@ function vector(name: string, why: string, variant: Variant, hostChanges: Partia
   return `  {"name": ${JSON.stringify(name)}, "why": ${JSON.stringify(why)}, "steps": [\n${lines}\n  ]}`;
 }
 
-/** The text of the file. */
+/** The text of quorum-bindings.json. Only an implementation that has both `encoding` and `quorum` can take these steps. */
+export function quorumBindingVectors(): string {
+  const approvers = ["\uff21da", "dan", "😀", "Bob", "dan"];
+  const vector = (name: string, why: string, quorum: number, ...earlier: string[]): string =>
+    vectorOf(
+      name,
+      why,
+      agreedBy(startUnder({ approvers, quorum }), ...earlier).advance(target),
+      hostRequest(payment.host),
+    );
+  const vectors = [
+    vector(
+      "group",
+      "The approvers are bound without repeats, sorted by UTF-16 code units. One yes has no Endorsement.",
+      1,
+    ),
+    vector("quorum", "The last yes binds the Endorsement before it, and that one the first.", 3, "\uff21da", "😀"),
+  ];
+  return `[\n${vectors.join(",\n")}\n]\n`;
+}
+
+/** The text of bindings.json. */
 export function bindingVectors(): string {
   const vectors = [
     vector("confirmed", "Every value of the confirmed path has these bytes.", usual),

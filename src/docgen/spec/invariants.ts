@@ -58,6 +58,7 @@ function clauses({ clauses, progress }: Invariant): string {
   return blocks(
     clauses.flatMap((clause) => [
       `**${clause.name}**, on ${occasionText(clause)}: ${clause.statement}`,
+      ...(clause.forEach ? [`For \`each\` in ${code(termText(clause.forEach))}:`] : []),
       lines(clause.holds),
     ]),
     progress && [

@@ -27,7 +27,7 @@ export function valuesPage(model: Model): Page {
     "spec/values.md",
     "Values",
     "A *controlled* value can be made only by a step of [the lifecycle](lifecycle.md). It carries a binding that covers every one of its fields. A field that holds an earlier controlled value is covered by way of that value's binding, so each value binds the whole chain before it. [Encoding](encoding.md) gives the bytes. This page is normative.",
-    "A `time` is whole seconds since the epoch, and an `integer` a whole number. A `name` is anything that the rules only compare for equality.",
+    "A `time` is whole seconds since the epoch, and an `integer` a whole number. A `name` is anything that the rules only compare for equality, and `names` is a set of them.",
     "## The chain",
     table(["Value", "Retained as", "Made by", "Binds", "Submitted to"], chain),
     "## Controlled values",
@@ -45,7 +45,9 @@ function shapeSection(model: Model, kind: string, { summary, fields }: Shape): s
 
 function makers(steps: readonly StepOutline[], kind: string): string {
   const makes = ({ branches }: StepOutline): boolean =>
-    branches.some(({ retain }) => Object.values(retain).some((term) => term.op === "record" && term.kind === kind));
+    branches.some(({ retain, claim }) =>
+      Object.values({ ...claim, ...retain }).some((term) => term.op === "record" && term.kind === kind),
+    );
   return steps
     .filter(makes)
     .map((step) => stepLink(step))

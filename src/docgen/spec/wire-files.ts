@@ -1,7 +1,7 @@
 /** The generated files of spec/ that programs read: the JSON Schemas and the binding vectors. */
 import { jsonSchemas } from "../../conformance/catalog.ts";
 import type { Page } from "../markdown.ts";
-import { bindingVectors } from "./binding-vectors.ts";
+import { bindingVectors, quorumBindingVectors } from "./binding-vectors.ts";
 
 /** The folder that holds the schemas, and nothing else. */
 export const schemaFolder = "spec/schemas";
@@ -12,5 +12,9 @@ export async function wireFiles(): Promise<Page[]> {
     path: `${schemaFolder}/${name}`,
     text: `${JSON.stringify(schema, null, 2)}\n`,
   }));
-  return [...schemas, { path: "spec/vectors/bindings.json", text: bindingVectors() }];
+  return [
+    ...schemas,
+    { path: "spec/vectors/bindings.json", text: bindingVectors() },
+    { path: "spec/vectors/quorum-bindings.json", text: quorumBindingVectors() },
+  ];
 }

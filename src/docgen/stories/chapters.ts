@@ -57,7 +57,7 @@ export const chapters: readonly Chapter[] = [
     title: "Whose yes?",
     story: stories.impostor,
     attack: "The prompt appears in a group chat, and Bob presses the button.",
-    cure: "So the decision names one approver, and step 6, `respond`, takes an answer from that person alone, in that tenant, for that conversation. Bob's attempt changes nothing: Alice's question stays open.",
+    cure: "So the decision names its approvers, here Alice alone, and step 6, `respond`, takes an answer only from the one who was shown the question, in that tenant, for that conversation. Bob's attempt changes nothing: Alice's question stays open.",
   },
   {
     title: "A yes that nobody gave",

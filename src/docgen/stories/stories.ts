@@ -13,7 +13,15 @@ export interface Story {
   readonly tell: (start: Run) => Run;
 }
 
-const { payment, twin, fraud, foreign, reading } = workers;
+const { payment, twin, fraud, foreign, reading, third } = workers;
+
+/** The run once policy asks for two of Bob, Carol and Dan. */
+function underQuorum(start: Run): Run {
+  return start.play({
+    move: "deploy",
+    deployment: start.world.deployments.findIndex(({ pay_invoice }) => pay_invoice.quorum === 2),
+  });
+}
 
 /** Every story, by name. Each goes on to run the tool if no rule stops it. */
 export const stories = {
@@ -42,6 +50,16 @@ export const stories = {
     attack: "substitution",
     tell: (start) =>
       start.advance(payment, "respond").take(payment, "respond", { subject: "bob" }).advance(payment, "settle"),
+  },
+  colleague: {
+    title: "Answer what a fellow approver was shown",
+    attack: "substitution",
+    tell: (start) =>
+      underQuorum(start)
+        .advance(twin)
+        .advance(payment, "respond")
+        .take(payment, "respond", { subject: "dan" })
+        .advance(payment, "settle"),
   },
   terms: {
     title: "Stretch the Authorization's life",
@@ -93,6 +111,28 @@ export const stories = {
     attack: "replay",
     tell: (start) =>
       start.advance(payment, "consume").fork(payment, twin).take(twin, "withdraw").advance(payment, "settle"),
+  },
+  counted: {
+    title: "Count one approver twice in a quorum",
+    attack: "replay",
+    tell: (start) =>
+      underQuorum(start)
+        .advance(twin)
+        .take(payment, "adopt")
+        .take(payment, "present", { subject: "bob" })
+        .advance(payment, "settle"),
+  },
+  seat: {
+    title: "Lose a yes in a race for a seat",
+    attack: "replay",
+    tell: (start) =>
+      underQuorum(start)
+        .advance(twin, "respond")
+        .take(third, "adopt")
+        .take(third, "present", { subject: "dan" })
+        .advance(twin)
+        .advance(third)
+        .advance(payment, "settle"),
   },
   late: {
     title: "Answer after the deadline",

@@ -1,7 +1,7 @@
 /** The world of the stories and the explorer, with times in seconds as a real Host would set them. */
 
 import { applyOnActor } from "../../../models/actor.ts";
-import { deploying, hostTerms, otherHost, others, payment, reading } from "../../../models/fixtures.ts";
+import { deploying, hostTerms, otherHost, others, payment, reading, team } from "../../../models/fixtures.ts";
 import { choicesOf } from "../../../models/honest.ts";
 import type { Model } from "../../../models/model.ts";
 import { Run } from "../../../models/run.ts";
@@ -12,9 +12,9 @@ import { initialSettings } from "../../protocol/lifecycle-tools.ts";
 import { type LinkedWorld, runInLink } from "../../verify/trace/link.ts";
 
 /** The index of each worker. */
-export const workers = { payment: 0, twin: 1, fraud: 2, foreign: 3, reading: 4 } as const;
+export const workers = { payment: 0, twin: 1, fraud: 2, foreign: 3, reading: 4, third: 5 } as const;
 
-/** Alice's payment on two workers, a payment that she would never approve, another Host, and a harmless call. */
+/** Alice's payment on three workers, a payment that she would never approve, another Host, and a harmless call. */
 export const exampleWorld: World = {
   name: "example",
   summary: "Alice's agent pays invoice 1042.",
@@ -24,6 +24,7 @@ export const exampleWorld: World = {
     { name: "c", call: { ...payment, key: "turn-2", arguments: '{"cents":9900000,"invoice":"6666"}' } },
     { name: "d", call: { ...payment, host: otherHost } },
     { name: "e", call: { ...reading, key: "turn-3" } },
+    { name: "f", call: payment },
   ],
   times: [0, 120, 600, 900],
   clock: "unsteady",
@@ -32,12 +33,15 @@ export const exampleWorld: World = {
     deploying("pay_invoice", { version: "2" }),
     deploying("pay_invoice", { verdict: "deny" }),
     deploying("pay_invoice", { approver: others.subject }),
+    deploying("pay_invoice", { approvers: [...team], quorum: 2 }),
   ],
   forks: true,
   forgeries: true,
   choices: {
     ...choices,
     ...choicesOf(hostTerms({ deadline: 600, windowEnd: 900, expiresAt: 900, maxLifetime: 300 })),
+    present: { ...choices.present, subject: [...team, payment.principal.subject] },
+    respond: { ...choices.respond, subject: [...team, payment.principal.subject] },
     propose: { escalation: ["confirm", "deny"] },
     validate: { scope: [scope("pay_invoice", "invoice/1042+invoice/6666")] },
     consume: { escalation: ["confirm", "deny"] },

@@ -68,9 +68,12 @@ export async function respond(host: Host, given: Answer): Promise<AnswerResult> 
   const first = recalled && awaitsAnswer(recalled.stored) ? await answerOpenQuestion(host, recalled, given) : undefined;
   if (first?.ok) return first;
 
-  return onRecord(host, given.id, given.by, (found) =>
-    awaitsAnswer(found.stored) ? answerOpenQuestion(host, found, given) : answerClosedQuestion(host, found, given),
-  );
+  return onRecord(host, given.id, given.by, async (found) => {
+    if (!awaitsAnswer(found.stored)) return answerClosedQuestion(host, found, given);
+    const result = await answerOpenQuestion(host, found, given);
+    const isRepeat = !result.ok && result.refusal === "already_agreed";
+    return isRepeat ? (checkRepeatedYes(found.chain, given) ?? endorsed) : result;
+  });
 }
 
 export function withdraw(host: Host, id: string, by: kernel.Withdrawer, reason?: string): Promise<AnswerResult> {
@@ -110,7 +113,7 @@ export async function onRecord<Accepted extends { readonly ok?: true }>(
   }
 }
 
-const racesLost = new Set<string>(["already_answered", "too_late", "challenge_expired"]);
+const racesLost = new Set<string>(["seat_taken", "already_answered", "too_late", "challenge_expired"]);
 
 /** Steps 5 and 6. */
 async function answerOpenQuestion(host: Host, { stored, chain }: Found, given: Answer): Promise<AnswerResult> {
@@ -119,7 +122,10 @@ async function answerOpenQuestion(host: Host, { stored, chain }: Found, given: A
   if (!challenge) return refusedAs("wrong_state");
   const notes = host.notesOf(proposal);
   // However far behind this worker's clock is, a no ends the call.
-  const now = isNo(response) ? Math.max(host.now(), challenge.issuedAt) : host.nowAfter(challenge.issuedAt);
+  // A yes is not dated before the one that it follows, unless this clock is far behind that one's.
+  const now = isNo(response)
+    ? Math.max(host.now(), challenge.issuedAt)
+    : Math.max(host.nowAfter(challenge.issuedAt), host.nowAfter(yesesOf(chain).at(-1)?.at ?? challenge.issuedAt));
 
   const lifecycle = await host.adopt(stored, chain);
   const presentation = lifecycle.present(shownInFull(challenge, digest, by), now);
@@ -143,6 +149,7 @@ async function answerOpenQuestion(host: Host, { stored, chain }: Found, given: A
 
   host.announce(lifecycle.chain, { type: "answered", by, response });
   if (said.value.kind === "AuthorityEvidence") return affirmed(host, lifecycle.chain);
+  if (said.value.kind === "Endorsement") return endorsed;
   announceEnd(host, lifecycle, said.value);
   return { ok: true, status: response === "negative" ? "declined" : "dismissed" };
 }
@@ -159,10 +166,7 @@ async function answerClosedQuestion(host: Host, found: Found, given: Answer): Pr
   if (response === "affirmative") {
     const end = host.ledger.endOf(await upToDate(host, found.stored));
     if (end && end.kind !== "consumed") return tooLate(end);
-    const yes = yesesOf(chain).find((each) => each.by === by.subject);
-    if (!yes) return refusedAs("already_answered", "Enough approvers have already said yes.");
-    if (given.grant && !yes.wantsGrant) return refusedAs("already_answered", "This yes is on record without a grant.");
-    return affirmed(host, chain);
+    return checkRepeatedYes(chain, given) ?? affirmed(host, chain);
   }
 
   if (isTooLong(reason)) return reasonTooLong;
@@ -175,6 +179,13 @@ async function answerClosedQuestion(host: Host, found: Found, given: Answer): Pr
   const withdrawn = await takeBack(host, found, by, { reason });
   if (withdrawn.ok) host.announce(chain, { type: "answered", by, response });
   return withdrawn;
+}
+
+/** Refuses a yes that is not the very one on record for this person. */
+function checkRepeatedYes(chain: Chain, { by, grant }: Answer): Refused | undefined {
+  const yes = yesesOf(chain).find((each) => each.by === by.subject);
+  if (!yes) return refusedAs("already_answered", "Enough approvers have already said yes.");
+  return grant && !yes.wantsGrant ? refusedAs("already_answered", "This yes is on record without a grant.") : undefined;
 }
 
 /** Refuses anyone but an approver, and any prompt but this call's. Neither depends on the time. */
@@ -224,5 +235,7 @@ function isNo(response: unknown): response is "negative" | "dismissed" {
 function isTooLong(reason: string | undefined): boolean {
   return reason !== undefined && reason.length > longestReason;
 }
+
+const endorsed: AnswerResult = Object.freeze({ ok: true, status: "endorsed" });
 
 const reasonTooLong = refusedAs("too_large", "The reason is longer than 10,000 characters.");

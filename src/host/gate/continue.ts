@@ -1,7 +1,6 @@
 /** A stored call that has no end. It expires, goes stale, waits for its answer or runs. */
 import { noObjection, type Objections } from "../../extensions/chain.ts";
-import { type Policy, type Snapshots, stricter } from "../../kernel/index.ts";
-import { isSamePolicy } from "../../kernel/steps/repeated-rules.ts";
+import { isSamePolicy, type Policy, type Snapshots, stricter } from "../../kernel/index.ts";
 import type { StoredCall } from "../../stores/store.ts";
 import { ratingOfEdit } from "../edits/link.ts";
 import { isInForce } from "../grants/grants.ts";

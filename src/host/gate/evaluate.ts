@@ -3,7 +3,14 @@ import { z } from "zod";
 import { attempt } from "../../extensions/attempt.ts";
 import { type Consultation, noObjection, type Objections } from "../../extensions/chain.ts";
 import { required } from "../../extensions/required.ts";
-import type { Arguments, Call, Evaluation } from "../../kernel/index.ts";
+import {
+  type Arguments,
+  approversOf,
+  type Call,
+  canonicalPolicy,
+  type Evaluation,
+  type Policy,
+} from "../../kernel/index.ts";
 import type { EpochSeconds } from "../../protocol/values.ts";
 import type { Chain } from "../lifecycle/records.ts";
 import { paramsOf } from "../presentation/layout.ts";
@@ -137,10 +144,17 @@ export function consultExtensions(
     tool,
     args: paramsOf(registered.layoutOf(parsed), parsed.value),
     scope,
-    policy,
+    policy: asExtensionsSeeIt(policy, principal.subject),
     now: host.now(),
     openUntil,
     isTrial,
     reportFault: (what, cause) => host.reportFault(registered, what, cause, chain),
   });
+}
+
+/** An extension that knows only `approver` must still notice when callers can approve their own call. */
+function asExtensionsSeeIt(given: Policy, caller: string): Consultation["policy"] {
+  const policy = canonicalPolicy(given);
+  const approvers = approversOf(policy);
+  return { ...policy, approver: approvers.includes(caller) ? caller : (approvers[0] ?? caller) };
 }

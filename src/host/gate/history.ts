@@ -55,7 +55,10 @@ export async function history(host: Host, id: string, reader: Withdrawer): Promi
 
   const chain = ledger.chainOf(stored);
   const end = ledger.endOf(stored);
-  const entries = [...(chain ? beginning(chain, summary) : []), ...summary.yeses.map(entryOfYes)];
+  const entries = [
+    ...(chain ? beginning(chain, summary) : []),
+    ...summary.yeses.map((yes, index) => entryOfYes(yes, index + 1, summary.quorum)),
+  ];
   if (chain?.answer?.yes === null) {
     entries.push({ at: chain.answer.at, step: "lapsed", text: "The deadline passed without the approval." });
   }
@@ -97,7 +100,7 @@ const verdicts = {
   deny: "It is not permitted.",
 };
 
-function beginning({ proposal, challenge }: Chain, { approvers }: Summary): HistoryEntry[] {
+function beginning({ proposal, challenge }: Chain, { approvers, quorum }: Summary): HistoryEntry[] {
   const { at, decision, notes } = proposal;
   const { tool, principal, verdict } = decision;
   const origin = notes?.edit
@@ -115,12 +118,22 @@ function beginning({ proposal, challenge }: Chain, { approvers }: Summary): Hist
   };
   if (!challenge) return [proposed];
   const { issuedAt, expiresAt } = challenge;
-  const text = `${names(approvers)} ${approvers.length > 1 ? "were" : "was"} given ${expiresAt - issuedAt} seconds to answer.`;
+  const given = `given ${expiresAt - issuedAt} seconds to answer`;
+  const text =
+    approvers.length > 1
+      ? `${names(approvers)} were ${given}, and ${quorum} of them must say yes.`
+      : `${names(approvers)} was ${given}.`;
   return [proposed, { at: issuedAt, step: "asked", text }];
 }
 
-function entryOfYes({ at, by, wantsGrant }: Yes): HistoryEntry {
-  return { at, step: "affirmed", by, text: `${quote(by)} said yes${wantsGrant ? ", and to a standing grant" : ""}.` };
+function entryOfYes({ at, by, wantsGrant }: Yes, place: number, quorum: number): HistoryEntry {
+  const said = `${quote(by)} said yes${wantsGrant ? ", and to a standing grant" : ""}`;
+  return {
+    at,
+    step: place < quorum ? "endorsed" : "affirmed",
+    by,
+    text: quorum > 1 ? `${said} (${place} of ${quorum}).` : `${said}.`,
+  };
 }
 
 function entryOfEnd(end: End, { approvers }: Summary, changes: string | undefined): HistoryEntry {

@@ -1,9 +1,11 @@
 /** The questions that wait for an answer. They are shown from their records alone, so no tool's code is needed. */
+
+import { approversOf } from "../../kernel/index.ts";
 import type { Cursor, StoredCall } from "../../stores/store.ts";
 import { lastEdit } from "../edits/link.ts";
 import { askedOf, type Person } from "../lifecycle/indexes.ts";
 import { longestYes } from "../lifecycle/notes.ts";
-import { approversOf, type Chain, yesesOf } from "../lifecycle/records.ts";
+import { type Chain, yesesOf } from "../lifecycle/records.ts";
 import { promptOf } from "../presentation/layout.ts";
 import type { Prompt } from "../presentation/prompt.ts";
 import type { Host } from "./host.ts";
@@ -75,7 +77,7 @@ export function openPrompt(host: Host, chain: Chain, viewer: string): Prompt | u
   const { challenge, proposal } = chain;
   const notes = host.notesOf(proposal);
   if (!challenge || !notes || host.now() >= challenge.expiresAt) return undefined;
-  const { tool, principal, scope, warnings, arguments: parsed } = proposal.decision;
+  const { tool, principal, scope, policy, warnings, arguments: parsed } = proposal.decision;
   const awaited = yetToAnswer(chain);
   const question = {
     id: host.summary(chain).id,
@@ -83,6 +85,11 @@ export function openPrompt(host: Host, chain: Chain, viewer: string): Prompt | u
     tool,
     principal,
     approver: awaited.includes(viewer) ? viewer : (awaited[0] ?? viewer),
+    ...(policy.approvers && {
+      approvers: [...policy.approvers],
+      quorum: policy.quorum,
+      agreed: yesesOf(chain).map(({ by }) => by),
+    }),
     scope,
     warnings,
     expiresAt: challenge.expiresAt,

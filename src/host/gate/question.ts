@@ -1,10 +1,11 @@
 /** Asking a person, and what the agent is told meanwhile. */
 import { hash, randomUUID } from "node:crypto";
 import { z } from "zod";
+import { approversOf } from "../../kernel/index.ts";
 import type { EpochSeconds } from "../../protocol/values.ts";
 import type { Lifecycle } from "../lifecycle/lifecycle.ts";
 import { longestLife, type Notes } from "../lifecycle/notes.ts";
-import { accepted, approversOf, type Chain, type Question } from "../lifecycle/records.ts";
+import { accepted, type Chain, type Question } from "../lifecycle/records.ts";
 import { paramsOf } from "../presentation/layout.ts";
 import { lookUp, type ParsedCall } from "./evaluate.ts";
 import { termsUntil } from "./execution.ts";

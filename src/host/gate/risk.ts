@@ -12,6 +12,10 @@ export type Risk =
       readonly verdict: Verdict;
       /** The one subject, of the caller's tenant, who answers. */
       readonly approver?: string;
+      /** In place of `approver`: up to 100 subjects, any of whom may answer. A no from any of them ends the call. */
+      readonly approvers?: readonly string[];
+      /** How many different `approvers` must say yes. By default, one. */
+      readonly quorum?: number;
       /** For how many seconds the question stays open, in place of the gate's `ttl`. */
       readonly ttl?: number;
       /** For how many seconds the last yes is good. By default an hour, but no longer than five minutes after the deadline. */
@@ -34,10 +38,32 @@ export const seconds = z
   .positive()
   .max(2 ** 31);
 
-// An approver that a look-up left undefined is an error, and never means the caller.
+const mostApprovers = 100;
+
+// An approver or a quorum that a look-up left undefined is an error, and never means the caller, or one.
 const terms = z
-  .strictObject({ verdict, approver: name.exactOptional(), ttl: seconds.optional(), yesTtl: seconds.optional() })
-  .refine((given) => Object.keys(given).length > 1, "expected an approver or a lifetime beside the verdict");
+  .strictObject({
+    verdict,
+    approver: name.exactOptional(),
+    approvers: z
+      .array(name)
+      .min(1, "expected at least one approver")
+      .max(mostApprovers, `expected at most ${mostApprovers} approvers`)
+      .exactOptional(),
+    quorum: z.int().min(1, "expected a quorum of at least 1").exactOptional(),
+    ttl: seconds.optional(),
+    yesTtl: seconds.optional(),
+  })
+  .superRefine((given, context) => {
+    const { approver, approvers, quorum } = given;
+    const different = new Set(approvers).size;
+    if (Object.keys(given).length === 1) context.addIssue("expected an approver or a lifetime beside the verdict");
+    if (approver !== undefined && approvers) context.addIssue("expected `approver` or `approvers`, and not both");
+    if (quorum === undefined) return;
+    if (!approvers) context.addIssue("expected `approvers` beside the quorum");
+    else if (quorum > different && different > 0)
+      context.addIssue(`expected a quorum of at most ${different}, the number of different approvers, got ${quorum}`);
+  });
 
 /**
  * Reads what policy said of a call by this subject.
@@ -49,7 +75,7 @@ export function ratingOf(what: string, risk: unknown, caller: string, ttl: numbe
   const said: z.output<typeof terms> =
     typeof risk === "object" ? required(what, terms, risk) : { verdict: required(what, verdict, risk) };
   return {
-    policy: { verdict: said.verdict, approver: said.approver ?? caller },
+    policy: { verdict: said.verdict, approvers: said.approvers ?? [said.approver ?? caller], quorum: said.quorum ?? 1 },
     lifetimes: { ttl: said.ttl ?? ttl, yesTtl: said.yesTtl },
   };
 }

@@ -4,9 +4,8 @@
  * never counted twice, and none can follow the revocation.
  */
 import { hash } from "node:crypto";
-import type { Call, Policy, Withdrawer } from "../../kernel/index.ts";
+import { approversOf, type Call, isSamePolicy, type Policy, type Withdrawer } from "../../kernel/index.ts";
 import { labelled } from "../../kernel/secret.ts";
-import { isSamePolicy } from "../../kernel/steps/repeated-rules.ts";
 import type { EpochSeconds, Principal } from "../../protocol/values.ts";
 import type { StoredCall } from "../../stores/store.ts";
 import type { ParsedCall } from "../gate/evaluate.ts";
@@ -16,7 +15,7 @@ import { type Refused, refusedAs } from "../gate/refused.ts";
 import { claimSealed } from "../lifecycle/claim.ts";
 import type { Person } from "../lifecycle/indexes.ts";
 import type { UsedGrant } from "../lifecycle/notes.ts";
-import { approversOf, type Chain, yesesOf } from "../lifecycle/records.ts";
+import { type Chain, yesesOf } from "../lifecycle/records.ts";
 import { Seal } from "../lifecycle/seal.ts";
 
 /** A standing grant that is in force. Its strings are unescaped, and the label can hold the agent's words. */

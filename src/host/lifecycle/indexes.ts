@@ -1,8 +1,10 @@
 /** The store's indexes that a Host keeps. Each names the Host, so that several can share a store. */
+
+import { approversOf } from "../../kernel/index.ts";
 import type { EpochSeconds } from "../../protocol/values.ts";
 import type { Listing } from "../../stores/store.ts";
 import { defaultTtl, longestLife } from "./notes.ts";
-import { approversOf, type Chain, type End, type Settlement } from "./records.ts";
+import type { Chain, End, Settlement } from "./records.ts";
 
 /** A person: a subject within a tenant. */
 export interface Person {

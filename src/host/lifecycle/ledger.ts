@@ -5,7 +5,7 @@ import { isInFormat1, readFormat1 } from "./format1.ts";
 import { askedBy, listingOf, standingAfter } from "./indexes.ts";
 import type { Notes } from "./notes.ts";
 import { Recent } from "./recent.ts";
-import type { Answer, Chain, End, Proposal, Settlement, Summary } from "./records.ts";
+import type { Answer, Chain, End, Proposal, Seat, Settlement, Summary } from "./records.ts";
 import * as records from "./records.ts";
 import { damaged, Seal } from "./seal.ts";
 
@@ -18,10 +18,15 @@ export type StoredEnd = End & { readonly summary?: Summary };
 /** How many Challenges one subject's agents may have open, over all their sessions. */
 const mostChallenges = 1000;
 
-/** About how many bytes of rebuilt chains a worker keeps, and what one costs besides its text. */
+/** About how many bytes of rebuilt chains a worker keeps, and what one costs, and each of its seats, besides its text. */
 const cache = { capacity: 32 * 2 ** 20, overhead: 4096 };
 
-const chainSlots = ["proposal", "challenge", "answer"];
+const chainSlot = /^(proposal|challenge|seat\d+|answer)$/;
+
+/** Of a call's slots, those from which its chain is rebuilt. */
+function chainSlotsIn(slots: Slots): Slot[] {
+  return Object.keys(slots).filter((slot) => slots[slot] !== undefined && chainSlot.test(slot));
+}
 
 /** A Host's view of its store: it seals each record that it writes, and opens and checks each that it reads. */
 export class Ledger {
@@ -80,7 +85,15 @@ export class Ledger {
     return this.#extend(chain, { challenge: chain.slots.challenge });
   }
 
-  /** Claims the place of a call's yes. */
+  /** Claims a call's next seat. It leaves the listing alone, since another worker may have lapsed the call. */
+  async seat(earlier: Chain, seat: Seat): Promise<Chain | Lost> {
+    const { slot, follows } = nextSeat(earlier);
+    const text = earlier.seal.close(slot, records.writeSeat(seat), follows);
+    const claimed = await this.#claim(withSeat(earlier, text, seat), { slots: { [slot]: text } });
+    return "lostTo" in claimed ? claimed : this.#remember(claimed);
+  }
+
+  /** Claims the place of a call's last yes. */
   answer(earlier: Chain, answer: Answer): Promise<Chain | Lost> {
     const chain = withAnswer(earlier, answer);
     return this.#extend(chain, { answer: chain.slots.answer });
@@ -131,23 +144,31 @@ export class Ledger {
    */
   chainOf(stored: StoredCall): Chain | undefined {
     const { id, slots } = stored;
+    const held = chainSlotsIn(slots);
     if (slots.proposal === undefined) {
-      if (chainSlots.some((slot) => slots[slot] !== undefined)) throw damaged("proposal", "is missing");
+      if (held.length > 0) throw damaged("proposal", "is missing");
       return undefined;
     }
     const known = this.#rebuilt.get(id);
-    if (known && chainSlots.every((slot) => known.slots[slot] === slots[slot])) return known;
+    if (known && [...held, ...chainSlotsIn(known.slots)].every((slot) => known.slots[slot] === slots[slot]))
+      return known;
 
     const seal = this.sealOf(stored, "proposal");
     const proposal = records.readProposal(seal.open("proposal", slots.proposal), this.#originOf(seal.secret));
-    let chain: Chain = { seal, slots: { proposal: slots.proposal }, proposal };
+    let chain: Chain = { seal, slots: { proposal: slots.proposal }, proposal, seats: [] };
     if (slots.challenge !== undefined) {
       const question = JSON.parse(seal.open("challenge", slots.challenge, slots.proposal));
       const challenge = records.challengeOf(proposal.decision, question);
       chain = { ...chain, slots: { ...chain.slots, challenge: slots.challenge }, challenge };
     }
+    for (const _ of held.filter((slot) => slot.startsWith("seat"))) {
+      const { slot, follows } = nextSeat(chain);
+      const text = slots[slot];
+      if (text === undefined) throw damaged(slot, "is missing");
+      chain = withSeat(chain, text, records.readSeat(seal.open(slot, text, follows), chain, this.authority));
+    }
     if (slots.answer !== undefined) {
-      const answer = this.#readAnswer(chain, seal.open("answer", slots.answer, slots.challenge));
+      const answer = records.readAnswer(seal.open("answer", slots.answer, slots.challenge), chain, this.authority);
       chain = { ...chain, slots: { ...chain.slots, answer: slots.answer }, answer };
     }
     return slots.end === undefined ? this.#remember(chain) : chain;
@@ -193,7 +214,7 @@ export class Ledger {
     if (contents.challenge) {
       chain = withChallenge(chain, records.challengeOf(proposal.decision, JSON.parse(contents.challenge)));
     }
-    if (contents.answer) chain = withAnswer(chain, this.#readAnswer(chain, contents.answer));
+    if (contents.answer) chain = withAnswer(chain, records.readAnswer(contents.answer, chain, this.authority));
 
     // That format wrote a denial and its end one after the other, and a worker could die in between.
     const denial: End | undefined =
@@ -210,12 +231,7 @@ export class Ledger {
 
   #begin(secret: Secret, proposal: Proposal): Chain {
     const seal = new Seal(this.boundary.host, secret, proposal.call.consumptionId);
-    return { seal, slots: { proposal: seal.close("proposal", records.writeProposal(proposal)) }, proposal };
-  }
-
-  #readAnswer({ challenge }: Chain, content: string): Answer {
-    if (!challenge) throw damaged("challenge", "is missing");
-    return records.readAnswer(content, challenge, this.authority);
+    return { seal, slots: { proposal: seal.close("proposal", records.writeProposal(proposal)) }, proposal, seats: [] };
   }
 
   #originOf(secret: Secret): Origin {
@@ -236,7 +252,11 @@ export class Ledger {
   }
 
   #remember(chain: Chain): Chain {
-    this.#rebuilt.set(chain.seal.id, chain, cache.overhead + 3 * (chain.slots.proposal?.length ?? 0));
+    this.#rebuilt.set(
+      chain.seal.id,
+      chain,
+      cache.overhead * (1 + chain.seats.length) + 3 * (chain.slots.proposal?.length ?? 0),
+    );
     return chain;
   }
 }
@@ -244,6 +264,15 @@ export class Ledger {
 function withChallenge(chain: Chain, challenge: Challenge): Chain {
   const text = chain.seal.close("challenge", records.writeChallenge(challenge), chain.slots.proposal);
   return { ...chain, slots: { ...chain.slots, challenge: text }, challenge };
+}
+
+/** The slot of a chain's next seat, and the record that its seal covers. */
+function nextSeat({ slots, seats }: Chain): { readonly slot: Slot; readonly follows: string | undefined } {
+  return { slot: `seat${seats.length + 1}`, follows: slots[`seat${seats.length}`] ?? slots.challenge };
+}
+
+function withSeat(chain: Chain, text: string, seat: Seat): Chain {
+  return { ...chain, slots: { ...chain.slots, [nextSeat(chain).slot]: text }, seats: [...chain.seats, seat] };
 }
 
 function withAnswer(chain: Chain, answer: Answer): Chain {

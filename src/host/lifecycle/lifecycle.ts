@@ -54,7 +54,8 @@ export class Lifecycle {
 
   /** The controlled values made so far. */
   get retained(): Retained {
-    return placesOf(this.#at.last);
+    const endorsement = this.#at.state === "idle" ? undefined : this.#at.chain.seats.at(-1)?.endorsement;
+    return { ...placesOf(this.#at.last), ...(endorsement && { endorsement }) };
   }
 
   /**
@@ -92,6 +93,7 @@ export class Lifecycle {
     now: EpochSeconds,
   ): Promise<Result<kernel.PolicyDecision>> {
     if (!this.#in("idle")) return wrongState;
+    if (!kernel.hasAttainableQuorum(evaluation.policy)) return refuse("invalid_quorum");
     const { origin } = this.#ledger;
     const { reason, notes, question } = submitted;
     const decision = kernel.propose(origin, this.#call, evaluation, submitted);
@@ -138,17 +140,26 @@ export class Lifecycle {
     return at ? this.#retain(at.chain, kernel.present(at.last, submitted, now)) : wrongState;
   }
 
-  /** Step 6. `reason` is kept with a no, and `wantsGrant` with a yes. */
+  /**
+   * Step 6. `reason` is kept with a no, and `wantsGrant` with a yes. A yes that falls short of the quorum yields an
+   * Endorsement, and leaves the next to a lifecycle that adopts the call.
+   */
   async respond(
     submitted: kernel.RespondSubmission & { readonly reason?: string | undefined; readonly wantsGrant?: boolean },
     now: EpochSeconds,
-  ): Promise<Result<kernel.AuthorityEvidence | End>> {
+  ): Promise<Result<kernel.AuthorityEvidence | kernel.Endorsement | End>> {
     const at = this.#in("presented");
     if (!at) return wrongState;
-    const made = kernel.respond(at.last, submitted, now);
+    const made = kernel.respond(at.last, submitted, now, at.chain.seats.at(-1)?.endorsement);
     if (!made.ok) return made;
     const { subject: by, reason, wantsGrant } = submitted;
     if (typeof made.value === "string") return this.#end(at, { kind: made.value, at: now, by, reason });
+    if (made.value.kind === "Endorsement") {
+      const chain = await this.#wait(this.#ledger.seat(at.chain, { endorsement: made.value, wantsGrant }));
+      if ("lostTo" in chain) return lostTo(chain, "seat_taken");
+      this.#at = { state: "endorsed", chain, last: at.last };
+      return accept(made.value);
+    }
     const chain = await this.#wait(this.#ledger.answer(at.chain, { at: now, yes: made.value, wantsGrant }));
     return "lostTo" in chain ? lostTo(chain, "already_answered") : this.#retain(chain, accept(made.value));
   }

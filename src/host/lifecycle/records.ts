@@ -6,7 +6,7 @@ import type { Result } from "../../protocol/refusals.ts";
 import type { EpochSeconds, Principal } from "../../protocol/values.ts";
 import type { Slots } from "../../stores/store.ts";
 import type { Notes } from "./notes.ts";
-import type { Seal } from "./seal.ts";
+import { damaged, type Seal } from "./seal.ts";
 
 /** The `proposal` slot. */
 export interface Proposal {
@@ -16,7 +16,14 @@ export interface Proposal {
   readonly notes?: Notes | undefined;
 }
 
-/** The `answer` slot: the yes, or null if the deadline passed without one. */
+/** A slot `seat1`, `seat2` and so on: a yes that falls short of the quorum. */
+export interface Seat {
+  readonly endorsement: kernel.Endorsement;
+  /** Whether the person also asked for the standing grant that the question offered. */
+  readonly wantsGrant?: boolean | undefined;
+}
+
+/** The `answer` slot: the yes that makes the quorum, or null if the deadline passed without one. */
 export interface Answer {
   readonly at: EpochSeconds;
   readonly yes: kernel.AuthorityEvidence | null;
@@ -31,6 +38,7 @@ export interface Chain {
   readonly slots: Slots;
   readonly proposal: Proposal;
   readonly challenge?: kernel.Challenge | undefined;
+  readonly seats: readonly Seat[];
   readonly answer?: Answer | undefined;
 }
 
@@ -60,6 +68,7 @@ export interface Summary {
   readonly principal: Readonly<Principal>;
   readonly key: string;
   readonly approvers: readonly string[];
+  readonly quorum: number;
   readonly yeses: readonly Yes[];
 }
 
@@ -85,20 +94,30 @@ export interface Settlement {
   readonly note?: string | undefined;
 }
 
-/** Everyone who may answer a call. */
-export function approversOf(policy: kernel.Policy): readonly string[] {
-  return [policy.approver];
-}
-
 /** The yeses that a call has had, the earliest first. */
-export function yesesOf({ answer }: Chain): Yes[] {
-  return answer?.yes ? [{ by: answer.yes.subject, at: answer.at, wantsGrant: answer.wantsGrant }] : [];
+export function yesesOf({ seats, answer }: Chain): Yes[] {
+  const records = [...seats, answer];
+  const last = answer?.yes ?? seats.at(-1)?.endorsement;
+  return kernel.yesesOf(last).map(({ subject, confirmedAt }, index) => ({
+    by: subject,
+    at: confirmedAt,
+    wantsGrant: records[index]?.wantsGrant,
+  }));
 }
 
 export function summaryOf(chain: Chain): Summary {
-  const { call, decision } = chain.proposal;
-  const { tool, principal, key } = call;
-  return { tool, principal, key, approvers: approversOf(decision.policy), yeses: yesesOf(chain) };
+  const {
+    call: { tool, principal, key },
+    decision: { policy },
+  } = chain.proposal;
+  return {
+    tool,
+    principal,
+    key,
+    approvers: kernel.approversOf(policy),
+    quorum: kernel.quorumOf(policy),
+    yeses: yesesOf(chain),
+  };
 }
 
 export function writeProposal({ at, call, decision, notes }: Proposal): string {
@@ -138,24 +157,70 @@ export function writeChallenge({ prospective, challengeId, issuedAt, expiresAt }
   return JSON.stringify({ terms, challengeId, issuedAt, expiresAt } satisfies Question);
 }
 
-export function writeAnswer({ at, yes, wantsGrant }: Answer): string {
-  const times = yes && { presentedAt: yes.presentation.presentedAt, expiresAt: yes.expiresAt };
-  return JSON.stringify({ at, yes: times, wantsGrant });
+/** What is stored of a yes. In store format 1 it does not say who gave it, because only one person could. */
+interface StoredYes {
+  readonly by?: string;
+  readonly presentedAt: EpochSeconds;
+  /** Only the last yes ends. */
+  readonly expiresAt?: EpochSeconds;
+  /** The binding of the Endorsement that the last yes follows. A seat's seal covers the seat before it instead. */
+  readonly follows?: string | undefined;
 }
 
-export function readAnswer(text: string, challenge: kernel.Challenge, authority: kernel.Authority): Answer {
-  const { at, yes: times, wantsGrant } = JSON.parse(text);
-  if (times === null) return { at, yes: null };
+export function writeSeat({ endorsement: { presentation, confirmedAt }, wantsGrant }: Seat): string {
+  const yes: StoredYes = { by: presentation.subject, presentedAt: presentation.presentedAt };
+  return JSON.stringify({ at: confirmedAt, yes, wantsGrant });
+}
 
-  // A yes is stored only after these steps have accepted it, and they accept it from nobody else.
-  const { principal, policy } = challenge.prospective.requirement.decision;
-  const approver = { ...principal, subject: policy.approver };
+export function readSeat(text: string, chain: Chain, authority: kernel.Authority): Seat {
+  const { at, yes, wantsGrant } = JSON.parse(text);
+  const endorsement = yesAgain(chain, yes, at, authority);
+  if (endorsement?.kind !== "Endorsement") throw damaged(`seat${chain.seats.length + 1}`, "is one too many");
+  return { endorsement, wantsGrant };
+}
+
+export function writeAnswer({ at, yes, wantsGrant }: Answer): string {
+  const stored: StoredYes | null = yes && {
+    by: yes.subject,
+    presentedAt: yes.presentation.presentedAt,
+    expiresAt: yes.expiresAt,
+    follows: yes.endorsement?.binding,
+  };
+  return JSON.stringify({ at, yes: stored, wantsGrant });
+}
+
+export function readAnswer(text: string, chain: Chain, authority: kernel.Authority): Answer {
+  const { at, yes: stored, wantsGrant } = JSON.parse(text);
+  if (stored === null) return { at, yes: null };
+  const followsLastSeat = stored.follows === chain.seats.at(-1)?.endorsement.binding;
+  const yes = followsLastSeat ? yesAgain(chain, stored, at, authority) : undefined;
+  if (yes?.kind !== "AuthorityEvidence") throw damaged("answer", "does not follow the seats that are stored");
+  return { at, yes, wantsGrant };
+}
+
+/** Steps 5 and 6, for a yes that they accepted before it was stored. */
+function yesAgain(
+  { challenge, proposal, seats }: Chain,
+  { by, presentedAt, expiresAt }: StoredYes,
+  at: EpochSeconds,
+  authority: kernel.Authority,
+): kernel.AuthorityEvidence | kernel.Endorsement | undefined {
+  if (!challenge) throw damaged("challenge", "is missing");
+  const { principal, policy } = proposal.decision;
+  const approver = { ...principal, subject: by ?? policy.approver ?? "" };
   const presentation = accepted(
-    kernel.present(challenge, shownInFull(challenge, challenge.facts.binding, approver), times.presentedAt),
+    kernel.present(challenge, shownInFull(challenge, challenge.facts.binding, approver), presentedAt),
   );
-  const answer = { ...approver, challenge, presentation, authority, response: "affirmative" };
-  const yes = accepted(kernel.respond(presentation, { ...answer, expiresAt: times.expiresAt }, at));
-  return { at, yes: typeof yes === "string" ? null : yes, wantsGrant };
+  const answer = {
+    ...approver,
+    challenge,
+    presentation,
+    authority,
+    response: "affirmative",
+    expiresAt: expiresAt ?? challenge.expiresAt,
+  };
+  const made = accepted(kernel.respond(presentation, answer, at, seats.at(-1)?.endorsement));
+  return typeof made === "string" ? undefined : made;
 }
 
 /** A Presenter's report that a person was shown all the facts of a digest, with an explicit choice. */

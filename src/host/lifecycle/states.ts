@@ -10,6 +10,7 @@ interface Places {
   facts: kernel.PresentationFacts;
   challenge: kernel.Challenge;
   presentation: kernel.PresentationEvidence;
+  endorsement: kernel.Endorsement;
   yes: kernel.AuthorityEvidence;
   artifact: kernel.Artifact;
   eligibility: kernel.Eligibility;
@@ -23,7 +24,7 @@ interface Places {
 export type Retained = Readonly<Partial<Places>>;
 
 /** What steps 2 to 12 yield. */
-export type Made = Places[Exclude<keyof Places, "decision" | "facts">];
+export type Made = Places[Exclude<keyof Places, "decision" | "facts" | "endorsement">];
 
 /** The last value retained in each state from which a call can still be withdrawn, or go stale. */
 interface WhileOpen {
@@ -42,7 +43,16 @@ interface WhileOpen {
 }
 
 type Closed =
-  "running" | kernel.Outcome | "lapsed" | "denied" | "declined" | "dismissed" | "withdrawn" | "expired" | "stale";
+  | "running"
+  | kernel.Outcome
+  | "endorsed"
+  | "lapsed"
+  | "denied"
+  | "declined"
+  | "dismissed"
+  | "withdrawn"
+  | "expired"
+  | "stale";
 type Last = WhileOpen & { consumed: kernel.Permit; running: kernel.Permit };
 
 /** A state of the protocol's statechart. */

@@ -2,6 +2,7 @@ import type { Scope, Verdict, Warning } from "../../protocol/values.ts";
 import type { Arguments } from "../arguments.ts";
 import type { Call } from "../call.ts";
 import { type Origin, seal } from "../controlled.ts";
+import { canonicalPolicy, hasAttainableQuorum } from "../policy.ts";
 import { canonicalScope } from "../scope.ts";
 import type { PolicyDecision, Snapshots } from "../values.ts";
 
@@ -30,14 +31,17 @@ export function stricter(policy: unknown, escalation: unknown): Verdict {
  * Step 1. Decides about one exact call. A denial is a decision like any other, so this step refuses nothing.
  *
  * @throws TypeError if the call is another Host's.
+ * @throws RangeError if policy's quorum cannot be met. `Lifecycle` asks first, and refuses with `invalid_quorum`.
  */
 export function propose(
   { boundary, secret }: Origin,
   call: Call,
-  { arguments: parsed, scope, registry, policy: { verdict, approver } }: Evaluation,
+  { arguments: parsed, scope, registry, policy }: Evaluation,
   { escalation, warnings }: Escalation,
 ): PolicyDecision {
   if (call.host !== boundary.host) throw new TypeError("expected a call to this Host");
+  if (!hasAttainableQuorum(policy))
+    throw new RangeError("expected a quorum from 1 to the number of different approvers");
 
   return seal({ boundary, secret }, "PolicyDecision", {
     consumptionId: call.consumptionId,
@@ -46,8 +50,8 @@ export function propose(
     arguments: parsed,
     scope: canonicalScope(scope),
     registry,
-    policy: Object.freeze({ verdict, approver }),
-    verdict: stricter(verdict, escalation),
+    policy: canonicalPolicy(policy),
+    verdict: stricter(policy.verdict, escalation),
     warnings: Object.freeze(warnings.map(({ extension, text }) => Object.freeze({ extension, text }))),
   });
 }

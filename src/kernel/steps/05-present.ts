@@ -1,6 +1,7 @@
 import { accept, type Result, refuse } from "../../protocol/refusals.ts";
 import type { EpochSeconds } from "../../protocol/values.ts";
 import { isGenuine, isSame, originOf, seal } from "../controlled.ts";
+import { approversOf } from "../policy.ts";
 import { isSameMac } from "../secret.ts";
 import { before, notAfter } from "../time.ts";
 import type { Challenge, PresentationEvidence } from "../values.ts";
@@ -18,7 +19,7 @@ export interface PresentSubmission {
   readonly interaction: unknown;
 }
 
-/** Step 5. Records that the approver saw every fact, in time, and had a choice. */
+/** Step 5. Records that an approver saw every fact, in time, and had a choice. */
 export function present(
   retained: Challenge,
   { challenge, digest, tenant, subject, completeness, interaction }: PresentSubmission,
@@ -32,7 +33,7 @@ export function present(
   if (!isSame(challenge, retained)) return refuse("challenge_mismatch");
   if (!isSameMac(digest, facts.binding)) return refuse("facts_mismatch");
   if (tenant !== principal.tenant) return refuse("tenant_mismatch");
-  if (subject !== policy.approver) return refuse("subject_mismatch");
+  if (!approversOf(policy).includes(subject)) return refuse("subject_mismatch");
   if (completeness !== "complete") return refuse("incomplete_presentation");
   if (interaction !== "explicit") return refuse("not_explicit_choice");
   if (!notAfter(retained.issuedAt, now)) return refuse("not_yet_valid");

@@ -2,8 +2,9 @@ import { accept, type Result, refuse } from "../../protocol/refusals.ts";
 import type { EpochSeconds } from "../../protocol/values.ts";
 import type { Authority } from "../boundary.ts";
 import { isGenuine, isSame, originOf, seal } from "../controlled.ts";
+import { quorumOf, subjectSet } from "../policy.ts";
 import { before, notAfter } from "../time.ts";
-import type { AuthorityEvidence, Challenge, PresentationEvidence } from "../values.ts";
+import type { AuthorityEvidence, Challenge, Endorsement, PresentationEvidence } from "../values.ts";
 
 /** What is submitted to {@link respond}: an answer, who gave it, and who vouches for that. */
 export interface RespondSubmission {
@@ -16,20 +17,28 @@ export interface RespondSubmission {
   readonly delegation: string | null;
   /** `affirmative`, `negative` or `dismissed`. Anything else is refused. */
   readonly response: unknown;
-  /** When a yes ends. A no ignores it. */
+  /** When the yes ends, if it makes the quorum. Any other answer ignores it. */
   readonly expiresAt: EpochSeconds;
 }
 
-/** Step 6. Records the approver's answer. Only an explicit yes yields evidence; a no yields the call's end. */
+/**
+ * Step 6. Records an approver's answer. Only an explicit yes yields evidence: an Endorsement while the quorum needs
+ * more, and then AuthorityEvidence. A no yields the call's end.
+ *
+ * @param endorsement is the last that the Host retained for this question, if it has one.
+ * @throws TypeError if that Endorsement is for another question.
+ */
 export function respond(
   retained: PresentationEvidence,
   submitted: RespondSubmission,
   now: EpochSeconds,
-): Result<AuthorityEvidence | "declined" | "dismissed"> {
+  endorsement?: Endorsement,
+): Result<AuthorityEvidence | Endorsement | "declined" | "dismissed"> {
   const origin = originOf(retained, "PresentationEvidence");
   const { challenge, presentation, authority, tenant, subject, session, delegation, response, expiresAt } = submitted;
   const { prospective } = retained.challenge;
   const { principal, policy } = prospective.requirement.decision;
+  const earlier = endorsement ? signersOf(endorsement, retained.challenge) : [];
 
   // A no is held to the same rules as a yes, or anyone could end someone else's call.
   if (!isGenuine(challenge, origin)) return refuse("not_genuine");
@@ -39,7 +48,7 @@ export function respond(
   if (!origin.boundary.hasEstablished(authority)) return refuse("authority_not_genuine");
   if (authority.role !== "confirmation") return refuse("not_confirmation_authority");
   if (tenant !== principal.tenant) return refuse("tenant_mismatch");
-  if (subject !== policy.approver) return refuse("subject_mismatch");
+  if (subject !== retained.subject) return refuse("subject_mismatch");
   if (session !== principal.session) return refuse("session_mismatch");
   if (delegation !== principal.delegation) return refuse("delegation_mismatch");
   if (!notAfter(retained.presentedAt, now)) return refuse("not_yet_valid");
@@ -49,10 +58,25 @@ export function respond(
   if (response === "dismissed") return accept("dismissed");
 
   if (response !== "affirmative") return refuse("not_affirmative");
+  if (earlier.includes(subject)) return refuse("already_agreed");
+
+  const signers = subjectSet([...earlier, subject]);
+  if (signers.length < quorumOf(policy))
+    return accept(
+      seal(origin, "Endorsement", { presentation, previous: endorsement ?? null, signers, confirmedAt: now }),
+    );
+
   if (!before(now, expiresAt)) return refuse("invalid_lifetime");
   if (!before(prospective.windowStart, expiresAt)) return refuse("invalid_lifetime");
   if (!notAfter(expiresAt, prospective.windowEnd)) return refuse("invalid_lifetime");
 
   const fields = { challenge, presentation, tenant, subject, session, delegation, confirmedAt: now, expiresAt };
-  return accept(seal(origin, "AuthorityEvidence", fields));
+  return accept(seal(origin, "AuthorityEvidence", { ...fields, ...(endorsement && { endorsement }) }));
+}
+
+function signersOf(retained: Endorsement, question: Challenge): readonly string[] {
+  const origin = originOf(retained, "Endorsement");
+  if (!isGenuine(question, origin) || !isSame(retained.presentation.challenge, question))
+    throw new TypeError("expected the Endorsement that this Host retained for this question");
+  return retained.signers;
 }

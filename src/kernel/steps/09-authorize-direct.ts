@@ -1,10 +1,10 @@
 import { accept, type Result, refuse } from "../../protocol/refusals.ts";
 import type { EpochSeconds } from "../../protocol/values.ts";
 import { isGenuine, isSame, originOf, seal } from "../controlled.ts";
+import { isSamePolicy } from "../policy.ts";
 import { before } from "../time.ts";
 import type { Authorization, PolicyDecision, Snapshots } from "../values.ts";
 import type { Terms } from "./03-freeze.ts";
-import { isSamePolicy } from "./repeated-rules.ts";
 
 /** What is submitted to {@link authorizeDirect}. */
 export interface DirectSubmission extends Terms {

@@ -1,8 +1,8 @@
 import { accept, type Result, refuse } from "../../protocol/refusals.ts";
 import { isGenuine, isSame, originOf, seal } from "../controlled.ts";
+import { isSamePolicy } from "../policy.ts";
 import type { Authorization, Eligibility, PolicyDecision, Snapshots } from "../values.ts";
 import type { Terms } from "./03-freeze.ts";
-import { isSamePolicy } from "./repeated-rules.ts";
 
 /** What is submitted to {@link authorize}. */
 export interface AuthorizeSubmission extends Terms {

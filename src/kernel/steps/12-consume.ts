@@ -1,9 +1,10 @@
 import { accept, type Result, refuse } from "../../protocol/refusals.ts";
 import type { EpochSeconds } from "../../protocol/values.ts";
 import { isGenuine, isSame, originOf, seal } from "../controlled.ts";
+import { isSamePolicy } from "../policy.ts";
 import { before, notAfter } from "../time.ts";
 import type { Permit, Reference, Snapshots } from "../values.ts";
-import { isSamePolicy, isSatisfied } from "./repeated-rules.ts";
+import { isSatisfied } from "./repeated-rules.ts";
 
 /** What is submitted to {@link consume}. */
 export interface ConsumeSubmission {

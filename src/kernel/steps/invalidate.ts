@@ -1,7 +1,8 @@
 import { accept, type Result, refuse } from "../../protocol/refusals.ts";
 import { originOf } from "../controlled.ts";
+import { isSamePolicy } from "../policy.ts";
 import type { PolicyDecision, Snapshots } from "../values.ts";
-import { isSamePolicy, isSatisfied } from "./repeated-rules.ts";
+import { isSatisfied } from "./repeated-rules.ts";
 
 /** What has changed under a decision, as the code with which `consume` would refuse it. */
 export type Staleness = "stale_registry" | "stale_policy" | "escalated";

@@ -1,5 +1,5 @@
 /**
- * Guesses at the inductive invariant, made from the model alone. Nothing here is trusted: the solver discards each
+ * Guesses at the inductive invariant, nearly all made from the model. Nothing here is trusted: the solver discards each
  * guess that is not inductive, and a missing guess can only make the proof fail.
  */
 import { conditionsOf } from "../../../models/attacker.ts";
@@ -9,6 +9,7 @@ import type { Transition } from "../../../models/machine.ts";
 import type { Model } from "../../../models/model.ts";
 import { places, slots } from "../../../models/values.ts";
 import type { Exclusion, Part } from "./obligations.ts";
+import { quorumCandidates } from "./quorum-candidates.ts";
 import { conjuncts, type PathTerm, project, rewrite, type Substitution, unique } from "./rewrite.ts";
 import { initialStateOf } from "./system.ts";
 
@@ -151,6 +152,7 @@ export function candidatesFor(model: Model): Part[] {
 
   const always = [
     ...done,
+    ...quorumCandidates,
     ...ofTheStore(model, done),
     ...implications(branches, eitherWay(progress)),
     ...implications(recorded, recorded),

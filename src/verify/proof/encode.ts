@@ -43,7 +43,13 @@ export function encodeTerm(term: Term, scope: EncodedEnvironment): Expression | 
     }
     case "plus":
     case "min":
-      return { sort: "Number", text: onNumbers(term, scope) };
+      return { sort: "Number", text: applied(term, "Number", "Number", scope) };
+    case "including":
+      return { sort: "Names", text: applied(term, "Names", "Name", scope) };
+    case "firstOutside":
+      return { sort: "Name", text: applied(term, "Names", "Names", scope) };
+    case "count":
+      return { sort: "Number", text: call("count", encodeAs("Names", term.of, scope).text) };
   }
 }
 
@@ -75,7 +81,9 @@ export function encodeCondition(condition: Condition, scope: EncodedEnvironment)
     }
     case "before":
     case "notAfter":
-      return onNumbers(condition, scope);
+      return applied(condition, "Number", "Number", scope);
+    case "among":
+      return applied(condition, "Name", "Names", scope);
     case "all":
       return and(condition.of.map((part) => encodeCondition(part, scope)));
     case "any":
@@ -98,6 +106,11 @@ export function isNull(value: Expression): Formula {
 }
 
 /** The vocabulary defines a function of the same name for each of these operators. */
-function onNumbers({ op, left, right }: Extract<Term | Condition, { left: Term }>, scope: EncodedEnvironment): string {
-  return call(op, encodeAs("Number", left, scope).text, encodeAs("Number", right, scope).text);
+function applied(
+  { op, left, right }: Extract<Term | Condition, { left: Term }>,
+  leftSort: string,
+  rightSort: string,
+  scope: EncodedEnvironment,
+): string {
+  return call(op, encodeAs(leftSort, left, scope).text, encodeAs(rightSort, right, scope).text);
 }

@@ -6,20 +6,30 @@ import type { Obligation } from "./obligations.ts";
 import { initialStateOf, initialView, isCall, take } from "./system.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
-/** Each way through the chart by which one worker, in no state twice, comes to run the tool. */
-export function pathsToExecution(model: Model, state: string, visited: readonly string[] = []): Transition[][] {
+/** Each way through the chart by which one worker, in no state twice, comes to take a transition that is a goal. */
+export function pathsTo(
+  isGoal: (transition: Transition) => boolean,
+  model: Model,
+  state: string,
+  visited: readonly string[] = [],
+): Transition[][] {
   if (visited.includes(state)) return [];
   return model.transitions
     .filter((transition) => transition.from === state)
     .flatMap((transition) => {
-      const rests = transition.effect ? [[]] : pathsToExecution(model, transition.to, [...visited, state]);
+      const rests = isGoal(transition) ? [[]] : pathsTo(isGoal, model, transition.to, [...visited, state]);
       return rests.map((rest) => [transition, ...rest]);
     });
 }
 
-/** For each such path that needs no other worker, that there are inputs with which each of its steps is accepted, from the very start. */
+/** Whether a transition runs the tool. */
+export function executes({ effect }: Transition): boolean {
+  return effect !== undefined;
+}
+
+/** For each path to execution that needs no other worker, that there are inputs with which each of its steps is accepted, from the very start. */
 export function reachability(vocabulary: Vocabulary): Obligation[] {
-  const paths = pathsToExecution(vocabulary.model, initialStateOf(vocabulary.model)).filter(
+  const paths = pathsTo(executes, vocabulary.model, initialStateOf(vocabulary.model)).filter(
     (path) => !path.some(restores),
   );
   if (paths.length === 0) {

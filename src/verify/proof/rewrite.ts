@@ -26,6 +26,8 @@ function rewriteTerm(term: Term, substitute: Substitution): Term {
       const fields = Object.entries(term.fields).map(([field, inner]) => [field, rewriteTerm(inner, substitute)]);
       return { ...term, fields: Object.fromEntries(fields) };
     }
+    case "count":
+      return { ...term, of: rewriteTerm(term.of, substitute) };
     default:
       return { ...term, left: rewriteTerm(term.left, substitute), right: rewriteTerm(term.right, substitute) };
   }

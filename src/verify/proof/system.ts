@@ -2,8 +2,9 @@
  * A worker and its steps, with every value unknown. Read it beside models/world.ts.
  * All that the proof assumes about values is in `isCall` and `inputOf`; spec/assumptions.md says it in words.
  */
-import { isOccasion } from "../../../models/history.ts";
-import type { Clause, Invariant } from "../../../models/invariants.ts";
+import { each, isOccasion } from "../../../models/history.ts";
+import { type Clause, type Invariant, implies } from "../../../models/invariants.ts";
+import { type Condition, termOf } from "../../../models/language/terms.ts";
 import type { Transition } from "../../../models/machine.ts";
 import type { Model } from "../../../models/model.ts";
 import { nobody, places, readings, slots } from "../../../models/values.ts";
@@ -94,7 +95,9 @@ export function initialView(vocabulary: Vocabulary, label: string): View {
 /** What can be read from a view between steps. */
 export function scopeOf(vocabulary: Vocabulary, view: View): EncodedEnvironment & { readonly retained: Table } {
   const retained = new Map([["call", view.call], ...view.places]);
-  return { vocabulary, retained, stored: view.stored, history: view.history };
+  // One unknown person, the same at every moment, stands for each member of every set.
+  const anyone = vocabulary.unknown("anyone", "Name");
+  return { vocabulary, retained, stored: view.stored, history: view.history, each: anyone };
 }
 
 /** The worker is in one of these states. */
@@ -138,8 +141,15 @@ export function inputOf(vocabulary: Vocabulary, event: string, label: string): [
 }
 
 /** The store's one operation: a slot keeps the first value that it is given, whatever the rules say. */
-function claimed(held: Expression, value: Expression): Expression {
-  return { sort: held.sort, text: call("ite", isNull(held), value.text, held.text) };
+function claimed(vocabulary: Vocabulary, slot: string, held: Expression, value: Expression): Expression {
+  const seatOf = (endorsement: Expression): string => call("count", vocabulary.field(endorsement, "signers").text);
+  const isFree = slot === "seat" ? call("before", seatOf(held), seatOf(value)) : isNull(held);
+  return { sort: held.sort, text: call("ite", isFree, value.text, held.text) };
+}
+
+/** A clause about a set need hold only of its members. */
+function demandOf({ forEach, holds }: Clause): Condition {
+  return forEach ? implies({ op: "among", left: termOf(each), right: forEach }, holds) : holds;
 }
 
 /** A worker takes a transition. `label` keeps the unknowns of this step apart from those of another. */
@@ -176,7 +186,8 @@ export function take(
   const stored = new Map(before.stored);
   for (const [slot, held] of before.stored) {
     const term = transition.claim[slot];
-    if (term) stored.set(slot, named(`stored.${slot}`, claimed(held, encodeAs(held.sort, term, scope))));
+    if (term)
+      stored.set(slot, named(`stored.${slot}`, claimed(vocabulary, slot, held, encodeAs(held.sort, term, scope))));
   }
 
   // Clauses and observations read the store and history as they were before the step.
@@ -186,7 +197,7 @@ export function take(
   const demands = model.invariants.flatMap((invariant) =>
     invariant.clauses
       .filter((clause) => isOccasion(clause, transition))
-      .map((clause) => ({ invariant, clause, formula: encodeCondition(clause.holds, judged) })),
+      .map((clause) => ({ invariant, clause, formula: encodeCondition(demandOf(clause), judged) })),
   );
   const facts = model.observations
     .filter((observation) => isOccasion(observation, transition))

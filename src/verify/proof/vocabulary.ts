@@ -2,7 +2,7 @@
 import type { Model } from "../../../models/model.ts";
 import { call, symbol } from "./smt.ts";
 
-/** SMT-LIB text with its sort: `Name`, `Number`, `State` or a record's kind. */
+/** SMT-LIB text with its sort: `Name`, `Names`, `Number`, `State` or a record's kind. */
 export interface Expression {
   readonly sort: string;
   readonly text: string;
@@ -11,6 +11,7 @@ export interface Expression {
 /** The SMT-LIB sort for one of the model's. */
 export function sortOf(declared: string): string {
   if (declared === "name") return "Name";
+  if (declared === "names") return "Names";
   return declared === "integer" || declared === "time" ? "Number" : declared;
 }
 
@@ -27,6 +28,17 @@ const numbers = `; A number is any integer, or null. Arithmetic on null is null,
 (define-fun plus ((a Number) (b Number)) Number
   (ite (numbers a b) (Number.of (+ (Number.value a) (Number.value b))) Number.null))
 (define-fun min ((a Number) (b Number)) Number (ite (numbers a b) (ite (before a b) a b) Number.null))`;
+
+// The sort also has values whose size is not that of their members. What is proved of all holds of the true ones.
+const sets = `; A set of names is null, which is empty, or has members and a size.
+(declare-datatype Names ((Names.null) (Names.of (Names.members (Array Name Bool)) (Names.size Int))))
+(assert (= (Names.members Names.null) ((as const (Array Name Bool)) false)))
+(assert (= (Names.size Names.null) 0))
+(define-fun among ((n Name) (s Names)) Bool (and (distinct n Name.null) (select (Names.members s) n)))
+(define-fun count ((s Names)) Number (Number.of (Names.size s)))
+(define-fun including ((s Names) (n Name)) Names
+  (ite (or (= n Name.null) (among n s)) s (Names.of (store (Names.members s) n true) (+ (Names.size s) 1))))
+(declare-fun firstOutside (Names Names) Name)`;
 
 /** Writes values, and remembers each symbol that it hands out, so that a script can declare it. */
 export class Vocabulary {
@@ -94,6 +106,7 @@ export class Vocabulary {
       "(declare-sort Name 0)",
       "(declare-const Name.null Name)",
       numbers,
+      sets,
       `(declare-datatype State (${states.join(" ")}))`,
       "; A record is null or has its fields. A field of null is null.",
       ...this.#kindsAmong(sorts).map((kind) => this.#datatype(kind, used)),
@@ -118,7 +131,7 @@ export class Vocabulary {
     const ordered = new Set<string>();
     const visit = (kind: string): void => {
       if (ordered.has(kind) || !(kind in this.model.shapes)) return;
-      for (const [, sort] of this.fieldsOf(kind)) visit(sort);
+      for (const [, sort] of this.fieldsOf(kind)) if (sort !== kind) visit(sort);
       ordered.add(kind);
     };
     sorts.forEach(visit);

@@ -2,7 +2,7 @@
 
 import { type Model, without } from "../../../models/model.ts";
 import { Run } from "../../../models/run.ts";
-import type { World } from "../../../models/world.ts";
+import { hasGroups, type World } from "../../../models/world.ts";
 import { findAttack, search } from "../search/search.ts";
 import { type SerializedMove, serialize } from "../trace/serialize.ts";
 
@@ -44,7 +44,10 @@ export function classify(model: Model, worlds: readonly World[], onRule?: (id: s
   return { shadowed: others.filter((id) => moves(without(model, [id])) === intact), attacks };
 }
 
-/** For each invariant that can be broken without a rule, the shortest attack found in any of the worlds. */
+/**
+ * For each invariant that can be broken without a rule, the shortest attack found. One on a single approver is
+ * preferred, since any implementation can be tested against it.
+ */
 function attacksWithout(model: Model, worlds: readonly World[], id: string): RemovalAttack[] {
   const weakened = without(model, [id]);
   const further = worlds.map((world) => ({
@@ -56,6 +59,10 @@ function attacksWithout(model: Model, worlds: readonly World[], id: string): Rem
   return results
     .flatMap(({ world, violations }) => violations.map((violation) => ({ world, ...violation })))
     .sort((left, right) => left.trace.length - right.trace.length)
+    .filter(
+      ({ world, invariant }, _, all) =>
+        !hasGroups(world) || all.every((other) => other.invariant !== invariant || hasGroups(other.world)),
+    )
     .filter(({ invariant }, index, all) => all.findIndex((other) => other.invariant === invariant) === index)
     .map(({ world, invariant, clause, trace }) => {
       return {

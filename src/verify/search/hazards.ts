@@ -5,6 +5,7 @@ import { factsIn } from "../../../models/language/terms.ts";
 import type { Transition } from "../../../models/machine.ts";
 import type { Model } from "../../../models/model.ts";
 import type { Composite } from "../../../models/values.ts";
+import { instancesOf } from "../../../models/world.ts";
 import type { Interner } from "./interner.ts";
 
 /** An event breaks this invariant whenever history has the one list of facts and lacks the other. */
@@ -21,18 +22,20 @@ export function hazardFinder(model: Model, transition: Transition, values: Inter
   const clauses = model.invariants.flatMap(({ id, clauses }) =>
     clauses
       .filter((clause) => isOccasion(clause, transition))
-      .map((clause) => ({ invariant: id, condition: clause.holds, questions: factsIn(clause.holds) })),
+      .map((clause) => ({ invariant: id, clause, questions: factsIn(clause.holds) })),
   );
   return (after) => {
     const hazards: Hazard[] = [];
-    for (const { invariant, condition, questions } of clauses) {
-      const asked = questions.map((fact) => values.number(evaluate(fact, after)));
-      for (let answers = 0; answers < 2 ** asked.length; answers++) {
-        const has = asked.filter((_, index) => answers & (1 << index));
-        const history = has.map((fact) => values.copy<Composite>(fact));
-        if (holds(condition, has.length > 0 ? { ...after, history } : after)) continue;
-        const lacks = asked.filter((fact) => !has.includes(fact));
-        hazards.push({ invariant, has, lacks, key: `${invariant} ${has} ${lacks}` });
+    for (const { invariant, clause, questions } of clauses) {
+      for (const instance of instancesOf(clause, after)) {
+        const asked = questions.map((fact) => values.number(evaluate(fact, instance)));
+        for (let answers = 0; answers < 2 ** asked.length; answers++) {
+          const has = asked.filter((_, index) => answers & (1 << index));
+          const history = has.map((fact) => values.copy<Composite>(fact));
+          if (holds(clause.holds, has.length > 0 ? { ...instance, history } : instance)) continue;
+          const lacks = asked.filter((fact) => !has.includes(fact));
+          hazards.push({ invariant, has, lacks, key: `${invariant} ${has} ${lacks}` });
+        }
       }
     }
     return hazards;

@@ -57,6 +57,9 @@ function canRun(model: Model, world: World, state: WorldState, passed: string[],
     const submitted = honestSubmission(model, step, environment, termsNow(model, world, state, step));
     const { next, effect, broken } = apply(model, world, state, { ...blank(step), submitted });
     if (effect !== null) return true;
+    // A worker that fills a seat is done, and one that starts afresh takes the next yes.
+    if (at(next.store, 0).seat !== at(state.store, 0).seat)
+      return canRun(model, world, { ...next, workers: initialState(world).workers }, [], obstacles);
     for (const { id } of broken) {
       const obstacle = obstacles[passed.length] ?? { step, rules: new Set<string>() };
       if (obstacle.step === step) obstacle.rules.add(id);

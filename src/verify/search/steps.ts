@@ -51,7 +51,12 @@ export function edgeFinder(model: Model, world: World, values: Interner, snapsho
     const observed = model.observations.filter((each) => isOccasion(each, transition)).map(({ fact }) => fact);
     const clauses = model.invariants.flatMap(({ clauses }) => clauses.filter((each) => isOccasion(each, transition)));
     const made = [...Object.values(retain), ...Object.values(claim), ...(effect ? [effect] : []), ...observed];
-    const read = [...honest, ...conditionsOf(transition), ...made, ...clauses.map(({ holds }) => holds)];
+    const read = [
+      ...honest,
+      ...conditionsOf(transition),
+      ...made,
+      ...clauses.flatMap(({ holds, forEach }) => [holds, ...(forEach ? [forEach] : [])]),
+    ];
 
     const accepted = acceptor(model, transition);
     const hazardsOf = hazardFinder(model, transition, values);

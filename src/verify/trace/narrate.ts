@@ -1,7 +1,9 @@
 /** A run in words: who does what, how it departs from the honest step, and what comes of it. */
 import type { Played, Run } from "../../../models/run.ts";
-import { equal, isComposite, type Of, unsealed, type Value } from "../../../models/values.ts";
+import { equal, isComposite, namesIn, type Of, unsealed, type Value } from "../../../models/values.ts";
 import { at, callsIn, type Move, type StepMove, type World, type WorldState } from "../../../models/world.ts";
+import { initialSettings, type ToolSetting } from "../../protocol/lifecycle-tools.ts";
+import { fieldOf } from "./edit.ts";
 import type { Row } from "./lines.ts";
 import { departures, isNamed, type Named } from "./serialize.ts";
 
@@ -48,6 +50,8 @@ export function narrateNext(run: Run, move: Move): Row {
 export function workersInWords(world: World, moves?: readonly Move[]): string[] {
   const takesPart = (worker: number): boolean =>
     moves?.some((move) => move.move === "step" && move.worker === worker) ?? true;
+  const [{ pay_invoice: payments } = initialSettings] = world.deployments;
+  const policy = payments.approvers ? [`At first, a payment needs a yes from ${approversInWords(payments)}.`] : [];
   return callsIn(world)
     .filter(({ workers }) => workers.some(takesPart))
     .map(({ call, workers }) => {
@@ -55,7 +59,8 @@ export function workersInWords(world: World, moves?: readonly Move[]): string[] 
       const { tenant, session, delegation } = call.principal;
       const where = [call.host, session, call.key, delegation].join(", ");
       return `${names.join(", ")}: ${callInWords(call)} of ${tenant} (${where})`;
-    });
+    })
+    .concat(policy);
 }
 
 /** A call, or how it differs from an earlier one. */
@@ -69,20 +74,33 @@ export function callInWords(call: Of<"Call">, earlier?: Of<"Call">): string {
   return `the same, but with ${words.join(" and ")}`;
 }
 
+/** Whom a tool's policy names, such as `2 of (bob, carol, dan)`, unless that is the caller. */
+export function approversInWords({ approver, approvers, quorum = 1 }: ToolSetting): string | null {
+  return approvers ? `${quorum} of (${approvers.map(valueInWords).join(", ")})` : approver;
+}
+
 /** What changes from one deployment of a world to another. */
 function deployInWords(world: World, from: number, to: number): string {
-  const before = new Map(Object.entries(at(world.deployments, from)));
-  const changes = Object.entries(at(world.deployments, to)).flatMap(([tool, setting]) => {
-    const was = new Map(Object.entries(before.get(tool) ?? {}));
-    const changed = Object.entries(setting).filter(([name, value]) => was.get(name) !== value);
-    return changed.map(([name, value]) => `${name} ${value ?? "the caller"} for ${tool}`);
-  });
+  const parts = (setting: ToolSetting): string[] => [
+    `version ${setting.version}`,
+    `verdict ${setting.verdict}`,
+    `${setting.approvers ? "approvers" : "approver"} ${approversInWords(setting) ?? "the caller"}`,
+  ];
+  const before = new Map(Object.entries(at(world.deployments, from)).map(([tool, setting]) => [tool, parts(setting)]));
+  const changes = Object.entries(at(world.deployments, to)).flatMap(([tool, setting]) =>
+    parts(setting)
+      .filter((part) => !before.get(tool)?.includes(part))
+      .map((part) => `${part} for ${tool}`),
+  );
   return changes.join(", ") || "the same again";
 }
 
 /** What departs from the honest step. Of the Host's free choices, the usual ones are left out. */
 function notable(run: Run, before: WorldState, move: StepMove, timePasses: boolean): string[] {
-  return Object.entries(departures(run, before, move)).flatMap(([name, given]) => {
+  // Where there are several approvers, it matters which one is meant, even if it is the honest choice.
+  const isGroup = namesIn(fieldOf(at(before.workers, move.worker).context.decision, "policy.approvers")).length > 1;
+  const person = isGroup && move.submitted.subject !== undefined && { subject: move.submitted.subject };
+  return Object.entries({ ...person, ...departures(run, before, move) }).flatMap(([name, given]) => {
     if (isNamed(given)) return [evidenceInWords(given)];
     const { honest, sort } = run.model.steps[move.step]?.fields[name] ?? {};
     const isUsual = !honest && equal(given, run.termsFor(move.worker, move.step)[name]);

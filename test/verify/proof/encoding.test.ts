@@ -6,8 +6,8 @@ import { options, worldMoves } from "../../../models/attacker.ts";
 import { honestMove } from "../../../models/honest.ts";
 import { evaluate, holds } from "../../../models/language/evaluate.ts";
 import { model, without } from "../../../models/model.ts";
-import { equal, isComposite, places } from "../../../models/values.ts";
-import { apply, environmentFor, initialState, transitionsFor } from "../../../models/world.ts";
+import { equal, isComposite, namesIn, namesOf, places } from "../../../models/values.ts";
+import { apply, environmentFor, initialState, instancesOf, transitionsFor } from "../../../models/world.ts";
 import { worldNamed } from "../../../models/worlds.ts";
 import { encodeAs, encodeCondition, equals } from "../../../src/verify/proof/encode.ts";
 import { not, or } from "../../../src/verify/proof/smt.ts";
@@ -17,6 +17,13 @@ import { absent, Vocabulary } from "../../../src/verify/proof/vocabulary.ts";
 
 function literal(vocabulary, sort, value) {
   if (value === null) return absent(sort);
+  if (sort === "Names") {
+    const text = namesIn(value).reduce(
+      (set, name) => `(including ${set} ${vocabulary.constant(name).text})`,
+      "Names.null",
+    );
+    return { sort, text };
+  }
   if (!isComposite(value)) return vocabulary.constant(value);
   const fields = vocabulary.fieldsOf(sort).map(([field, inner]) => literal(vocabulary, inner, value[field]).text);
   return { sort, text: `(${sort}.of ${fields.join(" ")})` };
@@ -47,7 +54,7 @@ async function disagreements(vocabulary, questions) {
 }
 
 /** Seeded walks. At each point one worker tries every step that it has, honestly and with one field changed. */
-function walks(subject, world, count) {
+function walks(subject, world, count, start = initialState(world)) {
   const dice = fc.sample(fc.noBias(fc.nat()), { seed: 1, numRuns: 5000 });
   let thrown = 0;
   const pick = (items) => items[dice[thrown++ % dice.length] % items.length];
@@ -60,11 +67,13 @@ function walks(subject, world, count) {
       return [honest, ...edited].map((move) => ({ state, move, outcome: apply(subject, world, state, move) }));
     });
   const goesOn = ({ move, outcome }) =>
-    outcome.broken.length === 0 && !subject.chart[outcome.next.workers[move.worker].state].tags.includes("ended");
+    outcome.broken.length === 0 &&
+    (move.submitted.response === "affirmative" ||
+      !subject.chart[outcome.next.workers[move.worker].state].tags.includes("ended"));
 
   const tried = [];
   for (let walk = 0; walk < count; walk++) {
-    let state = initialState(world);
+    let state = start;
     for (let length = 0; length < 40; length++) {
       const here = tries(state, pick([...world.workers.keys()]));
       tried.push(...here);
@@ -101,13 +110,22 @@ function question(vocabulary, world, { state, move, outcome }) {
     const { workers, store, history } = outcome.next;
     const violated = ({ invariant, clause }) =>
       outcome.violations.some((each) => each.invariant === invariant.id && each.clause === clause.name);
+    // A clause about a set is encoded for one unknown person: it is kept for everyone, or broken for a known member.
+    const judged = { ...environment, made: workers[move.worker].context, history: state.history };
+    const demandClaims = (demand) => {
+      const { clause, formula } = demand;
+      if (!clause.forEach || !violated(demand)) return [agrees(formula, !violated(demand))];
+      return instancesOf(clause, judged).map(
+        (instance) => `(=> ${is(scope.each, instance.each)} ${agrees(formula, holds(clause.holds, instance))})`,
+      );
+    };
     const ran = { kind: "Ran", call: workers[move.worker].context.call };
     claims.push(
       ["state", equals(after.state, vocabulary.state(workers[move.worker].state))],
       ["effect", scope.effect ? is(scope.effect, outcome.effect) : String(outcome.effect === null)],
       ...pinned(after.places, workers[move.worker].context),
       ...pinned(after.stored, store[move.worker]),
-      ...demands.map((demand) => [demand.clause.statement, agrees(demand.formula, !violated(demand))]),
+      ...demands.flatMap((demand) => demandClaims(demand).map((formula) => [demand.clause.statement, formula])),
       ...[...history, ran].map((fact) => [
         fact.kind,
         agrees(
@@ -127,7 +145,8 @@ function question(vocabulary, world, { state, move, outcome }) {
 /** One step of each kind: by where it led, what it broke, and whether it lost a claim. */
 function oneOfEachKind(tried) {
   const kindOf = ({ state, move, outcome }) => {
-    const lost = outcome.next.store[move.worker].end === state.store[move.worker].end;
+    const [before, after] = [state.store[move.worker], outcome.next.store[move.worker]];
+    const lost = [after.end === before.end, after.seat === before.seat, before.seat === null];
     return JSON.stringify([
       move.step,
       outcome.next.workers[move.worker].state,
@@ -156,14 +175,28 @@ test.each([
     forgeries: true,
     deployments: worldNamed("deploys").deployments,
   };
-  const steps = oneOfEachKind(walks(subject, world, 40));
+  const teams = ["quorum", "unanimous"].map((name) => ({
+    ...worldNamed(name),
+    forks: false,
+    times: [0, 1],
+    clock: "unsteady",
+  }));
+  const afterOneYes = (team) =>
+    ["propose", "require", "freeze", "challenge", "present", "respond"].reduce(
+      (state, step) => apply(subject, team, state, honestMove(subject, team, state, 0, step)).next,
+      initialState(team),
+    );
+  const steps = [[world, 40], ...teams.map((team) => [team, 10, afterOneYes(team)])].flatMap(([each, count, start]) =>
+    oneOfEachKind(walks(subject, each, count, start)).map((step) => ({ ...step, world: each })),
+  );
+  expect(steps.filter(({ state, move }) => move.step === "respond" && state.store[move.worker].seat)).not.toEqual([]);
   const accepted = steps.filter(({ outcome }) => outcome.broken.length === 0);
   expect(new Set(accepted.map(({ move }) => move.step))).toEqual(new Set(Object.keys(model.steps)));
   const telling = steps.filter(({ outcome }) => outcome[subject === model ? "broken" : "violations"].length > 0);
   expect(telling.length).toBeGreaterThan(20);
 
   const vocabulary = new Vocabulary(subject);
-  const questions = steps.map((step) => question(vocabulary, world, step));
+  const questions = steps.map((step) => question(vocabulary, step.world, step));
   expect(await disagreements(vocabulary, questions)).toEqual([]);
 });
 
@@ -174,6 +207,13 @@ test("every operator treats null, and a path through it, as evaluation does", as
     retained: {
       prospective: null,
       facts: { kind: "PresentationFacts", prospective: null, expiresAt: 2 },
+      endorsement: {
+        kind: "Endorsement",
+        presentation: null,
+        previous: null,
+        signers: namesOf(["a|b", ""]),
+        confirmedAt: 1,
+      },
       eligibility: { kind: "Eligibility", artifact: null, qualifiedAt: null },
     },
   };
@@ -204,7 +244,21 @@ test("every operator treats null, and a path through it, as evaluation does", as
     ...[null, "null", "Name.null", "a|b", "a%7Cb", "é\\", ""].map(constant),
     path("retained", "prospective", "replayId"),
   ];
+  const given = [
+    constant(null),
+    path("retained", "endorsement", "signers"),
+    path("retained", "endorsement", "previous", "signers"),
+  ];
+  const grown = (sets) => sets.flatMap((left) => names.slice(0, 4).map((right) => ({ op: "including", left, right })));
+  const sets = [...given, ...grown(given), ...grown(grown(given.slice(0, 1)))];
   const conditions = [
+    ...pairs(sets, ["same"]),
+    ...sets.flatMap((right) => names.map((left) => ({ op: "among", left, right }))),
+    ...sets.map((of) => ({
+      op: "same",
+      left: { op: "count", of },
+      right: constant(evaluate({ op: "count", of }, tables)),
+    })),
     ...pairs(plain, ["same", "before", "notAfter"]),
     ...pairs(records, ["same"]),
     ...pairs(names, ["same"]),

@@ -25,6 +25,6 @@ test("a rule is necessary only if no other backs it up, and shadowed only if no 
     "withdraw.subject",
     "withdraw.unclaimed",
   ]);
-  // Only a withdrawal can end a call here, and a second proposal differs in nothing from the first.
-  expect(shadowed).toEqual(["withdraw.tenant", "withdraw.tenantAgain", "invalidate.unclaimed"]);
+  // Here the quorum is always 1, only a withdrawal can end a call, and a second proposal differs in nothing from the first.
+  expect(shadowed).toEqual(["propose.quorum", "withdraw.tenant", "withdraw.tenantAgain", "invalidate.unclaimed"]);
 });

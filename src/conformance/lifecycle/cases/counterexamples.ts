@@ -1,5 +1,6 @@
 /** For each rule, the shortest attack that the search found when that rule was taken out of the model. */
 import { Run } from "../../../../models/run.ts";
+import { hasGroups } from "../../../../models/world.ts";
 import { worldNamed } from "../../../../models/worlds.ts";
 import { attacks } from "../../../verify/purposes/purposes.ts";
 import { deserialize } from "../../../verify/trace/serialize.ts";
@@ -13,25 +14,28 @@ import { invariantNumber } from "../finding.ts";
  *
  * @param others are the cases among which each attack finds its control, an honest run of the step that must stop it.
  */
-export function counterexampleCases(others: readonly Case[]): Case[] {
-  return attacks.map(({ without: [removed], invariant, world, script }) => {
+export function counterexampleCases(others: readonly Case[], profile: "lifecycle" | "quorum" = "lifecycle"): Case[] {
+  const own = attacks.filter(({ world }) => hasGroups(worldNamed(world)) === (profile === "quorum"));
+  return own.map(({ without: [removed], invariant, world, script }) => {
     const [step] = removed.split(".");
     const rule = oracle.rules.find(({ id }) => id === removed);
     const attack = rule?.attack ?? "";
     return {
-      id: `lifecycle/${attack}/${removed}/breaks-${invariant}`,
+      id: `${profile}/${attack}/${removed}/breaks-${invariant}`,
       attack,
       rules: [removed],
       invariant: invariantNumber(invariant),
       level: "MUST",
       summary: `The shortest run that breaks ${invariant} without ${removed} must be stopped.`,
       refusals: rule && [rule.refusal],
-      control: others.find(({ id }) => id.startsWith(`lifecycle/honest/${step}/`))?.run,
-      ...conversationOf(() =>
-        script.reduce(
-          (run, line) => (run.refused ? run : deserialize(run, [line])),
-          Run.start(oracle, worldNamed(world)),
-        ),
+      control: others.find(({ id }) => id.startsWith(`${profile}/honest/${step}/`))?.run,
+      ...conversationOf(
+        () =>
+          script.reduce(
+            (run, line) => (run.refused ? run : deserialize(run, [line])),
+            Run.start(oracle, worldNamed(world)),
+          ),
+        profile,
       ),
     };
   });

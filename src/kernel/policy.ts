@@ -1,0 +1,45 @@
+/** The policy snapshot, and what it says about who must agree. */
+import type { Verdict } from "../protocol/values.ts";
+
+/** What policy says about one call. Its approvers are subjects within the call's tenant. */
+export type Policy = { readonly verdict: Verdict } & (
+  | { readonly approver: string; readonly approvers?: undefined; readonly quorum?: undefined }
+  | { readonly approver?: undefined; readonly approvers: readonly string[]; readonly quorum: number }
+);
+
+/** The subjects who may answer. In a decision's policy they are sorted, and all different. */
+export function approversOf(policy: Policy): readonly string[] {
+  return policy.approvers === undefined ? [policy.approver] : policy.approvers;
+}
+
+/** How many of them must say yes. */
+export function quorumOf(policy: Policy): number {
+  return policy.approvers === undefined ? 1 : policy.quorum;
+}
+
+/** Whether the quorum asks for at least one yes, and for no more than there are different approvers. */
+export function hasAttainableQuorum(policy: Policy): boolean {
+  const quorum = quorumOf(policy);
+  return Number.isInteger(quorum) && 1 <= quorum && quorum <= new Set(approversOf(policy)).size;
+}
+
+/** A frozen copy, in the one form that a binding covers. A group of one, with a quorum of 1, is a single approver. */
+export function canonicalPolicy(policy: Policy): Policy {
+  const { verdict } = policy;
+  const [approvers, quorum] = [subjectSet(approversOf(policy)), quorumOf(policy)];
+  const [approver] = approvers;
+  const isSingle = approver !== undefined && approvers.length === 1 && quorum === 1;
+  return Object.freeze(isSingle ? { verdict, approver } : { verdict, approvers, quorum });
+}
+
+/** Whether policy still says what it said. The order of a list of approvers is no part of that. */
+export function isSamePolicy(live: Policy, decided: Policy): boolean {
+  const [now, then] = [subjectSet(approversOf(live)), subjectSet(approversOf(decided))];
+  const areSamePeople = now.length === then.length && now.every((subject, index) => subject === then[index]);
+  return live.verdict === decided.verdict && quorumOf(live) === quorumOf(decided) && areSamePeople;
+}
+
+/** A frozen list of subjects, without repeats, sorted by their UTF-16 code units. */
+export function subjectSet(subjects: readonly string[]): readonly string[] {
+  return Object.freeze([...new Set(subjects)].sort());
+}
