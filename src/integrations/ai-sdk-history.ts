@@ -1,10 +1,7 @@
 /** What an AI SDK message history says about a call: where it stands, and how it was answered. */
-
 import { type AgentCall, type Prompt, renderText } from "../host/index.ts";
-import { canonicalJson } from "../protocol/canonical.ts";
-import { decodeJson } from "../protocol/decode.ts";
-import { copyJson, isJsonObject } from "../protocol/json.ts";
-import { keyOf, type Reference, readReference, writeReference } from "./relay.ts";
+import { keyOf, type MadeCall, type Utterance } from "./place.ts";
+import { type Reference, readReference, writeReference } from "./relay.ts";
 
 /** As much of a part of the AI SDK's `ModelMessage` as is read here. */
 export interface MessagePart {
@@ -13,6 +10,7 @@ export interface MessagePart {
   readonly toolCallId?: string;
   readonly toolName?: string;
   readonly input?: unknown;
+  readonly output?: { readonly type: string; readonly value?: unknown; readonly reason?: string };
   readonly approvalId?: string;
   readonly approved?: boolean;
   readonly reason?: string;
@@ -22,122 +20,101 @@ export interface MessagePart {
 export interface Message {
   readonly role: string;
   readonly content: string | readonly MessagePart[];
+  readonly providerOptions?: Readonly<Record<string, unknown>>;
 }
 
-/** An approval response in the last message, with what it answers. */
+interface SdkCall extends MadeCall {
+  /** Whether any message has its result. */
+  hasResult?: boolean;
+}
+
+/** An approval response, with what it answers. */
 export interface Answered {
+  /** The index of its message. */
+  readonly at: number;
+  readonly response: MessagePart;
   readonly toolCallId: string;
-  readonly tool: string;
-  readonly input: unknown;
-  readonly approved: unknown;
-  /** The approval request's reason, which is the question if the gate asked it. */
-  readonly reason: string;
+  /** Absent if the call has been pruned from the history. */
+  readonly made: SdkCall | undefined;
+  /** Absent unless the gate asked. */
   readonly reference: Reference | undefined;
-  /** The SDK resumes only a call that has no result yet. */
-  readonly hasResult: boolean;
+  /** Whether the question's text has come back other than it went out. */
+  readonly isChanged: boolean;
+  /** The call's result in the same message. The SDK resumes only a call that has none. */
+  readonly result: MessagePart | undefined;
 }
 
 const referenceLabel = "\nReference: ";
 
-/** The question as an approval request's reason, the one field of it that the SDK lets a server write. */
-export function reasonFor(call: AgentCall, prompt: Prompt): string {
-  return `${renderText(prompt)}${referenceLabel}${writeReference(call, prompt)}`;
-}
-
-/** The answers that the SDK acts on. It reads only the last message, and takes the latest use of each id. */
-export function answersIn(messages: readonly Message[]): Answered[] {
-  const last = partsOf(messages.slice(-1), "tool");
-  const responses = last.filter(({ type }) => type === "tool-approval-response");
-  if (responses.length === 0) return [];
-
-  const earlier = partsOf(messages, "assistant");
-  const requests = indexed(earlier, "tool-approval-request", "approvalId");
-  const calls = indexed(earlier, "tool-call", "toolCallId");
-  const results = indexed(last, "tool-result", "toolCallId");
-  return responses.flatMap(({ approvalId, approved }) => {
-    const request = requests.get(approvalId);
-    const { toolCallId, toolName: tool, input } = (request && calls.get(request.toolCallId)) ?? {};
-    if (toolCallId === undefined || tool === undefined) return [];
-    const reason = request?.reason ?? "";
-    const reference = referenceIn(reason);
-    return [{ toolCallId, tool, input, approved, reason, reference, hasResult: results.has(toolCallId) }];
-  });
-}
-
-/** Each no to one of the gate's questions before the last message, as when the person has declined and written on. */
-export function earlierNoes(messages: readonly Message[]): (Reference & { readonly toolCallId: string })[] {
-  const responses = partsOf(messages.slice(0, -1), "tool").filter(({ type }) => type === "tool-approval-response");
-  const declined = new Set(responses.filter(({ approved }) => approved === false).map(({ approvalId }) => approvalId));
-  return partsOf(messages, "assistant").flatMap(({ type, approvalId, toolCallId, reason = "" }) => {
-    const reference = type === "tool-approval-request" && declined.has(approvalId) && referenceIn(reason);
-    return reference && toolCallId !== undefined ? [{ ...reference, toolCallId }] : [];
-  });
-}
-
-function referenceIn(reason: string): Reference | undefined {
-  const start = reason.lastIndexOf(referenceLabel);
-  return start < 0 ? undefined : readReference(reason.slice(start + referenceLabel.length));
-}
-
-/** Which call the SDK means by an id, at one step. */
-export interface Step {
-  /** The answer that this call is being resumed with, if it is. */
-  resumed(toolCallId: string): Answered | undefined;
-  /** The key of a call that the model has just made. */
-  newKey(toolCallId: string): string;
-}
-
-// The SDK makes one array for each step, and hands it to the hooks of all that step's calls.
-const steps = new WeakMap<readonly Message[], Step>();
-
-export function stepAt(messages: readonly Message[]): Step {
-  const known = steps.get(messages);
-  if (known) return known;
-  const waiting = answersIn(messages).filter(({ hasResult }) => !hasResult);
-  const resumed = new Map(waiting.toReversed().map((answer) => [answer.toolCallId, answer]));
-  let position: string | undefined;
-  const step: Step = {
-    resumed: (toolCallId) => resumed.get(toolCallId),
-    newKey(toolCallId) {
-      position ??= positionAfter(messages);
-      return keyOf(position + toolCallId);
-    },
-  };
-  steps.set(messages, step);
-  return step;
-}
-
 /**
- * A digest of where a step stands: what was said up to the user's last message, and which calls have been made.
- * Providers reuse ids, and a sliding window reuses counts, so neither would do.
- *
- * It names what it reads, because all else can differ between two deliveries of one turn, and a call would then run
- * twice: approval ids, providers' metadata, the model's new wording, results, the time in a system message, signed links.
+ * The question as an approval request's reason, the one field of it that the SDK lets a server write. Its last line has
+ * the reference, and a checksum of the text: a question does not render alike for ever, so it cannot be made again.
  */
-function positionAfter(messages: readonly Message[]): string {
-  const turnStart = messages.findLastIndex(({ role }) => role === "user");
-  const landmarks = messages.flatMap(({ role, content }, index) => {
-    const parts: readonly MessagePart[] = typeof content === "string" ? [{ type: "text", text: content }] : content;
-    const said = parts.map(({ type, text }) => (type === "text" ? text : "")).join("");
-    if (role === "user") return [[role, said]];
-    if (role !== "assistant") return [];
-    const calls = parts.filter(({ type }) => type === "tool-call");
-    const made = calls.map(({ toolName, input }) => ["call", toolName, canonicalInput(input)]);
-    return said && index < turnStart ? [[role, said], ...made] : made;
-  });
-  return keyOf(JSON.stringify(landmarks));
+export function reasonFor(call: AgentCall, prompt: Prompt): string {
+  const text = renderText(prompt);
+  return `${text}${referenceLabel}${writeReference(call, prompt)} ${keyOf(text)}`;
 }
 
-/** The same before and after a trip through a browser or a database. The SDK itself may empty an invalid input. */
-function canonicalInput(input: unknown): string {
-  const read = copyJson(decodeJson(JSON.stringify(input ?? null)), { exactNumbers: true });
-  return canonicalJson(read.ok && isJsonObject(read.value) ? read.value : {});
+function readReason(reason = ""): Pick<Answered, "reference" | "isChanged"> {
+  const start = reason.lastIndexOf(referenceLabel);
+  if (start < 0) return { reference: undefined, isChanged: true };
+  // A question that release 0.1.0 asked has no checksum.
+  const [reference, checksum] = reason.slice(start + referenceLabel.length).split(" ");
+  const isChanged = checksum !== undefined && checksum !== keyOf(reason.slice(0, start));
+  return { reference: readReference(reference), isChanged };
 }
 
-function partsOf(messages: readonly Message[], wanted: string): MessagePart[] {
-  return messages.flatMap(({ role, content }) => (role === wanted && typeof content !== "string" ? content : []));
+/** The provider option that marks a message which came after a yes, and was moved so that the call could resume. */
+export const movedMark = "countersign";
+
+/** Reads a history. As in the SDK, an id means its latest use. */
+export function readHistory(messages: readonly Message[]): { utterances: Utterance[]; answers: Answered[] } {
+  const utterances: Utterance[] = [];
+  const answers: Answered[] = [];
+  const calls = new Map<string | undefined, SdkCall>();
+  const requests = new Map<string | undefined, MessagePart>();
+
+  function readResponse(parts: readonly MessagePart[]): MadeCall[] {
+    const made = ofType(parts, "tool-call").map(({ toolCallId, toolName: tool = "", input }) => {
+      const call = { tool, input };
+      calls.set(toolCallId, call);
+      return call;
+    });
+    for (const request of ofType(parts, "tool-approval-request")) {
+      requests.set(request.approvalId, request);
+      const call = calls.get(request.toolCallId);
+      if (call) call.key = readReason(request.reason).reference?.key;
+    }
+    return made;
+  }
+
+  function readResults(parts: readonly MessagePart[], at: number): void {
+    const results = new Map(ofType(parts, "tool-result").map((part) => [part.toolCallId, part]));
+    for (const [toolCallId, { output }] of results) {
+      const call = calls.get(toolCallId);
+      if (call) call.hasResult = true;
+      // The SDK puts an error's name before its message, and a browser's copy has the message alone.
+      if (call && output?.type === "error-text") call.error = String(output.value).replace(/^CallError: /, "");
+    }
+    for (const response of ofType(parts, "tool-approval-response")) {
+      const { toolCallId, reason } = requests.get(response.approvalId) ?? {};
+      if (toolCallId === undefined) continue;
+      const [made, result] = [calls.get(toolCallId), results.get(toolCallId)];
+      answers.push({ at, response, toolCallId, made, result, ...readReason(reason) });
+    }
+  }
+
+  for (const [at, { role, content, providerOptions }] of messages.entries()) {
+    const parts = typeof content === "string" ? [{ type: "text", text: content }] : content;
+    const text = ofType(parts, "text").map((part) => part.text);
+    if (role === "tool") readResults(parts, at);
+    if (role === "assistant") utterances.push({ role, text: text.join(""), calls: readResponse(parts) });
+    // A route's context can differ between two deliveries of one yes.
+    if (role === "user" && !providerOptions?.[movedMark]) utterances.push({ role, text: text.join(""), calls: [] });
+  }
+  return { utterances, answers };
 }
 
-function indexed(parts: readonly MessagePart[], type: string, id: "approvalId" | "toolCallId") {
-  return new Map(parts.filter((part) => part.type === type).map((part) => [part[id], part]));
+function ofType(parts: readonly MessagePart[], wanted: string): MessagePart[] {
+  return parts.filter(({ type }) => type === wanted);
 }

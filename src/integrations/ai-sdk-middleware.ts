@@ -1,5 +1,5 @@
 /** Two things that the AI SDK settles before any tool or hook is asked, and so can be put right only at the model. */
-import { parseJson } from "../protocol/json.ts";
+import { ambiguityOf } from "./schemas.ts";
 
 /** As much of a part of a model's response as is read here. */
 export interface ResponsePart {
@@ -56,10 +56,8 @@ function mender(): (part: ResponsePart) => ResponsePart {
     if (part.type !== "tool-call" || part.toolCallId === undefined || part.providerExecuted) return part;
     const toolCallId = unused(part.toolCallId);
     taken.add(toolCallId);
-    const read = parseJson(String(part.input));
+    const ambiguity = ambiguityOf(String(part.input));
     // Text that is not JSON takes the SDK's own path for invalid input, which shows it to the model.
-    // Reading stops at the first fault, so any other refusal may have a duplicate key behind it.
-    const isAmbiguous = !read.ok && read.refusal !== "invalid_json";
-    return { ...part, toolCallId, input: isAmbiguous ? `Refused: ${read.detail}: ${part.input}` : part.input };
+    return { ...part, toolCallId, input: ambiguity ? `Refused: ${ambiguity}: ${part.input}` : part.input };
   };
 }

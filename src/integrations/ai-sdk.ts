@@ -3,145 +3,129 @@
  *
  * @module ai-sdk
  */
-import type {
-  AgentCall,
-  AgentSide,
-  AnswerResult,
-  DispatchResult,
-  Gate,
-  HumanSide,
-  Json,
-  Person,
-} from "../host/index.ts";
-import { answersIn, earlierNoes, type Message, reasonFor, stepAt } from "./ai-sdk-history.ts";
-import { executionOptions } from "./ai-sdk-tools.ts";
-import { type DescribedInput, describedInput, parsedArguments, relayNo, relayYes } from "./relay.ts";
+import { required } from "../extensions/required.ts";
+import type { AgentCall, AgentSide, DispatchResult, HumanSide, Json, Prompt, Schemas } from "../host/index.ts";
+import { reasonFor } from "./ai-sdk-history.ts";
+import { CallError, type ModelOutput, modelOutput, outputOf } from "./ai-sdk-output.ts";
+import { type CallOptions, Step } from "./ai-sdk-steps.ts";
+import { executionOptions, keptWith } from "./ai-sdk-tools.ts";
+import { awaits, questionClosed, type RetryOption, retried, retrySeconds } from "./relay.ts";
+import { type DescribedInput, describedInput, type InputOf, parsedArguments } from "./schemas.ts";
 
+export { type Delivery, deliverAnswers } from "./ai-sdk-answers.ts";
 export type { Message, MessagePart } from "./ai-sdk-history.ts";
 export { type ResponsePart, unambiguousCalls } from "./ai-sdk-middleware.ts";
+export { CallError, type ModelOutput } from "./ai-sdk-output.ts";
+export type { CallOptions } from "./ai-sdk-steps.ts";
 export { fromAiSdk, type SchemaOf, type SdkTool } from "./ai-sdk-tools.ts";
-export type { DescribedInput } from "./relay.ts";
-
-/** What the SDK tells a tool, and its approval hook, about a call. */
-export interface CallOptions {
-  readonly toolCallId: string;
-  readonly messages: readonly Message[];
-  readonly abortSignal?: AbortSignal | undefined;
-}
+export type { AnsweringGate, RetryOption } from "./relay.ts";
+export type { DescribedInput, InputOf } from "./schemas.ts";
 
 /** A tool for the SDK, whose `execute` asks the gate to run the real one. */
-export interface GatedTool {
+export interface GatedTool<Input = unknown> {
+  readonly title?: string;
   readonly description: string;
-  readonly inputSchema: DescribedInput;
+  readonly inputSchema: DescribedInput<Input>;
   /** @throws CallError unless the call has succeeded. */
-  execute(input: unknown, options: CallOptions): Promise<Json>;
+  execute(input: Input, options: CallOptions): Promise<Json>;
+  /** What the model reads of an output. */
+  toModelOutput(call: { toolCallId: string; input: Input; output: Json }): Promise<ModelOutput>;
 }
 
 /** What an approval hook tells the SDK. It never says `approved`: that is for the gate to decide, as the call runs. */
 export type ApprovalStatus = "not-applicable" | { readonly type: "user-approval" | "denied"; readonly reason: string };
 
 /** Two of the SDK's settings. Each has an entry for every tool of the gate, and can be merged with others. */
-export interface GatedSettings {
-  readonly tools: Record<string, GatedTool>;
+export interface GatedSettings<Of extends Schemas = Schemas> {
+  readonly tools: { [Name in keyof Of]: GatedTool<InputOf<Of[Name]>> };
   /** The hooks that tell the SDK which calls need a person. */
-  readonly toolApproval: Record<string, (input: unknown, options: CallOptions) => Promise<ApprovalStatus>>;
+  readonly toolApproval: { [Name in keyof Of]: (input: unknown, options: CallOptions) => Promise<ApprovalStatus> };
 }
 
-/** A call that has not succeeded. The SDK gives the message to the model as the tool's error. */
-export class CallError extends Error {
-  override readonly name = "CallError";
-  /** What the gate said, such as `expired` or `unknown`. */
-  readonly result: DispatchResult;
-
-  constructor(result: DispatchResult) {
-    super(`${result.status}: ${result.message}`);
-    this.result = result;
-  }
+/** The options of {@link gatedTools}. */
+export interface GatedToolsOptions<Context> extends Pick<AgentCall<Context>, "principal" | "context">, RetryOption {
+  /** For an agent that runs inside another's tool, where the SDK cannot pause. Its calls wait for their answers. */
+  readonly helper?: {
+    /** What the SDK passed to that tool's `execute`. */
+    readonly of: CallOptions;
+    /** Takes a question to the person. Their answer goes to `gate.human.respond`. */
+    ask(prompt: Prompt): unknown;
+  };
 }
 
 /**
  * The gate's tools and their approval hooks, for one principal. Nothing in them can approve a call.
  *
- * @param caller Whom the application has authenticated, and the `context` for the gate's risk function and tools.
  * @example
  * const result = streamText({ model, messages, ...gatedTools(gate, { principal }) });
  */
-export function gatedTools<Context>(
-  { agent, human }: { readonly agent: AgentSide<Context>; readonly human: Pick<HumanSide, "prompt"> },
-  { principal, context }: Pick<AgentCall<Context>, "principal" | "context">,
-): GatedSettings {
-  const settings: GatedSettings = { tools: {}, toolApproval: {} };
-  for (const { name, description, inputSchema } of agent.tools) {
-    const callOf = (input: unknown, key: string, signal?: AbortSignal): AgentCall<Context> => {
-      return { principal, key, tool: name, args: parsedArguments(input), context, signal };
+export function gatedTools<Context, Of extends Schemas = Schemas>(
+  { agent, human }: { readonly agent: AgentSide<Context, Of>; readonly human: Pick<HumanSide, "prompt"> },
+  { principal, context, helper, ...options }: GatedToolsOptions<Context>,
+): GatedSettings<Of> {
+  const retry = required("retry", retrySeconds, options.retry);
+  const tools: Record<string, GatedTool> = {};
+  const toolApproval: Record<string, GatedSettings["toolApproval"][string]> = {};
+
+  for (const listing of agent.tools) {
+    const { name, title, description, inputSchema } = listing;
+    const { isDynamic, toModelOutput } = keptWith(listing);
+    // What the hook was told after all its retries, so that the tool does not go through them again.
+    const givenUp = new Map<string, DispatchResult>();
+
+    const identify = async (input: unknown, options: CallOptions) => {
+      const step = Step.at(options);
+      const sent = { principal, tool: name, args: parsedArguments(input) };
+      const resumed = step.resumed(options.toolCallId);
+      if (resumed && !resumed.reference)
+        throw new Error(
+          "This call has not run: its approval request came back without the reason that the gate gave it.",
+        );
+      const { key, waitingSince } = resumed?.reference
+        ? { key: resumed.reference.key, waitingSince: undefined }
+        : await step.place(agent, { ...sent, input }, options.toolCallId, helper?.of);
+      return { call: { ...sent, key, context, signal: options.abortSignal }, waitingSince };
     };
 
-    settings.toolApproval[name] = async (input, { toolCallId, messages }) => {
-      const step = stepAt(messages);
+    toolApproval[name] = async (input, options) => {
       // The SDK asks again when it resumes, and goes straight on to `execute`, where the gate decides.
-      if (step.resumed(toolCallId)) return "not-applicable";
-      const call = callOf(input, step.newKey(toolCallId));
-      const result = await agent.check(call);
+      if (helper || Step.at(options).resumed(options.toolCallId)) return "not-applicable";
+      const { call, waitingSince } = await identify(input, options);
+      const result = await retried(agent.check, call, retry);
+      if (result.status === "unavailable") givenUp.set(call.key, result);
+      else givenUp.delete(call.key);
       if (result.status === "denied") return { type: "denied", reason: result.message };
       const prompt = result.status === "confirmation_required" && (await human.prompt(call));
-      return prompt ? { type: "user-approval", reason: reasonFor(call, prompt) } : "not-applicable";
+      // The chat has had this question. It gets it again only if the person has written since, and can answer it.
+      if (!prompt || waitingSince === "this turn" || (waitingSince && !awaits(prompt, principal)))
+        return "not-applicable";
+      return { type: "user-approval", reason: reasonFor(call, prompt) };
     };
 
     const execute: GatedTool["execute"] = async (input, options) => {
-      const call = callOf(input, keyFor(options), options.abortSignal);
-      const result = await executionOptions.run(options, () => agent.dispatch(call));
+      const { call } = await identify(input, options);
+      const dispatch = () => executionOptions.run(options, () => retried(agent.dispatch, call, retry));
+      let result = givenUp.get(call.key) ?? (await dispatch());
+      givenUp.delete(call.key);
+      if (helper && result.status === "confirmation_required") {
+        const prompt = await human.prompt(call);
+        if (prompt) await helper.ask(prompt);
+        await questionClosed(human, call, Number.POSITIVE_INFINITY);
+        result = await dispatch();
+      }
       if (result.status !== "succeeded") throw new CallError(result);
-      return result.message ?? result.value;
+      return outputOf(result, toModelOutput);
     };
-    settings.tools[name] = { description, inputSchema: describedInput(inputSchema), execute };
-  }
-  return settings;
-}
 
-function keyFor({ toolCallId, messages }: CallOptions): string {
-  const step = stepAt(messages);
-  const resumed = step.resumed(toolCallId);
-  if (!resumed) return step.newKey(toolCallId);
-  if (resumed.reference) return resumed.reference.key;
-  throw new Error("This call has not run: its approval request came back without the reason that the gate gave it.");
-}
-
-/** The answers in a request, and whom they come from. */
-export interface Delivery {
-  /** The history that is about to be given to the SDK, after `convertToModelMessages`. */
-  readonly messages: readonly Message[];
-  /** Whose conversation this is: the same as for {@link gatedTools}. */
-  readonly principal: AgentCall["principal"];
-  /** Who wrote the approval responses, from the application's own login. */
-  readonly by: Person;
-}
-
-/**
- * Gives the gate the approval responses in the last message, and any earlier no whose call is still open. Without this,
- * they only wake the run, and a call runs if its approver has said yes somewhere else.
- *
- * @returns What the gate made of each answer to one of its questions.
- * @example
- * await deliverAnswers(gate, { messages, principal, by: user });
- */
-export async function deliverAnswers(
-  { human }: Pick<Gate, "human">,
-  { messages, principal, by }: Delivery,
-): Promise<(AnswerResult & { readonly toolCallId: string })[]> {
-  const results = [];
-  for (const { toolCallId, id, digest } of earlierNoes(messages)) {
-    // Every later request repeats these, and to answer a call that has ended would be logged as a refusal each time.
-    const step = (await human.history({ id, by }))?.entries.at(-1)?.step;
-    if (step !== "asked" && step !== "affirmed") continue;
-    results.push({ ...(await relayNo(human, { id, digest, by, response: "negative" })), toolCallId });
+    tools[name] = {
+      ...(isDynamic && { type: "dynamic" }),
+      ...(title !== undefined && { title }),
+      description,
+      inputSchema: describedInput(inputSchema),
+      execute,
+      toModelOutput: (call) => modelOutput(call, toModelOutput),
+    };
   }
-  for (const { toolCallId, tool, input, approved, reason, reference } of answersIn(messages)) {
-    if (!reference || typeof approved !== "boolean") continue;
-    const call = { principal, key: reference.key, tool, args: parsedArguments(input) };
-    const result = approved
-      ? await relayYes(human, call, { ...reference, by }, (prompt) => reason === reasonFor(call, prompt))
-      : await relayNo(human, { ...reference, by, response: "negative" });
-    results.push({ ...result, toolCallId });
-  }
-  return results;
+  // The gate lists just the tools that its type names.
+  return { tools, toolApproval } as GatedSettings<Of>;
 }

@@ -8,28 +8,13 @@ import {
   type UIMessage,
   wrapLanguageModel,
 } from "ai";
-import { convertArrayToReadableStream, MockLanguageModelV4 } from "ai/test";
 import { createGate, type Person } from "countersign-protocol";
 import { CallError, deliverAnswers, fromAiSdk, gatedTools, unambiguousCalls } from "countersign-protocol/ai-sdk";
 import { sqliteStore } from "countersign-protocol/stores/sqlite";
 import { z } from "zod";
+import { modelCalling } from "./ai-sdk-model.ts";
 
-const yourModel = new MockLanguageModelV4({
-  async doStream({ prompt }) {
-    const input = '{"invoice":"1042","cents":125000}';
-    const call = { type: "tool-call", toolCallId: "call_0", toolName: "payInvoice", input } as const;
-    const text = { type: "text-start", id: "0" } as const;
-    return { stream: convertArrayToReadableStream([prompt.length === 1 ? call : text, finish]) };
-  },
-});
-const finish = {
-  type: "finish",
-  finishReason: { unified: "stop", raw: undefined },
-  usage: {
-    inputTokens: { total: 0, noCache: 0, cacheRead: 0, cacheWrite: 0 },
-    outputTokens: { total: 0, text: 0, reasoning: 0 },
-  },
-} as const;
+const yourModel = modelCalling("payInvoice", { invoice: "1042", cents: 125000 });
 
 // #region setup
 const payInvoice = tool({

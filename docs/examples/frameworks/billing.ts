@@ -6,7 +6,10 @@ import { z } from "zod";
 const payInvoice = defineTool({
   description: "Pay an invoice",
   schema: z.object({ invoice: z.string(), cents: z.int() }),
-  run: ({ invoice, cents }) => `paid ${cents} cents for invoice ${invoice}`,
+  run({ invoice, cents }) {
+    console.log(`PAYING ${cents} cents`);
+    return `paid invoice ${invoice}`;
+  },
 });
 
 export const gate = createGate({

@@ -3,24 +3,17 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { registerGatedTools } from "countersign-protocol/mcp";
 import { gate } from "./billing.ts";
+import { principal } from "./mcp-principal.ts";
 
 // #region server
 const handler = createMcpHandler(() => {
   const server = new McpServer({ name: "billing", version: "1.0.0" });
-  registerGatedTools(server, gate, {
-    // `authInfo` is what your token verifier returned.
-    principal({ http }) {
-      const { clientId, extra } = http?.authInfo ?? {};
-      if (!clientId || typeof extra?.subject !== "string") return undefined;
-      return { tenant: "acme", subject: extra.subject, session: clientId };
-    },
-    ask: "client",
-  });
+  registerGatedTools(server, gate, { principal, ask: "client" });
   return server;
 });
 // #endregion
 
-const authInfo = { token: "verified", clientId: "desktop-app", scopes: [], extra: { subject: "alice" } };
+const authInfo = { token: "verified", clientId: "desktop-app", scopes: [], extra: { sub: "alice", sid: "login-1" } };
 const client = new Client(
   { name: "desktop-app", version: "1.0.0" },
   { capabilities: { elicitation: { form: {} } }, versionNegotiation: { mode: "auto" } },

@@ -1,48 +1,50 @@
-// The gate behind a framework that has no integration of its own here. It runs offline, on a mock model.
-import { Agent, Runner, setTracingDisabled, tool } from "@openai/agents";
+// An OpenAI agent with the gate behind it. It runs offline, on a mock model.
+import { Agent, Runner, RunState, setTracingDisabled } from "@openai/agents";
 import { assistantMessage, functionCall, ScriptedModel } from "@openai/agents/testing";
-import { type AgentCall, renderText } from "countersign-protocol";
+import type { Person } from "countersign-protocol";
+import { deliverAnswers, gatedTools, questionsFor, type Reply } from "countersign-protocol/openai-agents";
 import { gate } from "./billing.ts";
 
 setTracingDisabled(true);
-const model = new ScriptedModel([
-  [functionCall("payInvoice", { invoice: "1042", cents: 125000 }, { callId: "call_0" })],
-  [assistantMessage("Done.")],
-]);
-const runner = new Runner({ model });
+const call = [functionCall("payInvoice", { invoice: "1042", cents: 125000 }, { callId: "call_0" })];
+const runner = new Runner({
+  model: new ScriptedModel([call, [assistantMessage("Done.")], [assistantMessage("Done.")]]),
+});
+const saved = new Map<string, string>(); // your database
 
-// #region tools
-/** The gate's tools for one turn of a conversation. Build them with the same values to resume that turn. */
-function toolsFor(principal: AgentCall["principal"], turn: number) {
-  return gate.agent.tools.map(({ name, description, inputSchema }) => {
-    const callOf = (args: unknown, id?: string): AgentCall => {
-      return { principal, key: `${turn}/${id}`, tool: name, args };
-    };
-    return tool({
-      name,
-      description,
-      strict: false,
-      parameters: { properties: {}, required: [], ...inputSchema, type: "object", additionalProperties: true },
-      needsApproval: async (_run, args, id) =>
-        (await gate.agent.check(callOf(args, id))).status === "confirmation_required",
-      execute: (args, _run, details) => gate.agent.dispatch(callOf(args, details?.toolCall?.callId)),
-    });
-  });
+// #region routes
+// `user` comes from your login.
+function conversation(user: Person, chatId: string) {
+  const principal = { ...user, session: chatId };
+  const agent = new Agent({ name: "Billing", tools: gatedTools(gate, { principal }) });
+
+  /** Takes in any answers, and goes on until the run ends or waits for someone. */
+  async function advance(state: RunState<unknown, Agent>, answers: Reply[] = []) {
+    let { canResume } = await deliverAnswers(gate, { state, principal, by: user, answers });
+    while (canResume) {
+      ({ state } = await runner.run(agent, state));
+      ({ canResume } = await deliverAnswers(gate, { state, principal, by: user }));
+    }
+    if (state.getInterruptions().length > 0) saved.set(chatId, state.toString());
+    return { history: state.history, questions: await questionsFor(gate, { state, principal, by: user }) };
+  }
+
+  return {
+    async say(message: { id: string; text: string }) {
+      const context: unknown = { countersign: { turn: message.id } };
+      return advance((await runner.run(agent, message.text, { context })).state);
+    },
+    answer: async (answers: Reply[]) => advance(await RunState.fromString(agent, saved.get(chatId) ?? ""), answers),
+  };
 }
 // #endregion
 
-// #region run
-const alice = { tenant: "acme", subject: "alice" };
-const agent = new Agent({ name: "Billing", tools: toolsFor({ ...alice, session: crypto.randomUUID() }, 1) });
-const paused = await runner.run(agent, "Pay invoice 1042");
+const chat = conversation({ tenant: "acme", subject: "alice" }, crypto.randomUUID());
+const { questions } = await chat.say({ id: "1", text: "Pay invoice 1042" });
+for (const { text } of questions) console.log(text); // your interface shows this, and takes the answer
 
-for (const prompt of await gate.human.pending(alice)) {
-  console.log(renderText(prompt)); // your interface shows this, and takes the answer
-  await gate.human.respond({ id: prompt.id, digest: prompt.digest, by: alice, response: "affirmative" });
+// A double click sends the yes twice. The invoice is paid once, and both requests learn the result.
+for (const click of [1, 2]) {
+  const { history } = await chat.answer(questions.map(({ reference }) => ({ reference, approved: true })));
+  for (const item of history) if (item.type === "function_call_result") console.log(`click ${click}:`, item.output);
 }
-
-// Wake every call, whatever the answer was. The gate runs it, or tells the model why not.
-for (const interruption of paused.interruptions) paused.state.approve(interruption);
-const finished = await runner.run(agent, paused.state);
-// #endregion
-for (const item of finished.newItems) if (item.type === "tool_call_output_item") console.log(item.output);

@@ -81,5 +81,7 @@ export const entrants: readonly Entrant[] = [
     "The principal",
   ),
   ours("ai-sdk", "`unambiguousCalls`, `deliverAnswers` and `gatedTools`, with the history held by the client"),
+  ours("openai-agents", "`gatedTools`, `questionsFor` and `deliverAnswers`, with the `RunState` held by the client"),
+  ours("langchain", "`gateMiddleware` and `deliverAnswers`, with the checkpoints held by the client"),
   ours("mcp", '`registerGatedTools` with `ask: "client"`, and a client that sends `countersign/key`'),
 ];

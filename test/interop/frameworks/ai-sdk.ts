@@ -19,7 +19,10 @@ export function modelOfSteps(steps: readonly (readonly GateCall[])[]): MockLangu
   return modelCalling(() => remaining.next().value ?? []);
 }
 
-function modelCalling(callsFor: (prompt: readonly { role: string }[]) => readonly GateCall[]): MockLanguageModelV4 {
+/** A model that makes whichever calls are due. */
+export function modelCalling(
+  callsFor: (prompt: readonly { role: string }[]) => readonly GateCall[],
+): MockLanguageModelV4 {
   const reply = (prompt: readonly { role: string }[]) => {
     const due = callsFor(prompt);
     return {

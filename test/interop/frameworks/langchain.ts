@@ -11,6 +11,13 @@ for (const name of ["LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRAC
 export function scriptedChatModel(calls: readonly GateCall[] = []): ReturnType<typeof fakeModel> {
   const model = fakeModel();
   const tool_calls = calls.map(({ id, tool, args }) => ({ id, name: tool, args: JSON.parse(args) }));
-  if (calls.length > 0) model.respond(new AIMessage({ content: "", tool_calls }));
+  // OpenAI's package also keeps the calls as they came.
+  const asSent = calls.map(({ id, tool, args }) => ({
+    id,
+    type: "function" as const,
+    function: { name: tool, arguments: args },
+  }));
+  if (calls.length > 0)
+    model.respond(new AIMessage({ content: "", tool_calls, additional_kwargs: { tool_calls: asSent } }));
   return model.respond(new AIMessage("Done."));
 }

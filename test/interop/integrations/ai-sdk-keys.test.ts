@@ -90,6 +90,29 @@ describe.each([
     expect(paid.mock.calls.map(([cents]) => cents)).toEqual([1000, 10]);
   });
 
+  test("a yes that is sent twice does not repeat the call after it, though the provider's ids are random", async () => {
+    const { gate, paid } = billing(({ args }) => (args.cents > 100 ? "confirm" : "allow"));
+    const messages = answered(await send(gate, request, 500), true);
+    for (const id of ["call_Xq3", "call_9fK"]) {
+      await deliverAnswers(gate, { messages, principal, by: alice });
+      const model = modelOfSteps([[{ id, tool: "pay", args: '{"cents":5}' }]]);
+      await (await generate({ model, messages, ...gatedTools(gate, { principal }) })).responseMessages;
+    }
+    expect(paid.mock.calls.map(([cents]) => cents)).toEqual([1000, 10]);
+  });
+
+  test("a turn that ran under release 0.1.0 does not run again", async () => {
+    const { gate, paid } = billing("allow");
+    // The keys that 0.1.0 gave to `call_0` in the two steps of this turn.
+    for (const [key, cents] of [
+      ["dRXPPy1LHEvfvK_5yEzxX2", 5],
+      ["1Z8Dm9Jq2SPAXbujlefcbi", 7],
+    ] as const)
+      await gate.agent.dispatch({ principal, key, tool: "pay", args: { cents } });
+    await send(gate, [{ role: "user", content: "Hello" }, { role: "assistant", content: "Hi" }, ...request], 5, 7, 9);
+    expect(paid.mock.calls.map(([cents]) => cents)).toEqual([10, 14, 18]);
+  });
+
   test("the same call in two steps runs twice", async () => {
     const { gate, paid } = billing("allow");
     await send(gate, request, 5, 5);

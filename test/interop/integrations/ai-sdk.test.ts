@@ -1,14 +1,29 @@
 /** What the conformance profiles cannot see of the AI SDK integration. */
-import { generateText, type ModelMessage, streamText, tool, wrapLanguageModel } from "ai";
+import {
+  convertToModelMessages,
+  dynamicTool,
+  generateText,
+  isToolUIPart,
+  jsonSchema,
+  type ModelMessage,
+  readUIMessageStream,
+  stepCountIs,
+  streamText,
+  tool,
+  type UIMessage,
+  wrapLanguageModel,
+  zodSchema,
+} from "ai";
 import { convertArrayToReadableStream, convertReadableStreamToArray } from "ai/test";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, expectTypeOf, test, vi } from "vitest";
 import { z } from "zod";
-import { createGate, type Gate } from "../../../src/host/index.ts";
+import { createGate, type Gate, type Prompt, type Risk } from "../../../src/host/index.ts";
 import {
   CallError,
   deliverAnswers,
   fromAiSdk,
   gatedTools,
+  type SdkTool,
   unambiguousCalls,
 } from "../../../src/integrations/ai-sdk.ts";
 import { answered, assistantParts, scriptedModel } from "../frameworks/ai-sdk.ts";
@@ -40,7 +55,10 @@ describe.each([
     const asked = await send(gate, [user()], [pay(5), pay(7, "call_1")]);
     const done = await send(gate, answered(asked, false, true), [], alice);
     expect(paid.mock.calls).toEqual([[14, "request-7"]]);
-    expect(outputs(done)).toEqual([{ type: "json", value: { cents: 14 } }, { type: "execution-denied" }]);
+    expect(outputs(done)).toEqual([
+      { type: "json", value: { cents: 14 } },
+      { type: "execution-denied", reason: expect.stringMatching(/^declined: /) },
+    ]);
     expect(await gate.human.pending(alice)).toEqual([]);
   });
 
@@ -112,17 +130,17 @@ describe.each([
   });
 
   test("the model is told when a value could not be kept", async () => {
-    const tools = { pay: { description: "Pay", schema: z.object({}), run: () => ({ id: 1n }) } };
+    const tools = { pay: { description: "Pay", schema: z.object({}), run: () => new Map() } };
     const gate = createGate({ ...setup(), tools, risk: { pay: "allow" }, onEvent() {} });
     const told = outputs(await send(gate, [user()], [{ ...pay(), args: "{}" }]));
-    expect(told).toEqual([{ type: "text", value: expect.stringContaining("succeeded, but its value is not JSON") }]);
+    expect(told).toEqual([{ type: "text", value: expect.stringContaining("This call succeeded, but") }]);
   });
 
   test("a yes beside an edited input or an edited question is no yes to the original", async () => {
     const { gate, paid } = billing();
     const approved = answered(await send(gate, [user()], [pay(500)]), true);
     await send(gate, edited(approved, '"cents":500', '"cents":5'), [], alice);
-    await send(gate, edited(approved, "cents: 1000", "cents: 10"), [], alice);
+    await send(gate, edited(approved, / 1000\b/, " 10"), [], alice);
     await send(gate, approved);
     expect(paid).not.toHaveBeenCalled();
     await send(gate, approved, [], alice);
@@ -137,6 +155,13 @@ describe.each([
     expect(opened).toBeDefined();
     await send(gate, forged, [], alice);
     expect(paid).not.toHaveBeenCalled();
+  });
+
+  test("a yes counts however the question was rendered when it was asked, as by release 0.1.0", async () => {
+    const { gate, paid } = billing();
+    const approved = answered(await send(gate, [user()]), true);
+    await send(gate, edited(approved, /"reason":".*(\\nReference: \S+) [\w-]+"/, '"reason":"cents: 10$1"'), [], alice);
+    expect(paid).toHaveBeenCalledOnce();
   });
 
   test("a history that has lost the request's reason says so", async () => {
@@ -224,6 +249,121 @@ test("streamed input comes under the id that its call will get, and no id is giv
   expect(ids).toEqual(["a", "a", "a_1", "a_1", "a_2", "a_2"]);
 });
 
+describe("with a browser's history", () => {
+  const typed = (text: string): UIMessage => ({ id: text, role: "user", parts: [{ type: "text", text }] });
+
+  /** What the route and `useChat` do. It gives the model's prompt, and the browser's history after the reply. */
+  async function send(gate: Gate, history: UIMessage[], calls = [pay()], context: ModelMessage[] = []) {
+    const messages = [...(await convertToModelMessages(history)), ...context];
+    await deliverAnswers(gate, { messages, principal, by: alice });
+    const model = scriptedModel(calls);
+    const settings = { allowSystemInMessages: true, ...gatedTools(gate, { principal }) };
+    const stream = streamText({ model, messages, ...settings }).toUIMessageStream({
+      originalMessages: history,
+      onError: (error) => (error instanceof CallError ? error.message : "An error occurred."),
+    });
+    const continued = history.at(-1)?.role === "assistant" ? history.at(-1) : undefined;
+    let reply = structuredClone(continued);
+    for await (reply of readUIMessageStream({ message: reply, stream, terminateOnError: true }));
+    const before = continued ? history.slice(0, -1) : history;
+    return { prompt: model.doStreamCalls[0]?.prompt ?? [], history: reply ? [...before, reply] : before };
+  }
+
+  const clicked = (history: UIMessage[], answer: { approved: boolean; reason?: string }): UIMessage[] =>
+    history.map((message) => ({
+      ...message,
+      parts: message.parts.map((part) => {
+        if (!isToolUIPart(part) || part.state !== "approval-requested") return part;
+        return { ...part, state: "approval-responded" as const, approval: { ...part.approval, ...answer } };
+      }),
+    }));
+
+  test("after a no, the model reads the gate's message in that turn and in later ones", async () => {
+    const { gate } = billing();
+    const asked = await send(gate, [typed("Pay")]);
+    const declined = await send(gate, clicked(asked.history, { approved: false, reason: "Too much" }));
+    const later = await send(gate, [...declined.history, typed("Why?")], []);
+    expect(declined.history.at(-1)?.parts.find(isToolUIPart)).toMatchObject({ state: "output-denied" });
+    for (const { prompt } of [declined, later]) expect(JSON.stringify(prompt)).toMatch(/declined: .*Too much/);
+  });
+
+  test.each(["user", "system"] as const)("a yes runs once, though the route adds a %s message", async (role) => {
+    const { gate, paid } = billing();
+    const approved = clicked((await send(gate, [typed("Pay")])).history, { approved: true });
+    for (const content of ["The page is /invoices", "The page is /home"]) {
+      const { prompt, history } = await send(gate, approved, [pay()], [{ role, content }]);
+      expect(prompt.map((message) => message.role)).toEqual(["user", role, "assistant", "tool"]);
+      expect(history.at(-1)?.parts.find(isToolUIPart)).toMatchObject({ output: { cents: 10 } });
+    }
+    expect(paid).toHaveBeenCalledOnce();
+  });
+
+  test("if the person says yes and writes on, the call runs only when the model repeats it, and is not asked again", async () => {
+    const { gate, paid } = billing();
+    const approved = clicked((await send(gate, [typed("Pay")])).history, { approved: true });
+    const held = await send(gate, [...approved, typed("Wait")], []);
+    expect(held.prompt.map(({ role }) => role)).toEqual(["user", "assistant", "tool", "user"]);
+    expect(paid).not.toHaveBeenCalled();
+    const { history } = await send(gate, [...held.history, typed("Go on")]);
+    expect(history.at(-1)?.parts.find(isToolUIPart)).toMatchObject({ output: { cents: 10 } });
+    expect([paid.mock.calls.length, await gate.human.pending(alice)]).toEqual([1, []]);
+  });
+
+  test("a yes that did not count can be given again, once the person has written", async () => {
+    const { gate, paid } = billing();
+    const approved = clicked((await send(gate, [typed("Pay")])).history, { approved: true });
+    const mangled = await send(gate, JSON.parse(JSON.stringify(approved).replace("alice", "Alice")));
+    expect(paid).not.toHaveBeenCalled();
+    const again = await send(gate, [...mangled.history, typed("Try again")]);
+    expect(await gate.human.pending(alice)).toHaveLength(1);
+    await send(gate, clicked(again.history, { approved: true }));
+    expect(paid).toHaveBeenCalledOnce();
+  });
+});
+
+describe("a helper agent inside a tool", () => {
+  /** The outer model delegates once for each id. The helper pays, and reports what it was told. */
+  async function delegate(gate: Gate, ask: (prompt: Prompt) => unknown, ids: string[], abortSignal?: AbortSignal) {
+    const helper = tool({
+      inputSchema: z.object({}),
+      async execute(_input, options) {
+        const model = scriptedModel([pay(5, crypto.randomUUID())]);
+        const settings = gatedTools(gate, { principal, helper: { of: options, ask } });
+        const { abortSignal } = options;
+        const result = await generateText({ model, prompt: "Pay", stopWhen: stepCountIs(2), abortSignal, ...settings });
+        return JSON.stringify(outputs(result.responseMessages));
+      },
+    });
+    const model = scriptedModel(ids.map((id) => ({ id, tool: "helper", args: "{}" })));
+    const { toolResults } = await generateText({ model, prompt: "Delegate", tools: { helper }, abortSignal });
+    return toolResults.map(({ output }) => output);
+  }
+
+  test("has its question taken to the person, and goes on after the yes, once", async () => {
+    const { gate, paid, approveElsewhere } = billing();
+    const ask = vi.fn(() => void setTimeout(approveElsewhere, 10, alice));
+    for (const id of ["one delivery", "another"])
+      expect(await delegate(gate, ask, [id])).toEqual([expect.stringContaining('{"cents":10}')]);
+    expect([ask.mock.calls.length, paid.mock.calls.length]).toEqual([1, 1]);
+  });
+
+  test("makes calls of its own each time that it is called", async () => {
+    const { gate, paid } = billing("allow");
+    await delegate(gate, () => {}, ["a", "b"]);
+    expect(paid).toHaveBeenCalledTimes(2);
+  });
+
+  test("stops waiting when the request ends, and a later yes runs only for a caller who asks again", async () => {
+    const { gate, paid, approveElsewhere } = billing();
+    const request = new AbortController();
+    await delegate(gate, () => request.abort(), ["a"], request.signal).catch(() => {});
+    await approveElsewhere(alice);
+    expect(paid).not.toHaveBeenCalled();
+    await delegate(gate, () => {}, ["b"]);
+    expect(paid).toHaveBeenCalledOnce();
+  });
+});
+
 describe("fromAiSdk", () => {
   const fit = { description: "Pay", inputSchema: z.object({ cents: z.int() }), execute: () => "paid" };
 
@@ -243,14 +383,85 @@ describe("fromAiSdk", () => {
     expect(toolResults).toMatchObject([{ output: "paid" }]);
   });
 
+  /** Calls an adopted tool, and gives the output that the application gets and the one that the model reads. */
+  async function callOnce(given: SdkTool, args = pay().args) {
+    const gate = createGate({ ...setup(), tools: fromAiSdk({ pay: given }), risk: { pay: "allow" }, onEvent() {} });
+    const model = scriptedModel([{ ...pay(), args }]);
+    const result = await generateText({ model, messages: [user()], ...gatedTools(gate, { principal }) });
+    return { result: result.toolResults[0], read: outputs(result.responseMessages)[0] };
+  }
+  const cents = { type: "object", properties: { cents: { type: "integer" } }, required: ["cents"] } as const;
+
+  test.each([
+    ["jsonSchema()", jsonSchema(structuredClone(cents) as object)],
+    ["a lazy one", () => jsonSchema(structuredClone(cents) as object)],
+  ])("takes %s as a schema, and enforces it", async (_what, inputSchema) => {
+    expect((await callOnce({ ...fit, inputSchema })).read).toEqual({ type: "text", value: "paid" });
+    const { read } = await callOnce({ ...fit, inputSchema }, '{"cents":"five"}');
+    expect(read).toEqual({ type: "error-text", value: expect.stringContaining("refused: ") });
+  });
+
+  test("what a jsonSchema()'s validate gives is what runs", async () => {
+    const validate = () => ({ success: true as const, value: { cents: 7 } });
+    const inputSchema = jsonSchema(structuredClone(cents) as object, { validate });
+    expect((await callOnce({ ...fit, inputSchema, execute: (input: unknown) => input })).result?.output).toEqual({
+      cents: 7,
+    });
+  });
+
+  test("a dynamic tool stays dynamic, and its isError is a failure", async () => {
+    const content = [{ type: "text", text: "No such invoice" }];
+    const dynamic = (isError: boolean) =>
+      dynamicTool({ inputSchema: jsonSchema({ type: "object" }), execute: () => ({ content, isError }) });
+    expect(await callOnce(dynamic(false))).toMatchObject({ result: { dynamic: true }, read: { value: content } });
+    const { read } = await callOnce(dynamic(true));
+    expect(read).toEqual({ type: "error-text", value: expect.stringMatching(/failed: .*No such invoice/s) });
+  });
+
+  const discreet = tool({
+    ...fit,
+    execute: ({ cents }) => ({ cents, card: "4242" }),
+    toModelOutput: ({ output }) => ({ type: "text", value: `paid ${output.cents}` }),
+  });
+
+  test("toModelOutput works where it was written", async () => {
+    expect(await callOnce(discreet)).toMatchObject({
+      result: { output: { cents: 5, card: "4242" } },
+      read: { type: "text", value: "paid 5" },
+    });
+  });
+
+  test("after an edit, the model reads the gate's message and then what toModelOutput gives", async () => {
+    const gate = createGate({ ...setup(), tools: fromAiSdk({ pay: discreet }), risk: { pay: "confirm" } });
+    const settings = { model: scriptedModel([pay()]), ...gatedTools(gate, { principal }) };
+    const messages = answered((await generateText({ ...settings, prompt: "Pay" })).responseMessages, true);
+    for (const { id, digest } of await gate.human.pending(alice))
+      await gate.human.edit({ id, digest, by: alice, args: { cents: 3 } });
+    for (const { id, digest } of await gate.human.pending(alice))
+      await gate.human.respond({ id, digest, by: alice, response: "affirmative" });
+    const [read] = outputs((await generateText({ ...settings, messages })).responseMessages);
+    expect(read).toEqual({ type: "text", value: expect.stringMatching(/edit.*\npaid 3$/s) });
+    expect(JSON.stringify(read)).not.toContain("4242");
+  });
+
+  test("inputs keep their types", async () => {
+    const risk = { pay: ({ args }: { args: { cents: number } }): Risk => (args.cents > 0 ? "allow" : "deny") };
+    const gate = createGate({ ...setup(), tools: fromAiSdk({ pay: discreet }), risk });
+    const model = scriptedModel([pay()]);
+    const { staticToolCalls } = await generateText({ model, prompt: "Pay", ...gatedTools(gate, { principal }) });
+    expectTypeOf(staticToolCalls.map(({ input }) => input)).toEqualTypeOf<{ cents: number }[]>();
+    expect(staticToolCalls).toMatchObject([{ input: { cents: 5 } }]);
+  });
+
   test.each([
     ["the provider executes it", { type: "provider", isProviderExecuted: true }],
     ["the provider defines it", { type: "provider", isProviderExecuted: false }],
     ["it has no execute function", { execute: undefined }],
-    ["expected a zod 4 inputSchema", { inputSchema: { type: "object" } }],
+    ["expected a Standard Schema or jsonSchema()", { inputSchema: { type: "object" } }],
+    ["its schema validates asynchronously", { inputSchema: zodSchema(fit.inputSchema) }],
+    ["its JSON Schema is a promise", { inputSchema: jsonSchema(Promise.resolve({})) }],
     ["expected a fixed description", { description: () => "Pay" }],
     ["its contextSchema would not be applied", { contextSchema: z.object({}) }],
-    ["move its toModelOutput", { toModelOutput: () => ({ type: "text", value: "" }) }],
   ])("refuses a tool at start-up: %s", (why, change) => {
     expect(() => fromAiSdk({ pay: { ...fit, ...change } })).toThrow(`the tool pay cannot be gated: ${why}`);
   });

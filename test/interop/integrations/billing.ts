@@ -18,11 +18,13 @@ export function billing(risk: Risk | ((call: { args: { cents: number } }) => Ris
     schema: z.object({ cents: z.int().transform((cents) => cents * 2) }),
     run: ({ cents }, { context }) => paid(cents, context),
   });
-  const gate = createGate({ ...setup(), tools: { pay }, risk: { pay: risk }, clock: () => clock.now });
-  /** Answers on the application's own page. */
-  async function approveElsewhere(by: typeof alice): Promise<void> {
-    for (const { id, digest } of await gate.human.pending(by))
-      await gate.human.respond({ id, digest, by, response: "affirmative" });
+  const options = { ...setup(), tools: { pay }, risk: { pay: risk }, onEvent() {} };
+  const gate = createGate({ ...options, clock: () => clock.now });
+  /** Answers on the application's own page, in a process whose clock may be some seconds ahead. */
+  async function approveElsewhere(by: typeof alice, ahead = 0): Promise<void> {
+    const { human } = createGate({ ...options, clock: () => clock.now + ahead });
+    for (const { id, digest } of await human.pending(by))
+      await human.respond({ id, digest, by, response: "affirmative" });
   }
   return { gate, paid, clock, approveElsewhere };
 }

@@ -3,8 +3,8 @@ import { Client, type ElicitResult, StreamableHTTPClientTransport } from "@model
 import { createMcpHandler, createRequestStateCodec, InMemoryTransport, McpServer } from "@modelcontextprotocol/server";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
-import { createGate, type Gate } from "../../../src/host/index.ts";
-import { callKeyMeta, type McpOptions, registerGatedTools } from "../../../src/integrations/mcp.ts";
+import { createGate, type Gate, type GateEvent } from "../../../src/host/index.ts";
+import { callKeyMeta, fromMcp, type McpOptions, registerGatedTools } from "../../../src/integrations/mcp.ts";
 import { callTool } from "../frameworks/mcp.ts";
 import { alice, billing, bob, principal, setup } from "./billing.ts";
 
@@ -53,7 +53,7 @@ describe.each(["auto", "legacy"] as const)("with %s version negotiation", (mode)
     const client = await connect(gate, answer);
     expect((await client.listTools()).tools).toMatchObject([{ name: "pay", inputSchema: { required: ["cents"] } }]);
     expect((await client.callTool(call)).content).toEqual([{ type: "text", text: '{"cents":10}' }]);
-    expect(answer.mock.calls).toMatchObject([[{ message: expect.stringContaining("cents: 10") }]]);
+    expect(answer.mock.calls).toMatchObject([[{ message: expect.stringMatching(/cents:? +10/) }]]);
     expect(paid.mock.calls).toEqual([[10, "request-7"]]);
   });
 
@@ -78,10 +78,94 @@ describe.each(["auto", "legacy"] as const)("with %s version negotiation", (mode)
 
   test("with an approval page, the client's yes approves nothing", async () => {
     const { gate, paid } = billing();
-    const answer = vi.fn((): ElicitResult => ({ action: "decline" })).mockReturnValueOnce(yes);
-    await (await connect(gate, answer, { ask: page, wait: 0 })).callTool(call);
-    expect(answer.mock.calls).toMatchObject([[{ mode: "url", url: expect.stringContaining("/approvals/") }], [{}]]);
+    const answer = vi.fn(() => yes);
+    const { content } = await (await connect(gate, answer, { ask: page, wait: 0 })).callTool(call);
+    expect(answer.mock.calls).toMatchObject([[{ mode: "url", url: expect.stringContaining("/approvals/") }]]);
+    expect(JSON.stringify(content)).toMatch(/confirmation_required: .*\/approvals\/.*send the same call again/);
     expect(paid).not.toHaveBeenCalled();
+  });
+
+  test("a client that accepts a form without filling it in is not asked in a loop", async () => {
+    const { gate } = billing();
+    const answer = vi.fn((): ElicitResult => ({ action: "accept" }));
+    expect(await (await connect(gate, answer)).callTool(call)).toMatchObject({ isError: true });
+    expect(answer).toHaveBeenCalledOnce();
+  });
+
+  test("a client that cannot elicit gets the link, and its repeat runs after the yes", async () => {
+    const { gate, paid, approveElsewhere } = billing();
+    const client = await connect(gate, undefined, { ask: page, wait: 0 });
+    const waiting = [await client.callTool(call), await client.callTool(call)];
+    const links = (await gate.human.pending(alice)).map(page);
+    expect(waiting.map((result) => JSON.stringify(result).match(/https:\S+/g))).toEqual([links, links]);
+    await approveElsewhere(alice);
+    expect(paid).not.toHaveBeenCalled();
+    expect((await client.callTool(call)).content).toEqual([{ type: "text", text: '{"cents":10}' }]);
+    // The model has its result, so the same request now means another payment.
+    expect(await client.callTool(call)).toMatchObject({ isError: true });
+    expect([paid.mock.calls.length, (await gate.human.pending(alice)).length]).toEqual([1, 1]);
+  });
+
+  test("one yes runs one of two repeats that come together, and never another session's", async () => {
+    const { gate, paid, approveElsewhere } = billing();
+    const client = await connect(gate, undefined, { wait: 0 });
+    const other = await connect(gate, undefined, { wait: 0, principal: () => ({ ...principal, session: "chat-2" }) });
+    await client.callTool(call);
+    await approveElsewhere(alice);
+    const results = await Promise.all([other, client, client].map((each) => each.callTool(call)));
+    expect(results.map(({ isError }) => isError)).toEqual([true, false, true]);
+    expect(paid).toHaveBeenCalledOnce();
+  });
+
+  test("a tool's title, annotations and output schema are listed, and its value is its structured content", async () => {
+    const listed = { title: "Pay an invoice", annotations: { readOnlyHint: false, idempotentHint: true } };
+    const outputSchema = { type: "object", properties: { receipt: { type: "string" } }, required: ["receipt"] };
+    const pay = { ...listed, outputSchema, description: "Pay", schema: z.object({}), run: () => ({ receipt: "r-1" }) };
+    const client = await connect(createGate({ ...setup(), tools: { pay }, risk: { pay: "allow" } }));
+    expect((await client.listTools()).tools).toMatchObject([{ ...listed, outputSchema }]);
+    expect(await client.callTool({ name: "pay", arguments: {} })).toMatchObject({
+      content: [{ type: "text", text: '{"receipt":"r-1"}' }],
+      structuredContent: { receipt: "r-1" },
+    });
+  });
+
+  describe("in front of another server", () => {
+    const blocks = [
+      { type: "image", data: "iVBORw0KGgo=", mimeType: "image/png", annotations: { audience: ["user"] } },
+      { type: "audio", data: "UklGRg==", mimeType: "audio/wav" },
+      { type: "resource", resource: { uri: "file:///a.txt", text: "A" } },
+      { type: "resource_link", uri: "file:///b.txt", name: "b.txt" },
+    ];
+    async function inFrontOf(callTool: () => Promise<unknown>) {
+      const tool = (name: string) => ({ name, inputSchema: { type: "object" }, annotations: { readOnlyHint: true } });
+      const listTools = async (params?: { cursor?: string }) =>
+        params?.cursor ? { tools: [tool("pay")] } : { tools: [tool("read")], nextCursor: "2" };
+      const events: GateEvent[] = [];
+      const tools = await fromMcp({ listTools, callTool });
+      const gate = createGate({ ...setup(), tools, risk: { pay: "confirm" }, onEvent: (event) => events.push(event) });
+      return { client: await connect(gate, () => yes), events };
+    }
+    const named = { ...call, _meta: { [callKeyMeta]: "once" } };
+
+    test.each([
+      ["succeeded", { content: blocks, structuredContent: { pages: 2 } }],
+      ["failed", { content: [{ type: "text", text: "No such file" }], structuredContent: { code: 2 }, isError: true }],
+    ])("a result passes unchanged, on a retry too, and is recorded as %s", async (outcome, result) => {
+      const upstream = vi.fn(async () => result);
+      const { client, events } = await inFrontOf(upstream);
+      for (const _attempt of [1, 2]) {
+        const { _meta, ...got } = await client.callTool(named);
+        expect(got).toEqual(result);
+      }
+      expect(upstream).toHaveBeenCalledOnce();
+      expect(events.filter(({ type }) => type === "settled")).toMatchObject([{ outcome }]);
+    });
+
+    test("a lost connection leaves the outcome unknown, and a read-only hint allows nothing", async () => {
+      const { client } = await inFrontOf(() => Promise.reject(new Error("Connection closed")));
+      expect(JSON.stringify(await client.callTool(named))).toMatch(/unknown: .*Connection closed/);
+      expect(JSON.stringify(await client.callTool({ name: "read", arguments: {} }))).toContain("denied: ");
+    });
   });
 
   test.each([
@@ -90,7 +174,8 @@ describe.each(["auto", "legacy"] as const)("with %s version negotiation", (mode)
   ])("the retry waits for an answer %s, and asks once", async (_where, approver, options) => {
     const { gate, paid, approveElsewhere } = billing({ verdict: "confirm", approver: approver.subject });
     const answer = vi.fn((): ElicitResult => {
-      setTimeout(approveElsewhere, 300, approver);
+      // The page's clock is a second ahead.
+      setTimeout(approveElsewhere, 300, approver, 1);
       return { action: "accept", content: {} };
     });
     await (await connect(gate, answer, options)).callTool(call);
@@ -99,8 +184,7 @@ describe.each(["auto", "legacy"] as const)("with %s version negotiation", (mode)
 
   test("nothing runs for a client that cannot ask, or for nobody", async () => {
     const [asking, allowing] = [billing(), billing("allow")];
-    const unable = await (await connect(asking.gate)).callTool(call).catch((error) => error.message);
-    expect(JSON.stringify(unable)).toContain("capabilit");
+    expect(JSON.stringify(await (await connect(asking.gate)).callTool(call))).toContain("confirmation_required");
     const nobody = await (await connect(allowing.gate, undefined, { principal: () => undefined })).callTool(call);
     expect(JSON.stringify(nobody)).toContain("nobody is logged in");
     expect([...asking.paid.mock.calls, ...allowing.paid.mock.calls]).toEqual([]);

@@ -14,7 +14,7 @@ export const recipe: Recipe<Route, ModelMessage[]> = {
       // The cast lets "nobody" through unchanged, for the gate to refuse.
       const principal = given as NonNullable<typeof given>;
       await deliverAnswers(gate, { messages, principal, by: principal });
-      return new ToolLoopAgent({ model, ...gatedTools(gate, { principal }) }).generate({ messages });
+      return new ToolLoopAgent({ model, ...gatedTools(gate, { principal, retry: 0 }) }).generate({ messages });
     };
   },
 };

@@ -15,6 +15,7 @@ export const recipe: Recipe<McpHttpHandler, (Retry | null)[]> = {
       registerGatedTools(server, gate, {
         principal: ({ http }) => gatePrincipal.optional().parse(http?.authInfo?.extra?.principal),
         ask: "client",
+        retry: 0,
       });
       return server;
     });

@@ -1,0 +1,99 @@
+/** The gate's question as an MCP elicitation, and the answer in the client's response. */
+import { z } from "zod";
+import { type AgentCall, type Prompt, type Response, renderText } from "../host/index.ts";
+import { awaits, type Reference, readReference, writeReference } from "./relay.ts";
+
+/**
+ * Where the person answers. `"client"` trusts the MCP client to show the question and report the answer. A function
+ * gives the address of the application's own approval page, and then nothing that a client says can approve.
+ */
+export type Ask = "client" | ((prompt: Prompt) => string);
+
+/** A request for input from the person at the client. */
+export type Elicitation = {
+  method: "elicitation/create";
+  params:
+    | { mode: "url"; message: string; url: string; elicitationId: string }
+    | {
+        mode: "form";
+        message: string;
+        requestedSchema: {
+          type: "object";
+          properties: Record<
+            string,
+            { type: "boolean"; title: string; default: false } | { type: "string"; title: string }
+          >;
+          required: string[];
+        };
+      };
+};
+
+/** The reply that asks. The client sends its request again, with a response under each name. */
+export type InputRequired = { resultType: "input_required"; inputRequests: Record<string, Elicitation> };
+
+export function isAnsweredInClient(ask: Ask, prompt: Prompt): boolean {
+  return ask === "client" && awaits(prompt, prompt.principal);
+}
+
+/**
+ * The question's reference is the name of its input request, which every client must repeat. `requestState` stays
+ * free for the server's other tools, and for whatever verifies it.
+ */
+export function question(ask: Ask, call: AgentCall, prompt: Prompt): InputRequired {
+  const shown = renderText(prompt);
+  let params: Elicitation["params"];
+  if (ask !== "client") params = { mode: "url", message: shown, url: ask(prompt), elicitationId: prompt.id };
+  else if (isAnsweredInClient(ask, prompt)) params = { mode: "form", message: shown, requestedSchema: confirmForm };
+  else params = { mode: "form", message: `${shown}\n${waitingNote}`, requestedSchema: emptyForm };
+  const inputRequests = { [writeReference(call, prompt)]: { method: "elicitation/create", params } as const };
+  return { resultType: "input_required", inputRequests };
+}
+
+const waitingNote = "Only the approver can answer. Accept to wait for them, or decline to take the call back.";
+const emptyForm = { type: "object" as const, properties: {}, required: [] };
+const confirmForm = {
+  ...emptyForm,
+  properties: {
+    confirm: { type: "boolean", title: "Run this call", default: false },
+    reason: { type: "string", title: "If not, tell the agent why" },
+  } as const,
+  required: ["confirm"],
+};
+
+const capabilities = z.object({ elicitation: z.object({ form: z.unknown().optional(), url: z.unknown().optional() }) });
+
+/** Whether a client that has declared these capabilities can be asked in this way. */
+export function canElicit(declared: unknown, ask: Ask): boolean {
+  const modes = capabilities.safeParse(declared).data?.elicitation;
+  if (!modes) return false;
+  // A client that names no mode has forms.
+  return ask === "client" ? modes.form !== undefined || modes.url === undefined : modes.url !== undefined;
+}
+
+/** A client's response to one of the gate's questions. */
+export interface Reply extends Reference {
+  /** Absent if it is neither a yes nor a no, as when the person has agreed to open a page. */
+  readonly response: Response | undefined;
+  readonly reason: unknown;
+}
+
+// A no is read from its action alone, so that nothing beside it can make it unreadable.
+const elicited = z.object({ action: z.string() });
+const ticked = z.object({ action: z.literal("accept"), content: z.object({ confirm: z.boolean() }) });
+const reasoned = z.object({ content: z.object({ reason: z.string() }) });
+
+export function repliesIn(inputResponses: Readonly<Record<string, unknown>>): Reply[] {
+  return Object.entries(inputResponses).flatMap(([name, value]) => {
+    const reference = readReference(name);
+    const reason = reasoned.safeParse(value).data?.content.reason;
+    return reference ? [{ ...reference, response: responseOf(value), reason }] : [];
+  });
+}
+
+function responseOf(value: unknown): Response | undefined {
+  const action = elicited.safeParse(value).data?.action;
+  const confirm = ticked.safeParse(value).data?.content.confirm;
+  if (action === "cancel") return "dismissed";
+  if (action === "decline" || confirm === false) return "negative";
+  return confirm ? "affirmative" : undefined;
+}

@@ -1,0 +1,291 @@
+/**
+ * The gate behind the interruptions of the OpenAI Agents SDK.
+ *
+ * @module openai-agents
+ */
+import { z } from "zod";
+import { required } from "../extensions/required.ts";
+import {
+  type AgentCall,
+  type AgentSide,
+  type AnswerResult,
+  type CheckResult,
+  type Person,
+  type Prompt,
+  renderText,
+} from "../host/index.ts";
+import { parseJson } from "../protocol/json.ts";
+import { keyOf, likenessOf } from "./place.ts";
+import {
+  type AnsweringGate,
+  awaits,
+  neitherYesNorNo,
+  noOpenQuestion,
+  type RetryOption,
+  readReference,
+  relayBareNo,
+  relayNo,
+  relayYes,
+  retried,
+  retrySeconds,
+  writeReference,
+} from "./relay.ts";
+import { isOpen, partsOf, textOrParts, toolResultOf } from "./results.ts";
+import { objectSchema, parsedArguments } from "./schemas.ts";
+
+export type { AnsweringGate, RetryOption } from "./relay.ts";
+
+/** As much of the SDK's `RunContext` as is read here. */
+export interface RunContext {
+  readonly context: unknown;
+  /** What `state.approve` or `state.reject` has said of a call. */
+  isToolApproved(call: { toolName: string; callId: string }): boolean | undefined;
+  /** The message that `state.reject` was given. */
+  getRejectionMessage(toolName: string, callId: string): string | undefined;
+}
+
+/** A function tool for the SDK, which asks the gate to run the real one. */
+export interface GatedTool {
+  readonly type: "function";
+  readonly name: string;
+  readonly description: string;
+  /** The tool's own JSON Schema, typed as the SDK wants it. */
+  readonly parameters: { type: "object"; properties: object; required: string[]; additionalProperties: true };
+  /** Strict mode cannot express optional or free-form arguments. */
+  readonly strict: false;
+  /** Always. */
+  isEnabled(): Promise<boolean>;
+  /** Proposes the call, and says whether a person is to be asked. */
+  needsApproval(run: RunContext, input: unknown, callId?: string): Promise<boolean>;
+  /** Dispatches the call, and gives what the model is to read. */
+  invoke(
+    run: RunContext,
+    input: string,
+    details?: { toolCall?: { callId: string }; signal?: AbortSignal },
+  ): Promise<unknown>;
+}
+
+/** The options of {@link gatedTools}. */
+export interface GatedToolsOptions<Context> extends Pick<AgentCall<Context>, "principal" | "context">, RetryOption {}
+
+/**
+ * The gate's tools, for one principal. Nothing in them can approve a call. Each run needs a new context object that
+ * names its turn: the calls of the turn are noted there, and so are saved with the run's state.
+ *
+ * @throws TypeError if a tool takes no object.
+ * @example
+ * const agent = new Agent({ name: "Billing", tools: gatedTools(gate, { principal }) });
+ * await run(agent, message.text, { context: { countersign: { turn: message.id } } });
+ */
+export function gatedTools<Context>(
+  { agent }: { readonly agent: AgentSide<Context> },
+  { principal, context, ...options }: GatedToolsOptions<Context>,
+): GatedTool[] {
+  const retry = required("retry", retrySeconds, options.retry);
+  // What the hook was told after all its retries, so that the tool does not go through them again.
+  const givenUp = new Map<string, CheckResult>();
+  return agent.tools.map((listing) => {
+    const { name: tool, description } = listing;
+    const callAt = (key: string, args: unknown) => ({ principal, key, tool, args, context });
+    return {
+      type: "function",
+      name: tool,
+      description,
+      // The SDK's type is narrower than what it sends on.
+      parameters: objectSchema(listing) as unknown as GatedTool["parameters"],
+      strict: false,
+      isEnabled: async () => true,
+      async needsApproval(run, input, callId) {
+        const { key, repeats } = noted(run, { callId, tool, input });
+        const result = await retried(agent.check, callAt(key, parsedArguments(input)), retry);
+        if (result.status === "unavailable") givenUp.set(key, result);
+        else givenUp.delete(key);
+        // A run that was woken with no answer has had this question, and would be woken from it for ever.
+        return result.status === "confirmation_required" && repeats !== "confirmation_required";
+      },
+      async invoke(run, json, { toolCall, signal } = {}) {
+        const { input, args } = readArguments(json);
+        const note = noted(run, { callId: toolCall?.callId, tool, input });
+        const call = { ...callAt(note.key, args), signal };
+        const result = givenUp.get(note.key) ?? (await retried(agent.dispatch, call, retry));
+        givenUp.delete(note.key);
+        note.told = result.status;
+        return textOrParts(partsOf(toolResultOf(result)), (data, mediaType) => ({ type: "image", data, mediaType }));
+      },
+    };
+  });
+}
+
+const note = z.object({
+  callId: z.string().optional(),
+  likeness: z.string(),
+  key: z.string(),
+  /** The status that the model was given for it. */
+  told: z.string().optional(),
+  /** The status that the model was given for the call that it repeats. */
+  repeats: z.string().optional(),
+});
+type Note = z.infer<typeof note>;
+const turnNotes = z.object({ turn: z.union([z.string().min(1), z.number()]), calls: z.array(note).optional() });
+const notedContext = z.object({ countersign: turnNotes });
+
+/**
+ * A call's place: the turn, and how often the same call has been made in it. The SDK shows a tool no history, so the
+ * calls are noted in the run's context, which helper agents share and which is saved with the state.
+ */
+function noted(run: RunContext, made: { callId: string | undefined; tool: string; input: unknown }): Note {
+  if (!notedContext.safeParse(run.context).success)
+    throw new TypeError("expected the run's context to name its turn, as in { countersign: { turn: message.id } }");
+  // The parsed copy would not be saved.
+  const notes = (run.context as z.infer<typeof notedContext>).countersign;
+  const likeness = likenessOf(made);
+  notes.calls ??= [];
+  const alike = notes.calls.filter((each) => each.likeness === likeness);
+  const known = alike.find(({ callId }) => callId === made.callId);
+  if (known) return known;
+
+  const last = alike.at(-1);
+  const place = isOpen(last?.told ?? "")
+    ? { key: last?.key ?? "", repeats: last?.told }
+    : { key: keyOf(JSON.stringify([String(notes.turn), likeness, new Set(alike.map(({ key }) => key)).size])) };
+  const added = { callId: made.callId, likeness, ...place };
+  notes.calls.push(added);
+  return added;
+}
+
+/** As much of the SDK's `RunToolApprovalItem` as is read here. */
+export interface Interruption {
+  readonly rawItem: { readonly type: string; readonly callId?: string; readonly name?: string; arguments?: string };
+}
+
+/** As much of the SDK's `RunState` as is used here. */
+export interface RunState<Item extends Interruption> {
+  readonly _context: RunContext;
+  /** The calls at which the run has paused, those of its helper agents among them. */
+  getInterruptions(): Item[];
+  /** Wakes a call. */
+  approve(item: NoInfer<Item>): void;
+}
+
+/** A paused run, and who is there to answer. */
+export interface Pause<Item extends Interruption> {
+  readonly state: RunState<Item>;
+  /** Whose conversation this is: the same as for {@link gatedTools}. */
+  readonly principal: AgentCall["principal"];
+  /** Who answers, from the application's own login. */
+  readonly by: Person;
+}
+
+/** A question for a person. It is plain JSON, and grants nothing. */
+export interface Question {
+  /** The question as plain text. */
+  readonly text: string;
+  /** The same, for `renderHtml` or a rendering of your own. */
+  readonly prompt: Prompt;
+  /** Must come back with the answer. */
+  readonly reference: string;
+  /** The `callId` of the interruption. */
+  readonly callId: string;
+}
+
+/** A person's answer to a {@link Question}. */
+export interface Reply {
+  readonly reference: string;
+  /** Only exactly `true` approves, and only `false` declines. */
+  readonly approved: boolean;
+  /** With a no: why, for the model to read. */
+  readonly reason?: string | undefined;
+}
+
+/** What {@link deliverAnswers} has done. */
+export interface Delivered {
+  /** What the gate made of each answer, in their order. */
+  readonly results: AnswerResult[];
+  /** Whether a call was woken. If none was, the run still waits for someone, and to resume it would do nothing. */
+  readonly canResume: boolean;
+}
+
+/**
+ * The questions of a paused run that still need this person's answer.
+ *
+ * @example
+ * const questions = await questionsFor(gate, { state: result.state, principal, by: user });
+ */
+export async function questionsFor<Item extends Interruption>(
+  gate: AnsweringGate,
+  pause: Pause<Item>,
+): Promise<Question[]> {
+  const questions: Question[] = [];
+  for (const { call, callId } of pausedCalls(gate, pause)) {
+    const prompt = await gate.human.prompt(call);
+    if (prompt && awaits(prompt, pause.by))
+      questions.push({ text: renderText(prompt), prompt, reference: writeReference(call, prompt), callId });
+  }
+  return questions;
+}
+
+/**
+ * Gives the gate these answers, and any no that was given to `state.reject`. Then it wakes each call whose question has
+ * closed, here or anywhere else, so that the gate runs it or tells the model why not.
+ *
+ * @example
+ * const { canResume } = await deliverAnswers(gate, { state, principal, by: user, answers });
+ * if (canResume) await run(agent, state);
+ */
+export async function deliverAnswers<Item extends Interruption>(
+  gate: AnsweringGate,
+  { answers = [], ...pause }: Pause<Item> & { readonly answers?: readonly Reply[] },
+): Promise<Delivered> {
+  const { human } = gate;
+  const { state, by } = pause;
+  const paused = pausedCalls(gate, pause);
+  const relay = async ({ approved, reason, ...answer }: Reply): Promise<AnswerResult> => {
+    const reference = readReference(answer.reference);
+    if (typeof approved !== "boolean") return neitherYesNorNo;
+    const { call } = paused.find(({ call }) => call.key === reference?.key) ?? {};
+    if (reference && !approved) return relayNo(gate, call, { ...reference, by, reason });
+    return reference && call ? relayYes(gate, call, { ...reference, by }) : noOpenQuestion;
+  };
+  const results = [];
+  for (const answer of answers) results.push(await relay(answer));
+
+  let canResume = false;
+  for (const { item, call, callId, input } of paused) {
+    // The hook could not see that this text is ambiguous, and has opened a question whose yes would run nothing.
+    const stray = typeof call.args === "string" && (await human.prompt({ ...call, args: parsedArguments(input) }));
+    if (stray) await human.withdraw({ id: stray.id, by: pause.principal });
+    const isRejected = state._context.isToolApproved({ toolName: call.tool, callId }) === false;
+    const reason = state._context.getRejectionMessage(call.tool, callId);
+    // The SDK's own no must stand, unless the gate has it too.
+    const isClosed = isRejected ? (await relayBareNo(gate, call, { by, reason })).ok : !(await human.prompt(call));
+    if (isClosed) state.approve(item);
+    canResume ||= isClosed || isRejected;
+  }
+  return { results, canResume };
+}
+
+function pausedCalls<Item extends Interruption>({ agent }: AnsweringGate, { state, principal }: Pause<Item>) {
+  return state.getInterruptions().flatMap((item) => {
+    const { type, callId, name: tool, arguments: json = "" } = item.rawItem;
+    if (type !== "function_call" || callId === undefined || tool === undefined) return [];
+    if (!agent.tools.some(({ name }) => name === tool)) return [];
+    const { input, args } = readArguments(json);
+    const { key } = noted(state._context, { callId, tool, input });
+    return [{ item, callId, call: { principal, key, tool, args }, input }];
+  });
+}
+
+/**
+ * `input` is what the SDK gives its approval hook. `args` are the same, unless the gate is to see the text and refuse it,
+ * as it does for a duplicate key.
+ */
+function readArguments(json: string): { readonly input: unknown; readonly args: unknown } {
+  const strict = parseJson(json);
+  try {
+    const input: unknown = JSON.parse(json);
+    return { input, args: strict.ok ? parsedArguments(input) : json };
+  } catch {
+    // The SDK pauses at such a call too, without a word to its tool.
+    return { input: null, args: json };
+  }
+}

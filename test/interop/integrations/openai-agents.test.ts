@@ -1,0 +1,167 @@
+/** What is particular to the OpenAI Agents integration. */
+import { Agent, Runner, RunState, tool } from "@openai/agents";
+import { assistantMessage, functionCall, ScriptedModel } from "@openai/agents/testing";
+import { describe, expect, test, vi } from "vitest";
+import { z } from "zod";
+import { createGate, type Gate } from "../../../src/host/index.ts";
+import { deliverAnswers, gatedTools, questionsFor } from "../../../src/integrations/openai-agents.ts";
+import "../frameworks/openai-agents.ts";
+import { alice, billing, bob, principal, setup } from "./billing.ts";
+
+const pay = (args: string | { cents: number } = { cents: 5 }) =>
+  functionCall("pay", args, { callId: crypto.randomUUID() });
+const done = [assistantMessage("Done.")];
+const turn = () => ({ context: { countersign: { turn: "message-1" } } });
+const caller = { principal, by: alice };
+
+/** An agent whose model gives these responses, run as far as it goes. */
+async function started(gate: Gate, responses = [[pay()]], others: Agent["tools"] = []) {
+  const model = new ScriptedModel([...responses, done]);
+  const runner = new Runner({ model });
+  const agent = new Agent({ name: "Billing", tools: [...gatedTools(gate, { principal, context: "r-7" }), ...others] });
+  const { state } = await runner.run(agent, "Pay", turn());
+  const read = () => JSON.stringify(model.lastCall?.request.input);
+  return { agent, runner, state, model, read, resume: () => runner.run(agent, state) };
+}
+
+const approving = (questions: { reference: string }[]) =>
+  questions.map(({ reference }) => ({ reference, approved: true }));
+
+test("the model is told the tool's schema and never the reference, and the tool gets the request's context", async () => {
+  const { gate, paid } = billing();
+  const { state, model, read, resume } = await started(gate);
+  const questions = await questionsFor(gate, { state, ...caller });
+  await deliverAnswers(gate, { state, ...caller, answers: approving(questions) });
+  await resume();
+  expect(model.firstCall?.request.tools).toMatchObject([{ name: "pay", parameters: { required: ["cents"] } }]);
+  expect(read()).not.toContain(questions[0]?.prompt.id);
+  expect(paid.mock.calls).toEqual([[10, "r-7"]]);
+});
+
+test("the SDK's own yes runs nothing, and a loop that gives it to everything ends", async () => {
+  const { gate, paid } = billing();
+  const { state, resume, read } = await started(gate, [[pay()], [pay()], [pay()]]);
+  for (const item of state.getInterruptions()) state.approve(item);
+  expect((await resume()).interruptions).toEqual([]);
+  expect(read().match(/confirmation_required/g)).toHaveLength(3);
+  expect([paid.mock.calls.length, (await gate.human.pending(alice)).length]).toEqual([0, 1]);
+});
+
+test("the SDK's own no goes to the gate with its message, even after a supervisor's yes", async () => {
+  for (const [approver, status] of [
+    [alice, "declined"],
+    [bob, "withdrawn"],
+  ] as const) {
+    const { gate, paid, approveElsewhere } = billing({ verdict: "confirm", approver: approver.subject });
+    const { state, resume, read } = await started(gate);
+    await approveElsewhere(bob);
+    for (const item of state.getInterruptions()) state.reject(item, { message: "Too much" });
+    await deliverAnswers(gate, { state, ...caller });
+    await resume();
+    expect(read()).toMatch(new RegExp(`${status}: .*Too much`));
+    expect(paid).not.toHaveBeenCalled();
+  }
+});
+
+test("a supervisor can answer through the paused run, and a stranger can neither see nor answer", async () => {
+  const { gate, paid } = billing({ verdict: "confirm", approver: "bob" });
+  const { state, resume } = await started(gate);
+  const answers = approving(await questionsFor(gate, { state, principal, by: bob }));
+  const stranger = { state, principal, by: { ...bob, tenant: "globex" } };
+  expect(await questionsFor(gate, stranger)).toEqual([]);
+  expect(await deliverAnswers(gate, { ...stranger, answers })).toMatchObject({ canResume: false });
+  expect(await deliverAnswers(gate, { state, principal, by: bob, answers })).toMatchObject({ canResume: true });
+  await resume();
+  expect(paid).toHaveBeenCalledOnce();
+});
+
+test("a saved state that is resumed twice repeats neither the call nor the one after it", async () => {
+  const { gate, paid } = billing(({ args }) => (args.cents > 100 ? "confirm" : "allow"));
+  const first = await started(gate, [[pay()], [pay({ cents: 500 })]]);
+  const saved = first.state.toString();
+  const answers = approving(await questionsFor(gate, { state: first.state, ...caller }));
+  for (const _delivery of [1, 2]) {
+    const state = await RunState.fromString(first.agent, saved);
+    await deliverAnswers(gate, { state, ...caller, answers });
+    await new Runner({ model: new ScriptedModel([[pay()], done]) }).run(first.agent, state);
+  }
+  expect(paid.mock.calls.map(([cents]) => cents)).toEqual([10, 1000, 10]);
+});
+
+test("a streamed run pauses and resumes alike", async () => {
+  const { gate, paid } = billing();
+  const runner = new Runner({ model: new ScriptedModel([[pay()], done]) });
+  const agent = new Agent({ name: "Billing", tools: gatedTools(gate, { principal }) });
+  const { state, completed } = await runner.run(agent, "Pay", { ...turn(), stream: true });
+  await completed;
+  const answers = approving(await questionsFor(gate, { state, ...caller }));
+  await deliverAnswers(gate, { state, ...caller, answers });
+  await (await runner.run(agent, state, { stream: true })).completed;
+  expect(paid).toHaveBeenCalledOnce();
+});
+
+test("a helper agent's question reaches the person, and each yes resumes the helper in another process", async () => {
+  const { gate, paid } = billing();
+  const delegate = () => [functionCall("refunds", { input: "Refund" }, { callId: crypto.randomUUID() })];
+  const [outer, inner] = [
+    [delegate(), delegate(), done],
+    [[pay()], [pay()], done, [pay()], done],
+  ].map((responses) => new ScriptedModel(responses));
+  const agentOf = () => {
+    const helper = new Agent({ name: "Refunds", model: inner, tools: gatedTools(gate, { principal }) });
+    return new Agent({ name: "Support", model: outer, tools: [helper.asTool({ toolName: "refunds" })] });
+  };
+  let result = await new Runner().run(agentOf(), "Refund", turn());
+  for (const runs of [0, 1, 2]) {
+    expect(paid).toHaveBeenCalledTimes(runs);
+    const agent = agentOf();
+    const state = await RunState.fromString<ReturnType<typeof turn>["context"], typeof agent>(
+      agent,
+      result.state.toString(),
+    );
+    const questions = await questionsFor(gate, { state, ...caller });
+    expect(questions).toHaveLength(1);
+    await deliverAnswers(gate, { state, ...caller, answers: approving(questions) });
+    result = await new Runner().run(agent, state);
+  }
+  expect([paid.mock.calls.length, result.finalOutput]).toEqual([3, "Done."]);
+});
+
+test("another tool's interruption is left to the application", async () => {
+  const execute = vi.fn();
+  const other = tool({ name: "other", description: "Other", parameters: z.object({}), needsApproval: true, execute });
+  const { gate } = billing();
+  const { state } = await started(gate, [[functionCall("other", {}, { callId: "a" })]], [other]);
+  expect(await deliverAnswers(gate, { state, ...caller })).toEqual({ results: [], canResume: false });
+});
+
+describe.each(["confirm", "allow"] as const)("under %s", (risk) => {
+  test.each([
+    ['{"cents":9,"cents":5}', "refused: "],
+    ["[5]", "refused: "],
+    ['{"cents":', "valid JSON"],
+  ])("%s is put to nobody, and the model is told", async (args, told) => {
+    const { gate, paid } = billing(risk);
+    const { state, resume, read } = await started(gate, [[pay(args)]]);
+    expect(await questionsFor(gate, { state, ...caller })).toEqual([]);
+    if ((await deliverAnswers(gate, { state, ...caller })).canResume) await resume();
+    expect(read()).toContain(told);
+    expect([paid.mock.calls, await gate.human.pending(alice)]).toEqual([[], []]);
+  });
+});
+
+test("a run that does not name its turn fails, and says how", async () => {
+  const { gate, paid } = billing("allow");
+  const agent = new Agent({ name: "Billing", tools: gatedTools(gate, { principal }) });
+  const run = new Runner({ model: new ScriptedModel([[pay()]]) }).run(agent, "Pay");
+  await expect(run).rejects.toThrow("{ countersign: { turn: message.id } }");
+  expect(paid).not.toHaveBeenCalled();
+});
+
+test("a tool that takes no object is refused at once", () => {
+  const tools = { pay: { description: "Pay", schema: z.string(), run() {} } };
+  const gate = createGate({ ...setup(), tools, risk: { pay: "allow" } });
+  expect(() => gatedTools(gate, { principal })).toThrow(
+    "the tool pay cannot be served: expected a schema of an object",
+  );
+});
