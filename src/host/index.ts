@@ -45,7 +45,7 @@ export { Ledger } from "./lifecycle/ledger.ts";
 export { Lifecycle } from "./lifecycle/lifecycle.ts";
 export type { Detail, Details } from "./presentation/details.ts";
 export type { Field, Prompt } from "./presentation/prompt.ts";
-export { renderHtml, renderJson, renderText } from "./presentation/render.ts";
+export { promptStyles, renderHtml, renderJson, renderText } from "./presentation/render.ts";
 export { askInTerminal, type Terminal } from "./presentation/terminal.ts";
 export type { ToolListing } from "./tools/registry.ts";
 export { secret } from "./tools/secret.ts";

@@ -15,7 +15,7 @@ export function quote(text: string): string {
 /**
  * Makes one line of untrusted text safe to show in a block, where quotes, backslashes and indentation stay as they
  * are. `spell` is given each run of spaces and each other character that a reader would miss or mistake, and each that
- * could pass for a part of a spelling: `⟦`, `⟧`, `⇥` and their look-alikes.
+ * could pass for a part of a spelling: `⟦`, `⟧`, `⇥`, `␣` and their look-alikes.
  */
 export function spellOut(line: string, spell: (run: string) => string): string {
   if (!/[^ -~]| $/.test(line) && !line.includes(tooWideForABlock)) return line;
@@ -101,7 +101,7 @@ const blockSpaces: Rule = {
   runs: / +/g,
   when: (run, start, text) => start + run.length === text.length || run.length >= tooWideForABlock.length,
 };
-const blockMarks: Rule = { runs: /[⟦⟧〚〛⇥⭲]/g };
+const blockMarks: Rule = { runs: /[⟦⟧〚〛⇥⭲␣⎵]/g };
 const blockRules = [hidden, blockMarks, blockSpaces, duplicates, mixedScripts, strayMarks];
 
 /** False of ordinary ASCII, in which the rules escape just what JSON does. */

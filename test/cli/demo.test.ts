@@ -6,7 +6,7 @@ const demo = (...args) =>
 
 test("one yes pays once, and is refused when it is replayed, altered or late", () => {
   const { status, stdout } = demo("--answer", "approve");
-  expect(stdout).toContain("Amount in cents: 125000");
+  expect(stdout).toMatch(/Amount in cents +125000/);
   expect([...stdout.matchAll(/Refused: (\w+)\n +Rule ([\w.]+):/g)].map(([, ...found]) => found)).toEqual([
     ["facts_mismatch", "present.facts"],
     ["facts_mismatch", "present.facts"],

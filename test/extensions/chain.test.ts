@@ -246,7 +246,7 @@ test("a warning is shown under its extension's name, and is bound", async () => 
   const ask = (text) => application({ extensions: one(() => ({ verdict: "pass", warnings: [text] })) }).ask();
   const gate = application({ extensions: one(() => ({ verdict: "pass", warnings: ["New vendor"] })) });
   const prompt = await gate.ask();
-  expect(renderText(prompt)).toContain('From "probe": "New vendor"');
+  expect(renderText(prompt)).toContain('From "probe"  "New vendor"');
   expect(renderText(await ask("x\n\u001b[2J"))).not.toContain("\u001b");
   // The warning is the decision's, so a worker whose extension now says otherwise shows it all the same.
   const other = gate.deploy({ extensions: one(() => ({ verdict: "pass", warnings: ["Old vendor"] })) });

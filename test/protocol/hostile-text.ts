@@ -7,6 +7,10 @@ const tricks = [
   "\\u0020",
   "[withheld]",
   "</code>",
+  ..."│┆⟦⟧⇥␣-",
+  "⟦LF⟧",
+  "\n│ ",
+  "\n".repeat(9),
   "&lt;",
 ];
 

@@ -1,4 +1,4 @@
-import { type AnswerResult, type Person, type Prompt, renderHtml } from "countersign-protocol";
+import { type AnswerResult, type Person, type Prompt, promptStyles, renderHtml } from "countersign-protocol";
 import { html, raw } from "hono/html";
 
 type Html = ReturnType<typeof html>;
@@ -8,9 +8,7 @@ export const styles = `
   :root { color-scheme: light dark; font: 1rem/1.5 system-ui, sans-serif; }
   body { max-width: 44rem; margin: 2rem auto; padding: 0 1rem; }
   form { border: 1px solid GrayText; border-radius: 0.5rem; margin-block: 1.5rem; padding: 0 1.25rem 1.25rem; }
-  dl { display: grid; grid-template-columns: minmax(0, 1fr) minmax(0, 3fr); gap: 0.25rem 1rem; }
-  dd { margin: 0; }
-  dt, code { overflow-wrap: anywhere; }
+  ${promptStyles}
   button { font: inherit; margin: 0.5rem 0.75rem 0 0; padding: 0.4rem 1.25rem; }
 `;
 

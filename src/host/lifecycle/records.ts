@@ -129,7 +129,7 @@ export function writeProposal({ at, call, decision, notes }: Proposal): string {
 
 export function readProposal(text: string, origin: kernel.Origin): Proposal {
   const split = text.indexOf("\n");
-  const { at, call: fields, scope, registry, policy, verdict, warnings, notes } = JSON.parse(text.slice(0, split));
+  const { at, call: fields, scope, registry, policy, verdict, warnings, notes } = decodeJson(text.slice(0, split));
   const call = new kernel.Call(fields);
   const parsed = kernel.Arguments.keeping(decodeJson(text.slice(split + 1)));
   const evaluation = { arguments: parsed, scope, registry, policy };

@@ -72,7 +72,7 @@ class FieldWriter {
   field(shape: Shape, name: Pick<Field, "label" | "labelledBy" | "help">, depth: number): Field {
     const { value } = shape;
     if (shape.isSecret) return { ...name, kind: "withheld" };
-    if (typeof value === "string" && value.includes("\n")) {
+    if (typeof value === "string" && /[\n"\\]/.test(value)) {
       return { ...name, kind: "value", text: quote(value), lines: linesOf(value) };
     }
     const parts = Array.isArray(value) ? value : isJsonObject(value) ? Object.keys(value) : [];

@@ -46,7 +46,7 @@ function faultOf(word: string, isNative: (word: string) => boolean): string | un
   if (!letters.every((letter) => asciiOf(letter) !== undefined)) return isMixed ? "mixes scripts" : undefined;
   const strangers = [...new Set(letters.filter((letter) => letter > "\x7f"))].slice(0, 3);
   const codes = strangers.map((letter) => `U+${letter.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`);
-  return `is not “${letters.slice(0, longestWord).map(asciiOf).join("")}”: it is spelled with ${codes.join(", ")}`;
+  return `imitates “${letters.slice(0, longestWord).map(asciiOf).join("")}” with other letters (${codes.join(", ")})`;
 }
 
 const asciiByLetter = new Map<string, string | undefined>();

@@ -1,10 +1,11 @@
-/** Text with line breaks, as the lines of a block. See spec/presentation.md. */
+/** Text as the lines of a block. See spec/presentation.md. */
 import { spellOut } from "../../protocol/escape.ts";
 
-/** Finds the marks in a line. The text's own brackets and tab signs are marked too, so it cannot imitate one. */
-export const marks = /⟦[^⟧]*⟧|⇥/g;
+/** Splits a line at its marks. The text's own `⟦`, `⟧`, `⇥` and `␣` are marked too, so it cannot imitate one. */
+export const marks = /(⟦[^⟧]*⟧|⇥|␣+)/;
 
 const mostEmptyLines = 8;
+const mostSpaces = 16;
 
 /** The lines of a text. Two texts never have the same. */
 export function linesOf(text: string): string[] {
@@ -14,6 +15,7 @@ export function linesOf(text: string): string[] {
   const lines = pieces.flatMap((piece, index) => {
     return index % 2 === 0 ? piece.split("\n").map(lineOf) : `⟦${piece.length - 1} empty lines⟧`;
   });
+  lines[0] = lines[0]?.replace(/^ +/, spell) ?? "";
   if (hasLastFeed) lines.push(`${lines.pop()}⟦LF⟧`);
   return lines;
 }
@@ -29,8 +31,10 @@ const spellings = new Map([
 ]);
 
 function lineOf(line: string): string {
-  return spellOut(line, (run) => {
-    if (run.startsWith(" ")) return run.length === 1 ? "⟦space⟧" : `⟦${run.length} spaces⟧`;
-    return spellings.get(run) ?? `⟦U+${run.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}⟧`;
-  });
+  return spellOut(line, spell);
+}
+
+function spell(run: string): string {
+  if (run.startsWith(" ")) return run.length > mostSpaces ? `⟦${run.length} spaces⟧` : "␣".repeat(run.length);
+  return spellings.get(run) ?? `⟦U+${run.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}⟧`;
 }

@@ -15,7 +15,7 @@ export type Field = {
       readonly kind: "value";
       /** The value in full, as JSON on one line. It is a list or an object only if that is empty, very long or very deep. */
       readonly text: string;
-      /** For text with line breaks, the same value as the lines of a block. Show these behind a gutter, or else `text`. */
+      /** For text with line breaks, quotes or backslashes, the same value as the lines of a block. Show these behind a gutter, or else `text`. */
       readonly lines?: readonly string[];
       /** Whether the lines are a diff. Each then starts with a space, `-`, `+`, or `@` or `\` for a note of the Host's. */
       readonly isDiff?: true;

@@ -50,7 +50,7 @@ export async function askInTerminal(
 }
 
 function show(prompt: Prompt, output: NodeJS.WriteStream): void {
-  const text = renderText(prompt, { columns: output.columns });
+  const text = renderText(prompt, { columns: output.columns, now: Math.floor(Date.now() / 1000) });
   const lines = text.split("\n").length - 1;
   const overflows = output.rows > 0 && lines + 3 > output.rows;
   // The reset undoes any colour or concealment that earlier output left on.

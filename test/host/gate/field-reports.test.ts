@@ -135,9 +135,9 @@ describe("the wrong approver", () => {
 describe("a misleading display", () => {
   const shown = (to: string) => application().ask(call({ args: { to } }));
 
-  test("a long command is shown in full, and cannot close its quotation", async () => {
+  test("a long command is shown in full, and cannot leave its block", async () => {
     const prompt = await shown(`${"echo ok; ".repeat(500)}\`\`\`"</bdi>; rm -rf /`);
-    expect(renderText(prompt)).toContain(`"${"echo ok; ".repeat(500)}\`\`\`\\"</bdi>; rm -rf /"`);
+    expect(renderText(prompt)).toContain(`│ ${"echo ok; ".repeat(500)}\`\`\`"</bdi>; rm -rf /\n`);
     expect(renderHtml(prompt)).toContain("&lt;/bdi&gt;; rm");
   });
 

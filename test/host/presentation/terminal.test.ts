@@ -37,7 +37,7 @@ describe.concurrent("the terminal presenter", () => {
     await asked();
     input.write(keys);
     expect([await answer, input.isRaw, input.isPaused()]).toEqual([expected, false, true]);
-    expect(screen()).toMatch(/Invoice: "1042".*scroll up/s);
+    expect(screen()).toMatch(/Invoice +"1042".*scroll up/s);
   });
 
   test("what was typed before, or while the prompt appeared, is discarded", async () => {

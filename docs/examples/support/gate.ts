@@ -1,0 +1,32 @@
+// A gate with those tools, and one from someone else's MCP server. It works in the current folder.
+import { fileURLToPath } from "node:url";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { createGate, defineTool } from "countersign-protocol";
+import { memoryStore } from "countersign-protocol/stores/memory";
+import * as tools from "./tools.ts";
+
+const server = fileURLToPath(import.meta.resolve("@modelcontextprotocol/server-filesystem/dist/index.js"));
+
+/** Close this when the agent is done. */
+export const files = new Client({ name: "support", version: "1.0.0" });
+await files.connect(new StdioClientTransport({ command: process.execPath, args: [server, "."], stderr: "ignore" }));
+
+const listed = (await files.listTools()).tools.find(({ name }) => name === "write_file");
+if (!listed?.description) throw new Error("expected the server to list write_file");
+const write_file = defineTool({
+  title: listed.title,
+  description: listed.description,
+  schema: listed.inputSchema,
+  outputSchema: listed.outputSchema,
+  annotations: listed.annotations,
+  run: (args) => files.callTool({ name: "write_file", arguments: args }),
+});
+
+export const gate = createGate({
+  host: "support",
+  secret: process.env.COUNTERSIGN_SECRET,
+  store: memoryStore(),
+  tools: { ...tools, write_file },
+  risk: () => "confirm",
+});
