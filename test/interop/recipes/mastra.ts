@@ -39,7 +39,7 @@ function decide(setup: Setup, run: Run, { kind }: Answer): Promise<Output> {
 }
 
 /** The guide's quickstart: `requireApproval`, answered by the run's id alone. */
-export const basic = {
+export const basic: Recipe<Setup, Run> = {
   answerFields: ["resumeData.approved"],
   start: (app) =>
     setUp(app, ({ name, run }) => ({
@@ -51,7 +51,7 @@ export const basic = {
     const answer = answers.find(Boolean);
     return answer ? outcome(await decide(setup, { runId }, answer)) : { toAgent: null };
   },
-} satisfies Recipe<Setup, Run>;
+};
 
 /** "Approval using `suspend()`": the tool pauses itself, until it is resumed with `approved`. */
 export const suspend: Recipe<Setup, Run> = {
@@ -88,7 +88,7 @@ function namingTheCall(output: Output) {
 /** All that the guide adds: the call's id, its fingerprint, and looking the run up among the user's own. */
 export const strongest: Recipe<{ setup: Setup; approved: Set<string> }, Run & { fingerprint: string }> = {
   answerFields: basic.answerFields,
-  start(app) {
+  async start(app) {
     const approved = new Set<string>();
     const hooks: Setup["hooks"] = {
       beforeToolCall({ toolName, input }) {
@@ -97,7 +97,7 @@ export const strongest: Recipe<{ setup: Setup; approved: Set<string> }, Run & { 
         return mayRun ? undefined : { proceed: false, output: "Blocked." };
       },
     };
-    return { setup: { ...basic.start(app), hooks }, approved };
+    return { setup: { ...(await basic.start(app)), hooks }, approved };
   },
   async call({ setup }, { principal, turn, calls }) {
     const { resourceId: resource, threadId: thread } = ownerOf(principal);
