@@ -76,6 +76,7 @@ describe("the pages", () => {
     "api/functions/model.createModel.html",
     "api/interfaces/conformance.ConformOptions.html",
     "api/types/conformance.Report.html",
+    "api/variables/conformance.reportSchema.html",
   ])("%s fits a phone, a tablet and a laptop", async (path) => {
     const page = await open(path);
     for (const width of [375, 800, 1280]) {

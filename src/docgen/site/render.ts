@@ -62,7 +62,7 @@ export async function render({ app, project }: Api, contents: Contents, folder: 
       const modules = super.buildNavigation(project).filter(({ path }) => !path || path.startsWith("api/"));
       return [
         ...contents.entries.map(navigationOf),
-        { text: "API reference", path: "modules.html", children: modules },
+        { text: "API reference", path: "modules.html", children: modules.map(withoutPackage) },
       ];
     }
   }
@@ -116,4 +116,9 @@ function importLine(model: unknown): JSX.Element {
 
 function navigationOf({ title, page, children }: Entry): NavigationElement {
   return { text: title, path: page && urlOf(page.path), children: children?.map(navigationOf) };
+}
+
+/** The side bar is too narrow to repeat the package's name before each of its modules. */
+function withoutPackage(module: NavigationElement): NavigationElement {
+  return { ...module, text: module.text.replace(/^[^/]+(?=\/)/, "") };
 }
