@@ -1,5 +1,4 @@
 import Database from "libsql";
-import { errorCode } from "./sql.ts";
 
 type Value = string | number | null;
 
@@ -37,13 +36,13 @@ export class SqliteConnection {
    * cannot be done while another connection has the file open.
    */
   leaveWriteAheadLog(): boolean {
-    if (this.get<{ journal_mode: string }>("PRAGMA store.journal_mode")?.journal_mode !== "wal") return true;
     try {
+      if (this.get<{ journal_mode: string }>("PRAGMA store.journal_mode")?.journal_mode !== "wal") return true;
       this.exec("PRAGMA store.wal_checkpoint(TRUNCATE); PRAGMA store.journal_mode = DELETE");
       return true;
-    } catch (error) {
-      if (errorCode(error).startsWith("SQLITE_BUSY")) return false;
-      throw error;
+    } catch {
+      // This follows a commit, which must not be reported as failed. A lasting fault fails the next transaction.
+      return false;
     }
   }
 

@@ -1,6 +1,6 @@
 /**
  * Names a part of a call that is written at most once: a lower-case word, perhaps with a number, such as `seat2`.
- * A store gives meaning to `end` and to {@link slotsAfterEnd} alone, so a new name needs no new format.
+ * A store gives meaning to `end`, `outcome`, `resolution` and `delivered` alone, so a new name needs no new format.
  */
 export type Slot = string;
 
@@ -108,7 +108,8 @@ export type EntryClaimResult = { readonly won: true } | { readonly won: false; r
 export interface Store {
   /**
    * Wins if all of its slots are empty and the call is not pruned. Once `end` is filled, only a claim whose slots are
-   * all among {@link slotsAfterEnd} can win. Winning `end` removes the entries that end with the call.
+   * all among `outcome`, `resolution` and `delivered` can win. Winning `end` removes
+   * the entries that end with the call.
    */
   claim(claim: Claim): Promise<ClaimResult>;
   /** Every slot of a call, as of one moment. */

@@ -1,11 +1,12 @@
-// The gate on each database beside bare durable commits by the same driver, and with many stored calls beside 1,000.
+// The gate on PostgreSQL beside LangGraph's checkpointer, on SQLite beside bare operations, and with many stored calls.
+import { existsSync } from "node:fs";
 import { postgresStore } from "countersign-protocol/stores/postgres";
 import { sqliteStore } from "countersign-protocol/stores/sqlite";
 import Sqlite from "libsql";
 import pg from "pg";
 import { type Database, Databases, kinds } from "../faults/databases.ts";
-import { application, principal, start } from "./application.ts";
-import { compare, cpuTime, figure, isLong, rate } from "./measure.ts";
+import { application, principal, small, start } from "./application.ts";
+import { compare, cpuTime, figure, isLong, printRatio, rate } from "./measure.ts";
 
 const [few, many] = [1000, isLong ? 1_000_000 : 100_000];
 const databases = new Databases();
@@ -15,50 +16,70 @@ function poolOf({ location }: Database): pg.Pool {
   return pools[pools.push(new pg.Pool({ connectionString: location, max: 16 }).on("error", () => {})) - 1];
 }
 
-const bareTable = "CREATE TABLE bare (id text PRIMARY KEY, value text)";
-const value = "x".repeat(300);
 const drivers = {
   SQLite: {
     store: ({ location }: Database) => sqliteStore(location),
-    bare({ location }: Database) {
-      const database = new Sqlite(location);
-      database.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; ${bareTable}`);
-      const insert = database.prepare("INSERT INTO bare VALUES (?, ?)");
-      const select = database.prepare("SELECT value FROM bare WHERE id = ?");
-      return { commit: () => insert.run(crypto.randomUUID(), value), read: () => select.get(crypto.randomUUID()) };
-    },
     randomId: "lower(hex(randomblob(32)))",
+    positions: "",
     before: "PRAGMA cache_size = -1000000",
-    after: "PRAGMA wal_checkpoint(TRUNCATE)",
   },
   PostgreSQL: {
     store: (database: Database) => postgresStore(poolOf(database)),
-    async bare(database: Database) {
-      const pool = poolOf(database);
-      await pool.query(bareTable);
-      return {
-        commit: () => pool.query("INSERT INTO bare VALUES ($1, $2)", [crypto.randomUUID(), value]),
-        read: () => pool.query("SELECT value FROM bare WHERE id = $1", [crypto.randomUUID()]),
-      };
-    },
     randomId: "encode(sha256(n::text::bytea), 'hex')",
+    positions: "OVERRIDING SYSTEM VALUE",
     before: "SET work_mem = '256MB'",
     after: "CHECKPOINT",
   },
 };
 
+/** A confirmed call's three reads and four commits, each of one small row, in the store's journal mode. */
+function bareOperations({ location }: Database) {
+  const database = new Sqlite(location);
+  database.exec(`PRAGMA journal_mode = DELETE; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;
+    CREATE TABLE bare (id text PRIMARY KEY, value text)`);
+  const insert = database.prepare("INSERT INTO bare VALUES (?, ?)");
+  const select = database.prepare("SELECT value FROM bare WHERE id = ?");
+  const commit = () => insert.run(crypto.randomUUID(), "x".repeat(300));
+  const read = () => select.get(crypto.randomUUID());
+  return () => [read, commit, read, commit, read, commit, commit].map((operation) => operation());
+}
+
+/** How many queries one confirmed call sends to PostgreSQL, once the store is set up. */
+async function roundTrips(): Promise<number> {
+  const pool = poolOf(await databases.create("PostgreSQL"));
+  let queries = 0;
+  const { confirmed } = application(postgresStore({ query: (...given) => ++queries && pool.query(...given) }));
+  await confirmed();
+  queries = 0;
+  await confirmed();
+  return queries;
+}
+
+async function compareConfirmed(kind: string, other: string, theirs: () => unknown, targets: Record<number, number>) {
+  const { confirmed } = application(drivers[kind].store(await databases.create(kind)));
+  for (const work of [confirmed, theirs]) await cpuTime(() => rate(work, 16), 2500);
+  for (const [inFlight, atLeast] of Object.entries(targets)) {
+    await compare(`${kind}, ${inFlight} in flight: confirmed calls / ${other}`, { atLeast }, "a second", async () => [
+      await rate(confirmed, Number(inFlight)),
+      await rate(theirs, Number(inFlight)),
+    ]);
+  }
+}
+
 /** Adds finished calls, one for each second before the start: copies of a real one, under other ids. */
-async function copyCalls(database: Database, { randomId, before, after }, copies: number) {
+async function copyCalls(database: Database, { randomId, positions, before, after }, copies: number) {
+  const ofOneCall = "WHERE id = (SELECT min(id) FROM countersign_slots)";
   await database.execute(`${before};
     CREATE TEMPORARY TABLE copies AS
       WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < ${copies})
       SELECT n, ${randomId} AS id FROM numbers;
-    INSERT INTO countersign_listings
-      SELECT id, name, ${start} - n FROM copies, (SELECT name FROM countersign_listings LIMIT 1) AS one ORDER BY id;
-    INSERT INTO countersign_calls (id, proposal, "end", outcome)
-      SELECT id, proposal, "end", outcome
-      FROM copies, (SELECT proposal, "end", outcome FROM countersign_calls LIMIT 1) AS one ORDER BY n DESC`);
-  await database.execute(after);
+    CREATE TEMPORARY TABLE names AS SELECT name FROM countersign_listings ${ofOneCall};
+    CREATE TEMPORARY TABLE slots AS SELECT slot, value FROM countersign_slots ${ofOneCall};
+    INSERT INTO countersign_listings (id, name, at, position) ${positions}
+      SELECT id, name, ${start} - n, 1 FROM copies, names ORDER BY n DESC;
+    INSERT INTO countersign_slots (id, slot, pruned, value)
+      SELECT id, slot, FALSE, value FROM (SELECT id FROM copies ORDER BY n DESC) AS ordered CROSS JOIN slots`);
+  if (after) await database.execute(after);
 }
 
 /** What is measured on a gate that holds this many finished calls, and ten questions. */
@@ -82,34 +103,19 @@ async function holding(kind: string, calls: number) {
 }
 
 try {
-  for (const kind of kinds) {
-    const { confirmed } = application(drivers[kind].store(await databases.create(kind)));
-    const { commit, read } = await drivers[kind].bare(await databases.create(kind));
-    // The operations of a confirmed call, in their order, each as cheap as one can be and with no gate around them.
-    async function floor() {
-      for (const operation of [read, read, commit, commit, read, read, read, commit, read, commit, commit])
-        await operation();
-    }
-    await cpuTime(() => rate(confirmed, 16), 2500);
-    for (const inFlight of [1, 16]) {
-      const rows = [
-        ["confirmed calls", confirmed, { atLeast: 0.1 }],
-        ["5 commits and 6 reads", floor, undefined],
-      ] as const;
-      for (const [name, work, target] of rows) {
-        await compare(`${kind}, ${inFlight} in flight: ${name} / bare commits`, target, "a second", async () => [
-          await rate(work, inFlight),
-          await rate(commit, inFlight),
-        ]);
-      }
-    }
-  }
+  if (existsSync("test/interop/node_modules")) {
+    const { confirmedByLangGraph } = await import("../interop/checkpointer.ts");
+    const theirs = await confirmedByLangGraph(poolOf(await databases.create("PostgreSQL")), small);
+    await compareConfirmed("PostgreSQL", "LangGraph's", theirs, { 1: 3, 16: 8 });
+  } else console.log("  Not run beside LangGraph: it needs `npm --prefix test/interop ci`.");
+  printRatio("Round trips to the store / confirmed calls", { atMost: 7 }, "", [[await roundTrips(), 1]]);
+  await compareConfirmed("SQLite", "bare operations", bareOperations(await databases.create("SQLite")), { 1: 0.7 });
   for (const kind of [...kinds, "memory"]) {
-    const [small, large] = [await holding(kind, few), await holding(kind, many)];
-    for (const work of Object.keys(small)) {
+    const [short, long] = [await holding(kind, few), await holding(kind, many)];
+    for (const work of Object.keys(short)) {
       const time = async (gate) => 1e6 / (await rate(gate[work], 1, 100));
       const name = `${kind}: ${work}, ${figure(many)} stored calls / ${figure(few)}`;
-      await compare(name, { atMost: 2 }, "µs", async () => [await time(large), await time(small)]);
+      await compare(name, { atMost: 2 }, "µs", async () => [await time(long), await time(short)]);
     }
   }
 } finally {
