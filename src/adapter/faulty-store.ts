@@ -1,6 +1,7 @@
 /** A store that the runner can break, for the features `storeFaults` and `storeRecords`. */
 import type { GateRecord } from "../protocol/gate-wire.ts";
-import { type Store, type StoredCall, StoreError, slotsAfterEnd } from "../stores/store.ts";
+import { canWin } from "../stores/rules.ts";
+import { type Store, type StoredCall, StoreError } from "../stores/store.ts";
 import type { Application } from "./kit/index.ts";
 
 /** Makes each operation of a store fail when the application says so. */
@@ -45,10 +46,7 @@ export function editable(inner: Store): EditableStore {
     async claim(claim) {
       const edits = editsOfCall.get(claim.id) ?? {};
       editsOfCall.set(claim.id, edits);
-      const isTaken = Object.keys(claim.slots).some(
-        (slot) => slot in edits || ("end" in edits && !slotsAfterEnd.includes(slot)),
-      );
-      if (isTaken) return { won: false, call: await read(claim.id) };
+      if (!canWin(claim, Object.keys(edits), false)) return { won: false, call: await read(claim.id) };
       const result = await inner.claim(claim);
       return result.won ? result : { ...result, call: edited(result.call) };
     },

@@ -22,7 +22,7 @@ export interface ChainSettings {
 
 /** One call, put to a chain. */
 export interface Consultation extends Omit<ExtensionCall, "policy"> {
-  readonly policy: { readonly verdict: Verdict; readonly approver: string };
+  readonly policy: Omit<ExtensionCall["policy"], "verdict"> & { readonly verdict: Verdict };
   /** Ties places in queues to the call. No extension sees it. */
   readonly consumptionId: string;
   readonly now: EpochSeconds;
@@ -166,7 +166,7 @@ function shownOf({ id, principal, tool, args, scope, policy }: Consultation): Ex
     // The kernel's arguments are frozen throughout. A copy with secrets withheld is not.
     args: Object.isFrozen(args) ? args : new Arguments(args).value,
     scope: canonicalScope(scope),
-    policy: Object.freeze({ verdict: policy.verdict, approver: policy.approver }),
+    policy: Object.freeze({ ...policy, verdict: policy.verdict }),
   });
 }
 

@@ -19,6 +19,10 @@ export interface ExtensionCall {
     readonly verdict: "allow" | "confirm";
     /** Where policy names several, the caller if they are among them, and otherwise the first. */
     readonly approver: string;
+    /** All who may answer, sorted, where policy names several. */
+    readonly approvers?: readonly string[];
+    /** How many of `approvers` must say yes. */
+    readonly quorum?: number;
   };
 }
 

@@ -28,8 +28,7 @@ export function memoryStore(): Store {
       assertClaim(claim);
       const { id, slots, listing, limit } = claim;
       const call = read(id);
-      const wanted = filled(slots).map(([slot]) => slot);
-      if (!canWin(wanted, Object.keys(call.slots), call.pruned)) return { won: false, call };
+      if (!canWin(claim, Object.keys(call.slots), call.pruned)) return { won: false, call };
       if (limit && listings.isFull(limit)) return { won: false, call, isFull: true };
       write(id, false, call.slots, slots);
       if (listing) listings.set(id, listing);

@@ -45,11 +45,12 @@ DECLARE request record; taken text[]; is_pruned boolean; is_free boolean; is_ful
 BEGIN
   ${lock("SELECT unnest(ARRAY[r->>'id', r->>'limited']) FROM jsonb_array_elements(requests) r")}
   FOR request IN SELECT * FROM jsonb_to_recordset(requests)
-    AS r (id text, slots jsonb, names text[], at bigint, limited text, since bigint, most bigint)
+    AS r (id text, slots jsonb, unless text[], names text[], at bigint, limited text, since bigint, most bigint)
   LOOP
     SELECT array_agg(slot), bool_or(pruned) INTO taken, is_pruned FROM countersign_slots WHERE id = request.id;
     is_free := taken IS NULL OR NOT (
-      is_pruned OR request.slots ?| taken OR 'end' = ANY (taken) AND request.slots - '{${slotsAfterEnd}}'::text[] <> '{}'
+      is_pruned OR request.slots ?| taken OR request.unless && taken
+      OR 'end' = ANY (taken) AND request.slots - '{${slotsAfterEnd}}'::text[] <> '{}'
     );
     is_full := FALSE;
     IF is_free AND request.limited IS NOT NULL THEN

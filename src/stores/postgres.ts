@@ -48,7 +48,7 @@ export function postgresStore(pool: PostgresPool, { schema }: PostgresOptions = 
   const operation = <Request, Result>(name: string, measure?: (request: Request) => number) =>
     grouped((requests: readonly Request[]) => call<Result>(name, requests), measure);
 
-  const claimSlots = operation<Columns, ClaimResult>("claim_slots", sizeOf);
+  const claimSlots = operation<Columns & { unless: readonly string[] }, ClaimResult>("claim_slots", sizeOf);
   const readCall = operation<string, StoredCall>("read_calls");
   const listCalls = operation<object, Page>("list_calls");
   const replaceCall = operation<Columns & { was: StoredCall }, boolean>(
@@ -70,7 +70,7 @@ export function postgresStore(pool: PostgresPool, { schema }: PostgresOptions = 
         since: wholeBound(limit.from),
         most: wholeBound(limit.most),
       };
-      return claimSlots({ ...columnsOf(id, claim), ...quota });
+      return claimSlots({ ...columnsOf(id, claim), ...quota, unless: claim.unlessFilled ?? [] });
     },
     read: async (id) => (isStorableId(id) ? readCall(id) : { id, pruned: false, slots: {} }),
     list: async (index, range) => listCalls({ name: digest(index), ...boundsOf(range) }),

@@ -1,9 +1,10 @@
 import { filled } from "./storable.ts";
-import { type Cursor, type Page, pageBytes, type Slot, type StoredCall, slotsAfterEnd } from "./store.ts";
+import { type Claim, type Cursor, type Page, pageBytes, type Slot, type StoredCall, slotsAfterEnd } from "./store.ts";
 
-/** Whether a claim of the slots `wanted` can win a call in which the slots `taken` are filled. */
-export function canWin(wanted: readonly Slot[], taken: readonly Slot[], isPruned: boolean): boolean {
-  if (isPruned || wanted.some((slot) => taken.includes(slot))) return false;
+/** Whether a claim can win a call in which the slots `taken` are filled, its limit aside. */
+export function canWin({ slots, unlessFilled = [] }: Claim, taken: readonly Slot[], isPruned: boolean): boolean {
+  const wanted = filled(slots).map(([slot]) => slot);
+  if (isPruned || [...wanted, ...unlessFilled].some((slot) => taken.includes(slot))) return false;
   return !taken.includes("end") || wanted.every((slot) => slotsAfterEnd.includes(slot));
 }
 

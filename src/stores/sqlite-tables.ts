@@ -31,11 +31,10 @@ export class SqliteTables {
   }
 
   claim(claim: Claim): ClaimResult {
-    const { id, slots, listing, limit } = claim;
-    const wanted = filled(slots).map(([slot]) => slot);
+    const { id, listing, limit } = claim;
     const rows = this.#sql.all<SlotRow>(`SELECT ${text("slot")}, pruned FROM countersign_slots WHERE id = ?`, id);
     const taken = rows.map(({ slot }) => slot);
-    if (!canWin(wanted, taken, isPruned(rows))) return { won: false, call: this.read(id) };
+    if (!canWin(claim, taken, isPruned(rows))) return { won: false, call: this.read(id) };
     if (limit && this.#isFull(limit)) return { won: false, call: this.read(id), isFull: true };
     if (listing) this.#unlist(id);
     this.#write(id, false, claim);

@@ -31,6 +31,8 @@ export interface Listing {
 export interface Claim {
   readonly id: string;
   readonly slots: Readonly<Record<Slot, string>>;
+  /** The claim also loses if any of these is filled. So a record can be sure to sum up all that came before it. */
+  readonly unlessFilled?: readonly Slot[];
   /** If the claim wins, this replaces all of the call's listings. Without it they stay. */
   readonly listing?: Listing;
   /**

@@ -154,6 +154,14 @@ test.each(Object.entries(behaviours))("an extension that %s, alone", async (_, [
   expect(await timesOutIfItHangs(gate.status())).toBe(statuses[verdict]);
 });
 
+test("an extension is shown a group of approvers, and cannot change it", async () => {
+  const seen = [];
+  const risk = { pay: { verdict: "confirm", approvers: ["dan", "bob"], quorum: 2 } };
+  const check = passing(({ policy }) => [vandalize(policy), seen.push(policy)]);
+  await application({ risk, extensions: one(check) }).status();
+  expect(seen).toEqual([{ verdict: "confirm", approver: "bob", approvers: ["bob", "dan"], quorum: 2 }]);
+});
+
 test("no extension hears of a call that policy denies", async () => {
   const heard = [];
   const gate = application({

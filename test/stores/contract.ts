@@ -39,6 +39,14 @@ export function storeContract(worker: () => Store) {
     expect((await store.read(id)).slots).toEqual({ proposal: "1", challenge: "1", end: "3", reason: "3" });
   });
 
+  test("a claim loses if a slot that it names in unlessFilled is filled", async () => {
+    const [store, id] = [worker(), fresh()];
+    await claim(store, id, "seat1");
+    const end = (unlessFilled) => store.claim({ id, slots: { end: "" }, unlessFilled });
+    expect(await end(["answer", "seat1"])).toEqual({ won: false, call: await store.read(id) });
+    expect(await end(["answer", "seat2"])).toEqual({ won: true });
+  });
+
   test("of racers with identical values exactly one wins", async () => {
     const workers = range(4).map(worker);
     const races = range(50).map(async () => {

@@ -108,7 +108,17 @@ export class Ledger {
     this.#rebuilt.delete(chain.seal.id);
     const slots = { ...sealEnd(chain, end), ...sealEach(chain.seal, beside) };
     const listing = listingOf(this.boundary.host, chain, standingAfter(end));
-    return !("lostTo" in (await this.#claim(chain, { slots, listing })));
+    // The end's summary outlives pruning, so it must name every yes that was stored before it.
+    const unlessFilled = ["challenge", nextSeat(chain).slot, "answer"].filter(
+      (slot) => chain.slots[slot] === undefined,
+    );
+    // Each of these slots has just been given its text.
+    const result = await claimSealed(this.store, { id: chain.seal.id, slots, listing, unlessFilled } as Claim);
+    if (result.won) return true;
+    const { call } = result;
+    const hasGrown = call.slots.end === undefined && unlessFilled.some((slot) => call.slots[slot] !== undefined);
+    const longer = hasGrown && this.chainOf(call);
+    return longer ? this.end(longer, end, beside) : false;
   }
 
   /** Claims a call's outcome, or the resolution of an outcome that is unknown, and says whether that was the first. */
