@@ -1,5 +1,5 @@
 /** Takes the answers in an AI SDK history to the gate, and readies the history for the SDK. */
-import type { AgentCall, AnswerResult, Person } from "../host/index.ts";
+import type { AgentCall, AnswerResult, CheckResult, Person } from "../host/index.ts";
 import { type Answered, type Message, type MessagePart, movedMark, readHistory } from "./ai-sdk-history.ts";
 import { type AnsweringGate, endingOf, relayNo, relayYes } from "./relay.ts";
 import { partsOf, textOf, toolResultOf } from "./results.ts";
@@ -49,7 +49,7 @@ export async function deliverAnswers(
       results.push({ ...(await relayNo(gate, call, { ...reference, by, reason: response.reason })), toolCallId });
       ending ??= call && (await endingOf(gate, call));
     }
-    if (ending) tell(messages, answer, textOf(partsOf(toolResultOf(ending))));
+    if (ending) tell(messages, answer, afterNo(ending));
   }
   return results;
 }
@@ -64,6 +64,12 @@ const cameBackChanged: AnswerResult = {
 async function isAwaited({ human }: AnsweringGate, id: string, by: Person): Promise<boolean> {
   const step = (await human.history({ id, by }))?.entries.at(-1)?.step;
   return ["asked", "endorsed", "affirmed"].includes(step ?? "");
+}
+
+/** A value is left out, since only the tool's own `toModelOutput` knows how much of it the model may read. */
+function afterNo(ending: CheckResult): string {
+  if (ending.status !== "succeeded") return textOf(partsOf(toolResultOf(ending)));
+  return `succeeded: This call had already run when the person said no. ${ending.message ?? ""}`.trim();
 }
 
 /** After a no the model reads the response's reason, or the result that `convertToModelMessages` has made of it. */

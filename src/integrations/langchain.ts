@@ -89,6 +89,8 @@ export interface Question {
   readonly args: unknown;
   /** The question as plain text. */
   readonly description: string;
+  /** The same, for `renderHtml` or a rendering of your own. */
+  readonly prompt: Prompt;
   readonly reference: string;
 }
 
@@ -190,6 +192,7 @@ function questionOf({ id, name, args }: ToolCall, call: AgentCall, prompt: Promp
     name,
     args,
     description: renderText(prompt),
+    prompt,
     reference: writeReference(call, prompt),
   };
 }
@@ -200,7 +203,7 @@ function typeOf(prompt: Prompt): Question["type"] {
 
 /** A person's answer to a {@link Question}, in LangChain's own form. */
 export type Decision =
-  | { readonly type: "approve" }
+  | { readonly type: "approve"; readonly grant?: boolean }
   | { readonly type: "reject" | "respond"; readonly message?: string }
   | { readonly type: "edit"; readonly edited_action: { readonly name: string; readonly args: unknown } };
 
@@ -265,11 +268,14 @@ async function relay(
   given: unknown,
 ): Promise<AnswerResult | EditResult> {
   const read = decision.safeParse(given).data;
-  if (read?.type === "approve") return relayYes(gate, call, { digest, by });
+  const approval = yes.safeParse(given).data;
+  if (approval) return relayYes(gate, call, { digest, by, grant: approval.grant });
   if (read && isNo(read)) return relayNo(gate, call, { id, digest, by, reason: read.message });
   const { name, args } = edit.safeParse(given).data?.edited_action ?? {};
   if (name !== call.tool) return neitherYesNorNo;
   return gate.human.edit({ id, digest, by, args: parsedArguments(args), context: call.context });
 }
 
+// Anything more could be a condition or a correction, without which the person would not have agreed.
+const yes = z.strictObject({ type: z.literal("approve"), grant: z.boolean().optional() });
 const edit = z.object({ type: z.literal("edit"), edited_action: z.object({ name: z.string(), args: z.unknown() }) });

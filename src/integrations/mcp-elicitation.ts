@@ -43,7 +43,7 @@ export function question(ask: Ask, call: AgentCall, prompt: Prompt): InputRequir
   const shown = renderText(prompt);
   let params: Elicitation["params"];
   if (ask !== "client") params = { mode: "url", message: shown, url: ask(prompt), elicitationId: prompt.id };
-  else if (isAnsweredInClient(ask, prompt)) params = { mode: "form", message: shown, requestedSchema: confirmForm };
+  else if (isAnsweredInClient(ask, prompt)) params = { mode: "form", message: shown, requestedSchema: formFor(prompt) };
   else params = { mode: "form", message: `${shown}\n${waitingNote}`, requestedSchema: emptyForm };
   const inputRequests = { [writeReference(call, prompt)]: { method: "elicitation/create", params } as const };
   return { resultType: "input_required", inputRequests };
@@ -51,14 +51,17 @@ export function question(ask: Ask, call: AgentCall, prompt: Prompt): InputRequir
 
 const waitingNote = "Only the approver can answer. Accept to wait for them, or decline to take the call back.";
 const emptyForm = { type: "object" as const, properties: {}, required: [] };
-const confirmForm = {
-  ...emptyForm,
-  properties: {
-    confirm: { type: "boolean", title: "Run this call", default: false },
-    reason: { type: "string", title: "If not, tell the agent why" },
-  } as const,
-  required: ["confirm"],
-};
+
+function formFor({ grant }: Prompt) {
+  const checkbox = (title: string) => ({ type: "boolean", title, default: false }) as const;
+  const properties = {
+    confirm: checkbox("Run this call"),
+    // What the grant covers can hold the agent's words, so it stays in the message, where it is escaped.
+    ...(grant && { grant: checkbox("Also allow the calls like it that are described above") }),
+    reason: { type: "string", title: "If not, tell the agent why" } as const,
+  };
+  return { ...emptyForm, properties, required: ["confirm"] };
+}
 
 const capabilities = z.object({ elicitation: z.object({ form: z.unknown().optional(), url: z.unknown().optional() }) });
 
@@ -75,18 +78,22 @@ export interface Reply extends Reference {
   /** Absent if it is neither a yes nor a no, as when the person has agreed to open a page. */
   readonly response: Response | undefined;
   readonly reason: unknown;
+  readonly grant: boolean;
 }
 
 // A no is read from its action alone, so that nothing beside it can make it unreadable.
 const elicited = z.object({ action: z.string() });
 const ticked = z.object({ action: z.literal("accept"), content: z.object({ confirm: z.boolean() }) });
+const granted = z.object({ content: z.object({ grant: z.literal(true) }) });
 const reasoned = z.object({ content: z.object({ reason: z.string() }) });
 
 export function repliesIn(inputResponses: Readonly<Record<string, unknown>>): Reply[] {
   return Object.entries(inputResponses).flatMap(([name, value]) => {
     const reference = readReference(name);
     const reason = reasoned.safeParse(value).data?.content.reason;
-    return reference ? [{ ...reference, response: responseOf(value), reason }] : [];
+    return reference
+      ? [{ ...reference, response: responseOf(value), reason, grant: granted.safeParse(value).success }]
+      : [];
   });
 }
 

@@ -195,6 +195,8 @@ export interface Reply {
   readonly approved: boolean;
   /** With a no: why, for the model to read. */
   readonly reason?: string | undefined;
+  /** With a yes: also make the standing grant that the prompt offers. */
+  readonly grant?: boolean | undefined;
 }
 
 /** What {@link deliverAnswers} has done. */
@@ -239,12 +241,14 @@ export async function deliverAnswers<Item extends Interruption>(
   const { human } = gate;
   const { state, by } = pause;
   const paused = pausedCalls(gate, pause);
-  const relay = async ({ approved, reason, ...answer }: Reply): Promise<AnswerResult> => {
+  const relay = async (answer: Reply): Promise<AnswerResult> => {
     const reference = readReference(answer.reference);
-    if (typeof approved !== "boolean") return neitherYesNorNo;
     const { call } = paused.find(({ call }) => call.key === reference?.key) ?? {};
-    if (reference && !approved) return relayNo(gate, call, { ...reference, by, reason });
-    return reference && call ? relayYes(gate, call, { ...reference, by }) : noOpenQuestion;
+    if (!reference) return noOpenQuestion;
+    if (answer.approved === false) return relayNo(gate, call, { ...reference, by, reason: answer.reason });
+    const { success, data } = yes.safeParse(answer);
+    if (!success) return neitherYesNorNo;
+    return call ? relayYes(gate, call, { ...reference, by, grant: data.grant }) : noOpenQuestion;
   };
   const results = [];
   for (const answer of answers) results.push(await relay(answer));
@@ -263,6 +267,14 @@ export async function deliverAnswers<Item extends Interruption>(
   }
   return { results, canResume };
 }
+
+// Anything more could be a condition or a correction, without which the person would not have agreed.
+const yes = z.strictObject({
+  reference: z.string(),
+  approved: z.literal(true),
+  reason: z.literal("").optional(),
+  grant: z.boolean().optional(),
+});
 
 function pausedCalls<Item extends Interruption>({ agent }: AnsweringGate, { state, principal }: Pause<Item>) {
   return state.getInterruptions().flatMap((item) => {

@@ -131,11 +131,11 @@ function reasonFrom(given: unknown): string | undefined {
 export async function relayYes(
   { agent, human }: AnsweringGate,
   call: AgentCall,
-  { digest, by }: Pick<Answer, "digest" | "by">,
+  { digest, by, grant }: Pick<Answer, "digest" | "by" | "grant">,
 ): Promise<AnswerResult> {
   // The call is looked up as it came back, so a yes beside a changed call never counts for the original.
   const found = await agent.find(call);
-  return found ? human.respond({ id: found.id, digest, by, response: "affirmative" }) : noOpenQuestion;
+  return found ? human.respond({ id: found.id, digest, by, grant, response: "affirmative" }) : noOpenQuestion;
 }
 
 export const noOpenQuestion: AnswerResult = {
@@ -147,5 +147,5 @@ export const noOpenQuestion: AnswerResult = {
 export const neitherYesNorNo: AnswerResult = {
   ok: false,
   refusal: "not_affirmative",
-  message: "The answer is neither a yes nor a no.",
+  message: "The answer is neither a no, nor a yes with only the members that a yes can have.",
 };

@@ -36,7 +36,7 @@ export interface Script {
   /** Whether an MCP client names its calls. */
   readonly isNamed?: boolean;
 }
-type Reply = { readonly approved: boolean; readonly reason?: string };
+type Reply = { readonly approved: boolean; readonly reason?: string; readonly grant?: boolean };
 
 export interface Chat {
   /** Each question that Alice was asked. */
@@ -165,8 +165,8 @@ const throughLangChain: Application = async (gate, script) => {
     for (;;) {
       const decisions: Record<string, langChain.Decision> = {};
       for (const { id = "", value } of interrupts.filter(isToolApprovalInterrupt)) {
-        const { approved, reason } = await ask(value.description);
-        decisions[id] = approved ? { type: "approve" } : { type: "reject", message: reason };
+        const { approved, reason, grant } = await ask(value.description);
+        decisions[id] = approved ? { type: "approve", grant } : { type: "reject", message: reason };
       }
       const { resume } = await langChain.deliverAnswers(gate, { interrupts, decisions, principal, by });
       if (!resume) return;
@@ -198,8 +198,10 @@ const throughMcp: Application = async (gate, script) => {
   const capabilities = { elicitation: { form: {} } };
   const client = new Client({ name: "client", version: "1" }, { capabilities, versionNegotiation: { mode: "auto" } });
   client.setRequestHandler("elicitation/create", async ({ params }) => {
-    const { approved, reason } = await ask(params.message);
-    return { action: "accept", content: { confirm: approved, ...(reason && { reason }) } };
+    const { approved, ...more } = await ask(params.message);
+    const offered = "requestedSchema" in params ? params.requestedSchema.properties : {};
+    const filled = Object.entries({ confirm: approved, ...more }).filter(([name]) => name in offered);
+    return { action: "accept", content: Object.fromEntries(filled) };
   });
   const fetch = (url: string | URL, init?: RequestInit) => handler.fetch(new Request(url, init));
   await client.connect(new StreamableHTTPClientTransport(new URL("http://localhost/mcp"), { fetch }));

@@ -96,7 +96,8 @@ describe.each(applications)("through %s", (_name, chat) => {
         await gate.host.resume(id);
         return { approved: false };
       };
-      expect((await chat(gate, { steps, person })).read()).toEqual([expect.stringContaining('{"cents":10}')]);
+      const { read } = await chat(gate, { steps, person });
+      expect(read()).toEqual([expect.stringMatching(/^\{"cents":10\}$|^succeeded: This call had already run/)]);
     });
   });
 
@@ -254,3 +255,25 @@ describe.each(applications)("through %s", (_name, chat) => {
     });
   });
 });
+
+// The AI SDK's approval response has no place for one.
+test.each(applications.filter(([name]) => name !== "AI SDK"))(
+  "through %s, a yes can make a grant",
+  async (_name, chat) => {
+    for (const [grant, questions] of [
+      [true, 1],
+      [false, 2],
+    ] as const) {
+      const run = vi.fn();
+      const offering = {
+        description: "Pay",
+        schema: z.object({ cents: z.int() }),
+        run,
+        grant: { label: () => "payments" },
+      };
+      const gate = createGate({ ...setup(), tools: { pay: offering }, risk: { pay: "confirm" } });
+      const { asked } = await chat(gate, { steps: [[pay(5)], [pay(7)]], person: () => ({ ...yes, grant }) });
+      expect([asked.length, run.mock.calls.length]).toEqual([questions, 2]);
+    }
+  },
+);

@@ -101,6 +101,13 @@ test("a yes beside changed arguments is no yes to the original", async () => {
   expect(await gate.human.pending(alice)).toHaveLength(1);
 });
 
+test("a yes with a member that it cannot have is refused", async () => {
+  const { gate } = billing();
+  const { interrupts } = await started(gate);
+  const { results, resume } = await deliver(gate, interrupts, { ...approve, args: { cents: 1 } } as Decision);
+  expect([Object.values(results), resume]).toMatchObject([[{ refusal: "not_affirmative" }], undefined]);
+});
+
 test("an edit brings a new question, and the model is told what really ran", async () => {
   const { gate, paid } = billing();
   const { interrupts, resumeWith } = await started(gate);

@@ -5,6 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { createGate, type Gate, type GateEvent } from "../../../src/host/index.ts";
 import { callKeyMeta, fromMcp, type McpOptions, registerGatedTools } from "../../../src/integrations/mcp.ts";
+import { serveRound } from "../../../src/integrations/mcp-rounds.ts";
 import { callTool } from "../frameworks/mcp.ts";
 import { alice, billing, bob, principal, setup } from "./billing.ts";
 
@@ -225,6 +226,27 @@ describe("a client that writes its own requests", () => {
     expect(result).toMatchObject({ isError: true, content: [{ text: expect.stringContaining("expected a string") }] });
     expect(paid).not.toHaveBeenCalled();
   });
+});
+
+test("a yes after its request was cancelled runs nothing, until the call is sent again", async () => {
+  const { gate, paid, approveElsewhere } = billing();
+  const send = (signal?: AbortSignal) => {
+    const round = {
+      principal,
+      tool: "pay",
+      args: { cents: 5 },
+      meta: {},
+      inputResponses: {},
+      capabilities: {},
+      signal,
+    };
+    return serveRound(gate, { ask: page, wait: 600, retry: 0 }, round);
+  };
+  await send();
+  await expect(send(AbortSignal.timeout(50))).rejects.toThrow();
+  await approveElsewhere(alice);
+  expect(paid).not.toHaveBeenCalled();
+  expect(await send()).toMatchObject({ isError: false });
 });
 
 describe("registration", () => {

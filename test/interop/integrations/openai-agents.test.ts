@@ -63,6 +63,14 @@ test("the SDK's own no goes to the gate with its message, even after a superviso
   }
 });
 
+test.each([{ args: { cents: 1 } }, { reason: "but only half" }])("a yes with %j is refused", async (more) => {
+  const { gate } = billing();
+  const { state } = await started(gate);
+  const answers = approving(await questionsFor(gate, { state, ...caller })).map((yes) => ({ ...yes, ...more }));
+  const delivered = await deliverAnswers(gate, { state, ...caller, answers });
+  expect(delivered).toMatchObject({ results: [{ refusal: "not_affirmative" }], canResume: false });
+});
+
 test("a supervisor can answer through the paused run, and a stranger can neither see nor answer", async () => {
   const { gate, paid } = billing({ verdict: "confirm", approver: "bob" });
   const { state, resume } = await started(gate);
