@@ -23,12 +23,12 @@ export const jsonLimits = { bytes: 4 * 1024 * 1024, depth: 100 } as const;
 export function parseJson(text: string): Result<Json> {
   if (isTooLarge(text)) return tooLarge;
   // The runtime's parser is several times faster than one that knows where it is, and most texts leave no doubt.
-  const progress = begin();
+  const progress = { ...begin(), isInPlace: true };
   const parsed = orRefusal(() => copy(decodeJson(text), 0, progress));
   if (parsed.ok && lostNothing(text, progress.members)) return parsed;
   return orRefusal(() => {
     throwFirstFault(text);
-    return copy(decodeJson(text), 0, begin({ exactNumbers: true }));
+    return copy(decodeJson(text), 0, { ...begin({ exactNumbers: true }), isInPlace: true });
   });
 }
 
@@ -168,11 +168,13 @@ interface Progress {
   readonly largest: number;
   readonly dropsUndefined: boolean;
   readonly writeDate: CopyOptions["writeDate"];
+  /** Whether the value was just parsed here, so that it needs the checks and no copy. */
+  readonly isInPlace: boolean;
 }
 
 function begin({ exactNumbers = false, dropsUndefined = false, writeDate }: CopyOptions = {}): Progress {
   const largest = exactNumbers ? Number.MAX_VALUE : Number.MAX_SAFE_INTEGER;
-  return { members: 0, leastBytes: 0, largest, dropsUndefined, writeDate };
+  return { members: 0, leastBytes: 0, largest, dropsUndefined, writeDate, isInPlace: false };
 }
 
 function copy(value: unknown, depth: number, progress: Progress): Json {
@@ -198,8 +200,9 @@ function copy(value: unknown, depth: number, progress: Progress): Json {
 }
 
 function copyArray(items: readonly unknown[], depth: number, progress: Progress): Json {
-  const copied: Json[] = [];
-  for (let index = 0; index < items.length; index++) copied.push(copy(items[index], depth + 1, progress));
+  // In place, each item is checked and then written back.
+  const copied = progress.isInPlace ? (items as Json[]) : [];
+  for (let index = 0; index < items.length; index++) copied[index] = copy(items[index], depth + 1, progress);
   return copied;
 }
 
@@ -209,7 +212,7 @@ function copyObject(object: object, depth: number, progress: Progress): Json {
   if (prototype !== null && Object.getPrototypeOf(prototype) !== null) {
     throw new Fault("invalid_json", ", got an instance of a class");
   }
-  const copied: Record<string, Json> = {};
+  const copied = (progress.isInPlace ? object : {}) as Record<string, Json>;
   for (const key of Object.keys(object)) {
     progress.members++;
     copy(key, depth, progress);

@@ -2,7 +2,8 @@
 import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { createGate, defineTool } from "countersign-protocol";
+import { createGate } from "countersign-protocol";
+import { fromMcp } from "countersign-protocol/mcp";
 import { memoryStore } from "countersign-protocol/stores/memory";
 import * as tools from "./tools.ts";
 
@@ -12,16 +13,8 @@ const server = fileURLToPath(import.meta.resolve("@modelcontextprotocol/server-f
 export const files = new Client({ name: "support", version: "1.0.0" });
 await files.connect(new StdioClientTransport({ command: process.execPath, args: [server, "."], stderr: "ignore" }));
 
-const listed = (await files.listTools()).tools.find(({ name }) => name === "write_file");
-if (!listed?.description) throw new Error("expected the server to list write_file");
-const write_file = defineTool({
-  title: listed.title,
-  description: listed.description,
-  schema: listed.inputSchema,
-  outputSchema: listed.outputSchema,
-  annotations: listed.annotations,
-  run: (args) => files.callTool({ name: "write_file", arguments: args }),
-});
+const { write_file } = await fromMcp(files);
+if (!write_file) throw new Error("expected the server to list write_file");
 
 export const gate = createGate({
   host: "support",

@@ -34,7 +34,9 @@ export function fieldOfDetails(details: readonly StoredDetail[]): Field {
     const name = { label: isPlain ? detail.label : quoted, labelledBy: "developer" } as const;
     if ("value" in detail) return writer.field(new Shape(detail.value, {}), name, 2);
     const diff = detail.diff.length > 0 ? detail.diff : ["@ no change"];
-    return { ...name, kind: "value", text: quote(diff.join("\n")), lines: linesOfDiff(diff), isDiff: true };
+    const text = diff.join("\n");
+    const block = writer.hasRoomForLines(text) && ({ lines: linesOfDiff(diff), isDiff: true } as const);
+    return { ...name, kind: "value", text: quote(text), ...block };
   });
   return { label: "Looked up by the application", labelledBy: "developer", isLookedUp: true, kind: "object", fields };
 }
@@ -48,6 +50,8 @@ export function redact(schema: Outline, args: Json): Json {
 const mostFields = 2000;
 /** Below this too, so that nesting cannot push a value off the screen. */
 const deepestField = 8;
+/** The same goes for the lines of blocks. A text for which there is no room is only quoted. */
+const mostLines = 50_000;
 
 const labelsBySchema = new WeakMap<Outline, Labels>();
 
@@ -56,6 +60,7 @@ class FieldWriter {
   /** Help is given once, and not again for each item of a list. */
   readonly #helped = new Set<string>();
   #room = mostFields;
+  #lines = mostLines;
 
   constructor(schema: Outline) {
     this.#labels = labelsBySchema.get(schema) ?? labelsOf(schema);
@@ -69,10 +74,18 @@ class FieldWriter {
     return true;
   }
 
+  /** Takes the room for the lines of a text, if there is enough. */
+  hasRoomForLines(text: string): boolean {
+    const { length } = text.split("\n", this.#lines + 1);
+    if (length > this.#lines) return false;
+    this.#lines -= length;
+    return true;
+  }
+
   field(shape: Shape, name: Pick<Field, "label" | "labelledBy" | "help">, depth: number): Field {
     const { value } = shape;
     if (shape.isSecret) return { ...name, kind: "withheld" };
-    if (typeof value === "string" && /[\n"\\]/.test(value)) {
+    if (typeof value === "string" && /[\n"\\]/.test(value) && this.hasRoomForLines(value)) {
       return { ...name, kind: "value", text: quote(value), lines: linesOf(value) };
     }
     const parts = Array.isArray(value) ? value : isJsonObject(value) ? Object.keys(value) : [];

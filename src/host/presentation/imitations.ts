@@ -2,7 +2,7 @@
  * The Host's warning about words that pass for others, by Unicode Technical Standard #39. The `unhomoglyph` package
  * holds that standard's confusables.txt, version 13.0.0, © Unicode, Inc., under the Unicode License.
  */
-import unhomoglyph from "unhomoglyph";
+import confusables from "unhomoglyph/data.json" with { type: "json" };
 import type { Json } from "../../protocol/json.ts";
 import type { Warning } from "../../protocol/values.ts";
 
@@ -49,12 +49,13 @@ function faultOf(word: string, isNative: (word: string) => boolean): string | un
   return `imitates “${letters.slice(0, longestWord).map(asciiOf).join("")}” with other letters (${codes.join(", ")})`;
 }
 
+const prototypes: Readonly<Record<string, string>> = confusables;
 const asciiByLetter = new Map<string, string | undefined>();
 
 /** The ASCII letters or digits that a character passes for: its skeleton, if that has nothing else in it. */
 function asciiOf(letter: string): string | undefined {
   if (!asciiByLetter.has(letter)) {
-    const skeleton = letter.normalize("NFKD").replace(/[^\0-\x7f]/gu, unhomoglyph);
+    const skeleton = letter.normalize("NFKD").replace(/[^\0-\x7f]/gu, (sign) => prototypes[sign] ?? sign);
     asciiByLetter.set(letter, /^[A-Za-z\d]+$/.test(skeleton) ? skeleton : undefined);
   }
   return asciiByLetter.get(letter);

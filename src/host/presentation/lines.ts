@@ -10,7 +10,7 @@ const mostSpaces = 16;
 /** The lines of a text. Two texts never have the same. */
 export function linesOf(text: string): string[] {
   const hasLastFeed = text.endsWith("\n");
-  // Lines and runs of empty lines. Splitting first would make a list of every empty one.
+  // Every other piece is a long run of line feeds.
   const pieces = (hasLastFeed ? text.slice(0, -1) : text).split(new RegExp(`(\\n{${mostEmptyLines + 2},})`));
   const lines = pieces.flatMap((piece, index) => {
     return index % 2 === 0 ? piece.split("\n").map(lineOf) : `⟦${piece.length - 1} empty lines⟧`;

@@ -126,3 +126,12 @@ test("past 2,000 fields the rest is JSON, whole, and with its secrets withheld",
     expect(JSON.stringify(prompt)).not.toContain("hunter2");
   }
 });
+
+test("past 50,000 lines a text is quoted, whole", async () => {
+  const [fits, rest] = ["a\n".repeat(49_998), "b\nb\n"];
+  const { fields } = await application({ schema: {} }).ask({ fits, rest });
+  expect(fields.map(({ text, lines }) => [JSON.parse(text), lines?.length])).toEqual([
+    [fits, 49_998],
+    [rest, undefined],
+  ]);
+});

@@ -13,6 +13,7 @@ const codec = z.codec(z.iso.datetime({ offset: true }), z.date(), { decode: (tex
 test.each([
   ["z.date()", z.object({ at: z.date() })],
   ["a coerced date", z.object({ at: z.coerce.date() })],
+  ["instanceof", z.object({ at: z.instanceof(Date) })],
   ["a codec", z.object({ at: codec })],
   ["a transform", z.object({ at: z.string().transform((text) => new Date(text)) })],
   ["preprocess", z.object({ at: z.preprocess((text) => new Date(text.trim()), z.date()) })],

@@ -5,11 +5,11 @@ import { z } from "zod";
 import { application } from "./application.ts";
 
 async function linesOf(job) {
-  const command = ["--max-old-space-size=320", "--import=tsx", "test/host/tools/large-calls.ts", job];
+  const command = ["--max-old-space-size=256", "--import=tsx", "test/host/tools/large-calls.ts", job];
   return (await promisify(execFile)(process.execPath, command)).stdout.trim().split("\n");
 }
 
-test("4 MB of bad items are refused in a heap of 320 MB, whatever the library", { timeout: 300_000 }, async () => {
+test("4 MB of bad items are refused in a heap of 256 MB, whatever the library", { timeout: 300_000 }, async () => {
   const faults = (await linesOf("refusals")).map((message) => /\((.*)\)/.exec(message)?.[1]);
   expect(faults).toEqual([
     ...Array(6).fill("items.1.a: is required"),

@@ -161,6 +161,7 @@ test.each([
     z.object({ lines: z.array(z.object({ n: z.coerce.bigint() })) }),
     "field lines.n: expected JSON or a Date, got a bigint",
   ],
+  ["a class", z.object({ link: z.instanceof(URL) }), "field link: expected JSON or a Date, got a URL"],
   ["a set", z.object({ tags: z.set(z.string()) }), "field tags: expected JSON or a Date, got a set"],
   ["an async check", z.object({ to: z.string().refine(async () => true) }), "field to: expected a synchronous schema"],
   ["bare Valibot", v.object({}), "wrap it in toStandardJsonSchema()"],

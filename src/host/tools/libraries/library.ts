@@ -10,7 +10,7 @@ export interface Converted {
   readonly output: JsonObject;
   validate(value: unknown): StandardSchemaV1.Result<unknown> | Promise<unknown>;
   /** Whether `validate` would accept a value, found by stopping at the first fault. */
-  accepts?(value: unknown): boolean;
+  readonly accepts?: ((value: unknown) => boolean) | undefined;
   /** What stays the same for as long as the developer leaves the schema alone. The two JSON Schemas by default. */
   readonly identity?: Json;
 }

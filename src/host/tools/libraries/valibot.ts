@@ -60,7 +60,8 @@ export function fromValibot(schema: Standard): Converted {
 
   // Checks that JSON Schema cannot state are left out of it. Valibot still makes them.
   const input = convert(schema, "input", { errorMode: "ignore", overrideSchema });
-  const root = outermost;
+  // The schema that is converted last is the whole, unless that is one of the global definitions.
+  const root = "$ref" in input ? undefined : outermost;
   // In this mode the whole of each pipe is converted, so no mark in it is lost.
   const output = convert(schema, "output", { errorMode: "ignore", typeMode: "ignore", overrideSchema, overrideAction });
   checkSecrets(input, output, marks);
@@ -68,7 +69,7 @@ export function fromValibot(schema: Standard): Converted {
     input,
     output: mapSchema(output, ({ "x-marks": _, ...part }) => part),
     validate: (value) => schema["~standard"].validate(value),
-    accepts: (value) => !root?.["~run"]({ value }, { abortEarly: true }).issues,
+    accepts: root && ((value) => !root["~run"]({ value }, { abortEarly: true }).issues),
   };
 }
 

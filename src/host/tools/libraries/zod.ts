@@ -25,7 +25,7 @@ export function fromZod(schema: Zod): Converted {
     const fault = faultOf(part);
     if (fault) throw new UnfitSchema(fault, field);
   }
-  for (const [part, field] of partsOf(schema, isWhollySecret)) {
+  for (const [part, field] of holds(schema, isMarked) ? partsOf(schema, isWhollySecret) : []) {
     if (mayMoveASecret(part)) throw new UnfitSchema(movesASecret, field);
   }
   let accepts: Converted["accepts"];
@@ -92,7 +92,10 @@ export function jsonSchemaOf(schema: Zod, io: "input" | "output"): JsonObject {
       const { def } = zodSchema._zod;
       const isCoerced = io === "input" && "coerce" in def && def.coerce;
       if (typesBeyondJson.has(def.type) && !isCoerced) Object.assign(jsonSchema, notJson(`a ${def.type}`));
-      if (def.type === "date") Object.assign(jsonSchema, date);
+      // `z.instanceof` notes its class here.
+      const { Class } = zodSchema._zod.bag;
+      if (def.type === "date" || Class === Date) Object.assign(jsonSchema, date);
+      else if (typeof Class === "function") Object.assign(jsonSchema, notJson(`a ${Class.name}`));
       if (isMarked(zodSchema)) jsonSchema.secret = true;
       if (io === "input") {
         // What `preprocess` is given is the developer's to convert.
