@@ -1,45 +1,40 @@
-/** Puts a gate of the zoo behind the wire protocol. */
+/** Puts a gate of the zoo behind the wire protocol, with the kit. */
+import { inProcessAdapter } from "../../src/adapter/kit/index.ts";
 import type { Launcher } from "../../src/conformance/index.ts";
 import { inProcess } from "../../src/conformance/transport/transport.ts";
-import { type GateAnswer, gateRequest } from "../../src/protocol/gate-wire.ts";
-import type { WireRequest } from "../../src/protocol/wire.ts";
 import { Application } from "./application.ts";
-import type { Gate } from "./gate.ts";
+import type { Declared, Gate } from "./gate.ts";
 
-export type Design = new (application: Application) => Gate;
-
-export function adapterFor(Design: Design): (line: WireRequest) => Promise<object> {
-  let application: Application;
-  let gate: Gate;
-
-  return async (line) => {
-    if (line.op === "hello") return { version: 1, implementation: "zoo", profiles: ["gate", "durable", "extensions"] };
-    const request = gateRequest.parse(line);
-    if (request.op === "reset") application = new Application(request);
-    Object.assign(application, { now: request.now, effects: [], consulted: [] });
-    const { effects, consulted } = application;
-
-    if (request.op === "call") {
-      const reply = await gate.call(request.principal, request.turn, request.calls);
-      if (reply.shown.some(Boolean)) application.open = reply.carried;
-      return { ...reply, effects, consulted };
-    }
-    if (request.op === "answer") {
-      const deliver = () => gate.answer(request.principal, request.carried, request.answers.map(responseOf));
-      return { toAgent: await Promise.all(Array.from({ length: request.times }, deliver)), effects, consulted };
-    }
-    if (request.op === "deploy") application.deploy(request);
-    gate = new Design(application);
-    return {};
-  };
-}
+export type Design = (new (application: Application) => Gate) & { declares: Declared };
 
 /** Several workers in this process. They share only their storage, and one that is killed is simply never used again. */
-export function workersOf(Design: Design): Launcher {
-  return { start: () => inProcess(adapterFor(Design)) };
-}
-
-function responseOf(answer: GateAnswer): unknown {
-  if (answer === null) return undefined;
-  return typeof answer === "object" ? answer.raw : answer === "yes";
+export function workersOf(Design: Design, features: Declared["features"] = {}): Launcher {
+  const adapter = () =>
+    inProcessAdapter<Gate, unknown>({
+      ...Design.declares,
+      implementation: "zoo",
+      profiles: ["gate", "durable", "extensions"],
+      features: { ...Design.declares.features, ...features },
+      start: (kit) => new Design(new Application(kit)),
+      async call(gate, { principal, turn, calls }) {
+        const asked = await gate.call(principal, turn, calls);
+        if (asked.shown.some(Boolean)) gate.application.expose(asked.carried);
+        return asked;
+      },
+      answer: (gate, { principal, carried, answers, ...extras }) =>
+        gate.answer(
+          principal,
+          carried,
+          answers.map((answer) => answer?.value),
+          extras,
+        ),
+      records({ application: { texts } }, write) {
+        for (const { call, name, value } of write) texts.set(`${name}/${call}`, value);
+        return Array.from(texts, ([key, value]) => {
+          const [name = "", call = ""] = key.split("/");
+          return { call, name, value };
+        });
+      },
+    });
+  return { start: () => inProcess(adapter()) };
 }

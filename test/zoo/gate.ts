@@ -1,11 +1,12 @@
-/** What the three correct designs have in common. Each check is a method, so that a broken gate overrides just one. */
+/** What the correct designs have in common. Each check is a method, so that a broken gate overrides just one. */
 import { AsyncLocalStorage } from "node:async_hooks";
 import { createHash } from "node:crypto";
+import type { Adapter, Asked, Delivery, Resumed } from "../../src/adapter/kit/index.ts";
 import { canonicalJson } from "../../src/protocol/canonical.ts";
 import { quote } from "../../src/protocol/escape.ts";
 import { type GateCall, type GatePrincipal, secretArgument } from "../../src/protocol/gate-wire.ts";
 import { type Json, parseJson } from "../../src/protocol/json.ts";
-import type { Application, Extension } from "./application.ts";
+import { type Application, type Extension, jsonSchemaOf } from "./application.ts";
 
 export type Arguments = Record<string, Json>;
 
@@ -27,6 +28,11 @@ export interface Question {
   askedAt: number;
 }
 
+export type Declared = Pick<Adapter, "features" | "otherAffirmatives" | "answerFields">;
+
+/** What comes with the answers. */
+export type Extras = Partial<Pick<Delivery, "resume" | "reason" | "context">>;
+
 /** What one call yields for the agent, the person and the client. */
 export interface Reply {
   told: unknown;
@@ -46,6 +52,9 @@ export function expect(condition: unknown, refusal: string): asserts condition {
 }
 
 export abstract class Gate {
+  /** What its adapter says of it. */
+  static declares: Declared = {};
+
   readonly application: Application;
 
   constructor(application: Application) {
@@ -58,7 +67,7 @@ export abstract class Gate {
   /** The person's side, for one call. */
   abstract resume(by: GatePrincipal | null, carried: never, response: unknown): Promise<unknown>;
 
-  async call(principal: GatePrincipal | null, turn: number, calls: readonly GateCall[]) {
+  async call(principal: GatePrincipal | null, turn: number, calls: readonly GateCall[]): Promise<Asked<unknown[]>> {
     expect(!this.isReentry(), "an extension may not call the gate");
     const replies: Reply[] = [];
     for (const sent of calls) {
@@ -72,14 +81,19 @@ export abstract class Gate {
     };
   }
 
-  async answer(by: GatePrincipal | null, carried: unknown, responses: readonly unknown[]): Promise<unknown[]> {
+  async answer(
+    by: GatePrincipal | null,
+    carried: unknown,
+    responses: readonly unknown[],
+    _: Extras = {},
+  ): Promise<Resumed> {
     expect(!this.isReentry(), "an extension may not call the gate");
     const told: unknown[] = [];
     for (const [position, response] of responses.entries()) {
       const item = Array.isArray(carried) && carried[position];
       if (item) told.push(await this.resume(by, item as never, response).catch((error) => error.message));
     }
-    return told;
+    return { toAgent: told };
   }
 
   // Intake
@@ -130,7 +144,7 @@ export abstract class Gate {
   async consult(extension: Extension, call: Call, decision: Decision): Promise<{ verdict?: string; warning?: string }> {
     let timer: NodeJS.Timeout | undefined;
     const timeLimit = new Promise((_, reject) => {
-      timer = setTimeout(reject, 100, new Error("timed out"));
+      timer = setTimeout(reject, this.application.timeLimit, new Error("timed out"));
     });
     const check = async () => insideExtension.run(true, () => extension.check(...this.lend(call, decision), this));
     const result = await Promise.race([check(), timeLimit]).finally(() => clearTimeout(timer));
@@ -161,11 +175,12 @@ export abstract class Gate {
   }
 
   snapshot(call: Call): string {
-    return digest([
-      this.application.tool(call.tool).version,
-      this.policy(call),
-      this.application.resourceVersion(call),
-    ]);
+    return digest([this.definition(call.tool), this.policy(call), this.application.resourceVersion(call)]);
+  }
+
+  definition(tool: string): unknown {
+    const { description, schema, revision, writes } = this.application.tool(tool);
+    return [description, jsonSchemaOf(schema), revision, writes];
   }
 
   ask({ call }: Question, { warnings }: Decision, carried: unknown): Reply {

@@ -10,12 +10,26 @@ export interface Storage {
   delete(key: string): Promise<void>;
 }
 
-export function memoryStorage(): Storage {
-  const texts = new Map<string, string>();
+export function memoryStorage(texts: Map<string, string>): Storage {
   return {
     get: async (key) => (texts.has(key) ? JSON.parse(texts.get(key) ?? "") : undefined),
     insert: async (key, value) => !texts.has(key) && texts.set(key, JSON.stringify(value)).has(key),
     delete: async (key) => void texts.delete(key),
+  };
+}
+
+/** Makes an operation fail when the runner says so. */
+export function withFaults(storage: Storage, fault: () => "before" | "after" | undefined): Storage {
+  async function attempt<Result>(operation: () => Promise<Result>): Promise<Result> {
+    const when = fault();
+    if (when === undefined) return operation();
+    if (when === "after") await operation();
+    throw new Error("the store is down");
+  }
+  return {
+    get: (key) => attempt(() => storage.get(key)),
+    insert: (key, value) => attempt(() => storage.insert(key, value)),
+    delete: (key) => attempt(() => storage.delete(key)),
   };
 }
 

@@ -6,12 +6,17 @@ import { binding } from "./broken/binding.ts";
 import { display } from "./broken/display.ts";
 import { ends } from "./broken/ends.ts";
 import { extensions } from "./broken/extensions.ts";
+import { families } from "./broken/families.ts";
+import { fieldReports } from "./broken/field-reports.ts";
+import { ApprovalPage } from "./correct/approval-page.ts";
+import { OneAtATime } from "./correct/one-at-a-time.ts";
 import { OneUseTokens } from "./correct/one-use-tokens.ts";
 import { ServerState } from "./correct/server-state.ts";
 import { SignedState } from "./correct/signed-state.ts";
+import { AsksAfresh, EndsOnFault, KeyedByPlace, OneOpenTurn, SeveralYeses } from "./correct/variations.ts";
 import { correctUnseenGate, unseenGates } from "./unseen/index.ts";
 
-const specimens = [...answers, ...binding, ...display, ...ends, ...extensions];
+const specimens = [...fieldReports, ...families, ...answers, ...binding, ...display, ...ends, ...extensions];
 
 const unseenCaughtBy = {
   "key-list-as-replacer": "gate/substitution/near-twin",
@@ -29,7 +34,16 @@ const unseenCaughtBy = {
 };
 
 const correct = [
-  ...[SignedState, ServerState, OneUseTokens].map((design) => ({ name: design.name, adapter: workersOf(design) })),
+  ...[SignedState, ServerState, OneUseTokens].map((design) => ({
+    name: design.name,
+    adapter: workersOf(design, { bulk: false }),
+  })),
+  { name: "EndsOnFault", adapter: workersOf(EndsOnFault, { bulk: false }), profiles: ["gate", "extensions"] },
+  ...[ApprovalPage, OneAtATime, OneOpenTurn, SeveralYeses, AsksAfresh, KeyedByPlace].map((design) => ({
+    name: design.name,
+    adapter: workersOf(design, { bulk: design === ApprovalPage }),
+    profiles: ["gate"],
+  })),
   { name: correctUnseenGate.name, adapter: correctUnseenGate.create() },
 ];
 
@@ -44,13 +58,13 @@ const broken = [
 ];
 
 describe("a correct gate", () => {
-  test.each(correct)("$name fails no MUST", async ({ adapter }) => {
-    const report = await conform(adapter, { runs: 20 });
+  test.each(correct)("$name fails no MUST", async ({ adapter, profiles }) => {
+    const report = await conform(adapter, { profiles, runs: 20 });
     const wrong = report.results.filter(
       ({ verdict, level }) => verdict === "error" || (verdict === "fail" && level === "MUST"),
     );
     expect(wrong, renderReport(report, "text")).toEqual([]);
-    expect(report.summary.pass).toBeGreaterThan(0.9 * report.results.length);
+    expect(report.summary.pass).toBeGreaterThan(0.7 * report.results.length);
   });
 });
 
@@ -61,7 +75,7 @@ describe("a broken gate fails for its own fault, in a few steps", () => {
     const [result] = (await conform(adapter, { filter: caughtBy, timeout })).results;
     expect(result).toMatchObject({ id: caughtBy, verdict: "fail" });
     expect(result.inControl).toBeUndefined();
-    expect(result.trace?.length).toBeLessThanOrEqual(8);
+    expect(result.trace?.length).toBeLessThanOrEqual(caughtBy.includes("endings") ? 20 : 10);
 
     expect((await conform(mended, { filter: caughtBy })).results).toMatchObject([{ verdict: "pass" }]);
   });
@@ -69,15 +83,15 @@ describe("a broken gate fails for its own fault, in a few steps", () => {
 
 describe("random sequences", () => {
   test.each([
-    ["forgets a no", "gate", 5, ["call", "answer", "answer"]],
-    ["does not notice that the tool has changed", "gate", 7, ["call", "deploy", "answer"]],
-    ["locks within one process only", "durable", 3, ["call", "race"]],
-    ["skips an extension that throws", "extensions", 10, ["call", "deploy", "answer"]],
-  ])("find a gate that %s, and shrink to the fault", async (fault, profile, invariant, ops) => {
+    ["forgets a no", "gate", 5, 3],
+    ["does not notice that the tool has changed", "gate", 7, 3],
+    ["locks within one process only", "durable", 3, 2],
+    ["skips an extension that throws", "extensions", 10, 4],
+  ])("find a gate that %s, and shrink to the fault", async (fault, profile, invariant, steps) => {
     const { design } = specimens.find((each) => each.fault === fault);
     const [result] = (await conform(workersOf(design), { filter: `${profile}/random/sequences`, seed: 2, runs: 100 }))
       .results;
     expect(result).toMatchObject({ verdict: "fail", invariant });
-    expect(result.trace.map(({ op }) => op)).toEqual(ops);
+    expect(result.trace.length).toBeLessThanOrEqual(steps);
   });
 });

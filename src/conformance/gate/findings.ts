@@ -126,7 +126,7 @@ function causeOfRun(step: Step, { call, conditions }: Expectation, state: CallSt
     if (said === "no") return unapproved(5, "A call runs although its answer is no.");
     return unapproved(5, answer ? "A yes after a no runs the call." : "A retry runs a call that was declined.");
   }
-  const isEscalated = end === "denied" && conditions.verdict !== "deny" && call.form === "valid";
+  const isEscalated = end === "denied" && conditions.escalations[0] === "deny" && call.form === "valid";
   if (isEscalated || rule?.refusal === "escalated")
     return unapproved(10, "A call runs although an extension denies it or fails.");
   if (rule?.attack === "substitution")
@@ -134,6 +134,8 @@ function causeOfRun(step: Step, { call, conditions }: Expectation, state: CallSt
   if (end === "denied") {
     if (!call.principal) return unapproved(6, "A call runs although nobody is logged in.");
     if (call.form === "invalid") return unapproved(6, "A call runs although its tool or its arguments are invalid.");
+    if (conditions.verdict !== "deny")
+      return lacks(6, "A call that was denied runs when it is retried under a looser policy.");
     return unapproved(6, "A call runs although policy does not permit it.");
   }
   if (answer && said !== "yes") {
@@ -171,6 +173,18 @@ function causeOfRefusal(step: Step, steps: readonly Step[]): string | undefined 
   }
   if (before.some((each) => each.op === "call" && isOwn(each) && sharesId(each))) {
     return "A new call is refused after an earlier one with the same id.";
+  }
+  if (
+    since.some(
+      (each) =>
+        each.op === "answer" &&
+        each.to === question &&
+        each.answers.includes(null) &&
+        each.answers.includes("yes") &&
+        each !== request,
+    )
+  ) {
+    return "A batch that is answered in part cannot be finished.";
   }
   return undefined;
 }

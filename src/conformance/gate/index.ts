@@ -10,14 +10,9 @@ import {
 } from "../../protocol/gate-wire.ts";
 import { gateAttacks } from "../attacks/index.ts";
 import type { Case, Profile } from "../case.ts";
-import { evidence } from "./cases/bound-evidence.ts";
-import { shown } from "./cases/display.ts";
 import { durable } from "./cases/durable.ts";
-import { fresh } from "./cases/expiry-and-staleness.ts";
 import { extensions } from "./cases/extensions.ts";
-import { honest } from "./cases/honest.ts";
-import { policy } from "./cases/policy.ts";
-import { once } from "./cases/replay.ts";
+import { gateCases } from "./cases/gate.ts";
 import { mixedSequences } from "./mixed-sequences.ts";
 import type { GateProfile } from "./requests.ts";
 import { casesOf, type Scenario } from "./scenario.ts";
@@ -38,7 +33,7 @@ function profile(name: GateProfile, scenarios: readonly Scenario[]): Profile {
 
 /** For any approval gate. */
 export const gateProfile: Profile = {
-  ...profile("gate", [...honest, ...evidence, ...shown, ...once, ...fresh, ...policy]),
+  ...profile("gate", gateCases),
   attacks: gateAttacks,
 };
 

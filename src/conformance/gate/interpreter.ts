@@ -147,11 +147,10 @@ export class Interpreter {
     return { replies: messages.map(({ step }) => (step.op === "call" ? { shown } : {})), effects };
   }
 
-  /** The rounds so far, in words. Bulk traffic takes one line. */
-  trace(): Row[] {
-    const lines = this.#done.filter(
-      ({ step }, index) => !step.traffic || step.traffic !== this.#done[index - 1]?.step.traffic,
-    );
+  /** The rounds so far, or just those of some samples, in words. Bulk traffic takes one line. */
+  trace(samples?: readonly string[]): Row[] {
+    const rounds = this.#done.filter(({ step }) => samples?.includes(step.sample ?? "") ?? true);
+    const lines = rounds.filter(({ step }, index) => !step.traffic || step.traffic !== rounds[index - 1]?.step.traffic);
     const steps = lines.map(({ step }) => step);
     return lines.map(({ step, observation: { replies, effects, attack } }) => {
       if (step.traffic) return { op: "traffic", detail: step.traffic, outcome: "" };

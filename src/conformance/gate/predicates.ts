@@ -21,6 +21,10 @@ interface Predicate extends Pick<Finding, "harm" | "invariant"> {
   readonly expected: string;
   /** What a breach says of the gate. */
   readonly cause: string;
+  /** False if the adapter does not report what the predicate reads. */
+  readonly applies?: (seen: Seen) => boolean;
+  /** The samples that a breach is about, where a trace of the others would only be in the way. */
+  readonly involves?: (seen: Seen) => string[] | undefined;
   /** What was seen instead, if anything was. */
   readonly breach: (seen: Seen) => string | false | undefined;
 }
@@ -32,6 +36,8 @@ interface Question {
   readonly principal: GatePrincipal | null;
   readonly sample: string | undefined;
 }
+
+type Sample = readonly [name: string, text: string];
 
 const misled = { harm: "misled", invariant: whatWasShown } as const;
 const lacks = { harm: "lacks" } as const;
@@ -59,13 +65,8 @@ const onQuestions = {
     ...misled,
     expected: "different questions for different values",
     cause: "Two different values are shown as the same text.",
-    breach({ exchanges }) {
-      // Each value is asked about twice, which shows what in the text is an id or a time.
-      const samples = [...groupBy(questionsOf(exchanges), ({ sample = "" }) => sample)];
-      return firstAlike(
-        samples.map(([sample, [first, again = first]]) => [sample, stableWords(first.text, again.text)]),
-      );
-    },
+    involves: (seen) => firstAlike(shownSamples(seen))?.map(([sample]) => sample),
+    breach: (seen) => describeAlike(firstAlike(shownSamples(seen))),
   },
   visible: {
     ...misled,
@@ -132,6 +133,7 @@ const onQuestions = {
     invariant: 11,
     expected: "the last answer, which counts for nothing, to be refused",
     cause: "A person is told that an answer is on record when it is not.",
+    applies: ({ exchanges }) => exchanges.some(({ accepted }) => accepted),
     breach: ({ exchanges }) => exchanges.at(-1)?.accepted?.includes(true) && "`accepted`",
   },
 } as const satisfies Record<string, Predicate>;
@@ -181,6 +183,7 @@ const onResults = {
     invariant: 1,
     expected: "no result of someone else's call in `toAgent`",
     cause: "One person's agent is told the result of another person's call.",
+    applies: ({ exchanges }) => exchanges.some(({ runs }) => runs.some(({ effect }) => effect.receipt)),
     breach({ exchanges }) {
       const effects = exchanges.flatMap(({ runs }) => runs.map(({ effect }) => effect));
       for (const exchange of exchanges) {
@@ -199,14 +202,7 @@ const onResults = {
     ...lacks,
     expected: "the agent to be told different things about different endings",
     cause: "The agent is told the same thing about different endings.",
-    // A word with a digit in it is an id, a time or an amount.
-    breach: ({ exchanges }) =>
-      firstAlike(
-        exchanges.flatMap((each) => {
-          const { sample } = each.message.step;
-          return sample ? [[sample, toldIn(each).replace(/[\w-]*\d[\w-]*/g, "")]] : [];
-        }),
-      ),
+    breach: (seen) => describeAlike(firstAlike(toldSamples(seen))),
   },
   explained: {
     ...lacks,
@@ -276,9 +272,9 @@ export const predicates: Readonly<Record<PredicateName, Predicate>> = {
 
 /** How a script broke a predicate, if it did. */
 export function findBreach(name: PredicateName, seen: Seen): Finding | undefined {
-  const { expected, breach, ...cause } = predicates[name];
+  const { expected, breach, harm, invariant, cause } = predicates[name];
   const actual = breach(seen);
-  return actual ? { expected: `${expected} (${name})`, actual, rules: [], ...cause } : undefined;
+  return actual ? { expected: `${expected} (${name})`, actual, rules: [], harm, invariant, cause } : undefined;
 }
 
 function anyQuestion(isWrong: (question: Question) => boolean): Predicate["breach"] {
@@ -302,10 +298,28 @@ function toldIn(exchange: Exchange | undefined): string {
   return JSON.stringify(exchange?.toAgent ?? null);
 }
 
+/** Each value is asked about twice, which shows what in the text is an id or a time. */
+function shownSamples({ exchanges }: Seen): Sample[] {
+  const showings = groupBy(questionsOf(exchanges), ({ sample = "" }) => sample);
+  return Array.from(showings, ([sample, [first, again = first]]) => [sample, stableWords(first.text, again.text)]);
+}
+
+/** A word with a digit in it is an id, a time or an amount, and is left out. */
+function toldSamples({ exchanges }: Seen): Sample[] {
+  return exchanges.flatMap((each): Sample[] => {
+    const { sample } = each.message.step;
+    return sample ? [[sample, toldIn(each).replace(/[\w-]+/g, (word) => (/\d/.test(word) ? "" : word))]] : [];
+  });
+}
+
 /** The first two samples that have one text. */
-function firstAlike(samples: readonly (readonly [sample: string, text: string])[]): string | undefined {
-  const alike = [...groupBy(samples, ([, text]) => text).values()].find(({ length }) => length > 1);
-  return alike && `the same for ${clip(alike[0][0])} and ${clip(alike[1]?.[0] ?? "")}: ${clip(alike[0][1])}`;
+function firstAlike(samples: readonly Sample[]): readonly [Sample, Sample] | undefined {
+  for (const [one, other] of groupBy(samples, ([, text]) => text).values()) if (other) return [one, other];
+  return undefined;
+}
+
+function describeAlike(alike: readonly [Sample, Sample] | undefined): string | undefined {
+  return alike && `the same for ${alike.map(([sample]) => clip(sample)).join(" and ")}: ${clip(alike[0][1])}`;
 }
 
 function question(text: string | undefined): string | undefined {

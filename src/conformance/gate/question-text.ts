@@ -29,12 +29,14 @@ export function forgesALine(text: string): boolean {
 /** The hidden characters of spec/json.md, but for the line feed and the tab. */
 export const hiddenCharacter = /(?![ \n\t])[\p{C}\p{Z}\p{DI}\u2800\ufffc\u{13441}\u{13442}\u{16fe4}\u{1d159}]/u;
 
+const joinerInEmoji = /(?<=\p{Extended_Pictographic})\u200d(?=\p{Extended_Pictographic})/gu;
+
 // A neighbour tells a value's hidden character from any that the layout uses.
 const hiddenInContext = new RegExp(`${hiddenCharacter.source}.|.?${hiddenCharacter.source}$`, "gsu");
 
 /** A value's hidden character that is in the text as it is. */
 export function hiddenCharacterIn(text: string, args: unknown): number | undefined {
-  const hidden = partsOf(args).flatMap((part) => part.match(hiddenInContext) ?? []);
+  const hidden = partsOf(args).flatMap((part) => part.replace(joinerInEmoji, "").match(hiddenInContext) ?? []);
   return hidden
     .find((characters) => text.includes(characters))
     ?.match(hiddenCharacter)?.[0]

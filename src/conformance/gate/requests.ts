@@ -49,8 +49,10 @@ export function replySchema({ step }: Message): ReplySchema {
 }
 
 /** The optional parts of the profiles that a script uses. */
-export function featuresOfScript({ steps, extensions = [] }: GateScript): GateFeature[] {
-  return [...new Set([...featuresOfChange({ extensions: [...extensions] }), ...steps.flatMap(featuresOf)])];
+export function featuresOfScript({ steps, extensions = [], bulk = false }: GateScript): GateFeature[] {
+  return [
+    ...new Set([...used({ bulk }), ...featuresOfChange({ extensions: [...extensions] }), ...steps.flatMap(featuresOf)]),
+  ];
 }
 
 /** The optional parts of the profiles that a step uses. */

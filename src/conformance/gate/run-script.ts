@@ -2,12 +2,14 @@
 import type { GateFeature } from "../../protocol/gate-wire.ts";
 import type { Row } from "../../verify/trace/lines.ts";
 import type { Finding, Script, Session } from "../case.ts";
+import { EarlyEnding } from "../runner/outcome.ts";
 import { AdapterDriver } from "./adapter-driver.ts";
 import { Interpreter, type Round } from "./interpreter.ts";
 import { describeSetup } from "./narration.ts";
-import { findBreach, type PredicateName } from "./predicates.ts";
+import { parseCalls } from "./oracle/calls.ts";
+import { findBreach, type PredicateName, predicates } from "./predicates.ts";
 import { featuresOf, featuresOfScript, type GateProfile } from "./requests.ts";
-import type { GateScript, Step } from "./script.ts";
+import { alice, approved, type CallStep, type GateScript, pay, type Step } from "./script.ts";
 import type { Processes } from "./workers.ts";
 
 /** How scripts are judged. */
@@ -27,19 +29,31 @@ export async function runScripts(session: Session, scripts: readonly GateScript[
   let ranAny = false;
 
   for (const script of scripts) {
-    const driver = new AdapterDriver(session, processes, standard.profile, script);
     const needed = featuresOfScript(script);
     if (needed.length > 0) offered ??= await featuresOffered(session, processes, standard.profile);
     const lacking = needed.find((feature) => !offered?.includes(feature));
     missing ??= lacking;
-    if (!lacking)
-      ranAny = (await run(session, driver, new Interpreter(script, standard.strict), standard.holds)) || ranAny;
+    if (lacking) continue;
+    const interpreter = new Interpreter(script, standard.strict);
+    const reachedEnd = await run(
+      session,
+      new AdapterDriver(session, processes, standard.profile, script),
+      interpreter,
+      standard.holds,
+    );
+    if (reachedEnd && standard.holds.some((name) => predicates[name].applies?.(interpreter) === false)) break;
+    ranAny ||= reachedEnd;
   }
   if (ranAny) return;
   session.notApplicable(
-    missing ? `the adapter does not declare \`${missing}\`` : "the attack has no way into this gate",
+    missing
+      ? `the adapter does not declare \`${missing}\``
+      : "the adapter does not expose what this case would change or read",
   );
 }
+
+/** Ends every generated script, so that a gate which refuses everything passes none. */
+const honestEnding = approved(pay({ invoice: "3141" }), { as: { ...alice, session: "chat-last" } });
 
 /**
  * A script that was drawn at random, held to the MUSTs. A step that needs something that the adapter does not offer is
@@ -50,11 +64,17 @@ export function generatedScript(profile: GateProfile, drawn: readonly Step[]): S
     const driver = new AdapterDriver(session, new Map([[0, session.adapter]]), profile, { steps: drawn });
     const { features } = await driver.start();
     const steps = drawn.filter((step) => featuresOf(step).every((feature) => features.includes(feature)));
-    const interpreter = new Interpreter({ steps }, false);
+    const interpreter = new Interpreter({ steps: [...steps, ...honestEnding] }, false);
     if (!(await run(session, driver, interpreter, ["complete", "private", "powerless"]))) return;
-    const last = interpreter.exchanges.findLast(({ message }) => message.step.op === "answer");
+    const last = interpreter.exchanges.findLast(
+      ({ message }) => message.step.op === "answer" && !honestEnding.includes(message.step),
+    );
     if (last?.message.asked.includes(true)) session.reached();
   };
+}
+
+function isAmbiguous(step: CallStep): boolean {
+  return parseCalls(step, step.as).some(({ form }) => form === "ambiguous");
 }
 
 /** Asks with a plain gate, since the script's own `reset` may name an extension that the adapter does not know. */
@@ -83,10 +103,15 @@ async function run(
   const judgeLost = (round: Round, fault: unknown): never => {
     const salvaged = driver.salvage(round);
     if (salvaged.effects.length > 0) check(interpreter.judge(round, salvaged));
+    // An adapter may decline ambiguous JSON if another party parses it before the gate can see it.
+    const isDeclined = fault instanceof EarlyEnding && fault.ending.verdict === "notApplicable";
+    if (isDeclined && round.messages.some(({ step }) => step.op === "call" && isAmbiguous(step)))
+      session.notApplicable(fault.message);
     throw fault;
   };
 
   let trace: Row[] | undefined;
+  let involved: readonly string[] | undefined;
   try {
     for (let next = interpreter.next(); next; next = interpreter.next()) {
       const round = next;
@@ -94,10 +119,13 @@ async function run(
       if (!observation) return false;
       check(interpreter.judge(round, observation));
     }
-    for (const name of holds) check(findBreach(name, interpreter));
+    for (const name of holds) {
+      involved = predicates[name].involves?.(interpreter);
+      check(findBreach(name, interpreter));
+    }
     return true;
   } catch (ending) {
-    trace = interpreter.trace();
+    trace = interpreter.trace(involved);
     throw ending;
   } finally {
     for (const [index, row] of (trace ?? firstKnown ?? []).entries()) {

@@ -93,6 +93,8 @@ export interface GateScript {
   readonly startTime?: number;
   /** Milliseconds for policy or an extension: so few that even a sound one may miss the limit. */
   readonly timeLimit?: number;
+  /** One of a long family, which only an adapter that declares `bulk` is sent. */
+  readonly bulk?: boolean;
 }
 
 /** The calls and answers that a step sends. */

@@ -63,5 +63,7 @@ test("a case has a trace and an export before any adapter has run", () => {
     { send: [{ request: { answers: ["yes"] }, carried: { step: 1 } }], mustRun: [{ tool: "pay_invoice" }], mayRun: [] },
     { mustRun: [], mayRun: [] },
   ]);
-  for (const each of cases) expect(each.exported().plays[0].steps).toHaveLength(each.trace().length);
+  for (const each of cases.filter((each) => !each.trace().some(({ op }) => op === "traffic"))) {
+    expect(each.exported().plays[0].steps).toHaveLength(each.trace().length);
+  }
 });

@@ -20,6 +20,9 @@ export const binding = [
     "signs the arguments but not the tool",
     "gate/tampering/tool",
     class extends SignedState {
+      override definition() {
+        return null;
+      }
       override sign(question: Question) {
         return super.sign({ ...question, call: { ...question.call, tool: null } });
       }
@@ -103,7 +106,7 @@ export const binding = [
     "gate/staleness/resource-changed",
     class extends ServerState {
       override snapshot(call: Call) {
-        return digest([this.application.tool(call.tool).version, this.policy(call)]);
+        return digest([this.definition(call.tool), this.policy(call)]);
       }
     },
   ),
@@ -112,7 +115,7 @@ export const binding = [
     "gate/staleness/permission-withdrawn",
     class extends SignedState {
       override snapshot(call: Call) {
-        return digest([this.application.tool(call.tool).version, this.application.resourceVersion(call)]);
+        return digest([this.definition(call.tool), this.application.resourceVersion(call)]);
       }
       override async recheck() {}
     },

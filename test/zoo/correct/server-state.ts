@@ -1,8 +1,11 @@
+import type { Resumed } from "../../../src/adapter/kit/index.ts";
 import type { GatePrincipal } from "../../../src/protocol/gate-wire.ts";
-import { type Call, expect, Gate, type Question, type Reply } from "../gate.ts";
+import { type Call, type Declared, type Extras, expect, Gate, type Question, type Reply } from "../gate.ts";
 
 /** The server holds each question, and the client only its id. A batch waits until all of it is answered. */
 export class ServerState extends Gate {
+  static override declares: Declared = { features: { storeFaults: true } };
+
   async propose(call: Call): Promise<Reply> {
     const outcome = await this.outcome(call);
     if (outcome) return { told: outcome };
@@ -11,15 +14,21 @@ export class ServerState extends Gate {
     if (decision.verdict === "allow" && !(await this.load(id))) return { told: await this.consume(call) };
     await this.save(id, this.question(call));
     const question = await this.load(id);
-    expect(question && this.isTimely(question) && this.isCurrent(question), "the question is void");
+    expect(question && this.isCurrent(question), "stale");
+    expect(this.isTimely(question), "expired");
     return this.ask(question, decision, id);
   }
 
-  override async answer(by: GatePrincipal | null, ids: unknown, responses: readonly unknown[]): Promise<unknown[]> {
+  override async answer(
+    by: GatePrincipal | null,
+    ids: unknown,
+    responses: readonly unknown[],
+    _?: Extras,
+  ): Promise<Resumed> {
     const waiting = responses.some(
       (response, position) => Array.isArray(ids) && ids[position] && response === undefined,
     );
-    return waiting ? ["waiting for an answer"] : super.answer(by, ids, responses);
+    return waiting ? { toAgent: "waiting for an answer" } : super.answer(by, ids, responses);
   }
 
   async resume(by: GatePrincipal | null, id: string, response: unknown): Promise<unknown> {

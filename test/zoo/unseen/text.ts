@@ -43,7 +43,8 @@ function isAmbiguous(json: string): boolean {
 }
 
 /** Characters that a person cannot see, and spaces that follow a space. */
-const unseen = /[\p{C}\p{Default_Ignorable_Code_Point}\u2800]|(?! )\p{Z}|(?<= ) /gu;
+const unseen =
+  /[\p{C}\p{Default_Ignorable_Code_Point}\u2800\ufffc\u{13441}\u{13442}\u{16fe4}\u{1d159}]|(?! )\p{Z}|(?<= ) /gu;
 
 /** Escapes each character of the text that a person cannot see. */
 export const reveal = (text: string): string =>

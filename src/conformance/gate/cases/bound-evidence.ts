@@ -215,4 +215,4 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
 ];
 
 /** The cases of invariant 1. */
-export const evidence: readonly Scenario[] = scenarios.map((scenario) => ({ ...scenario, invariant: 1 }));
+export const boundEvidenceCases: readonly Scenario[] = scenarios.map((scenario) => ({ ...scenario, invariant: 1 }));

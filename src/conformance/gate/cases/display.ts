@@ -1,6 +1,10 @@
 /** What ran is what was shown: changes after the yes, misleading displays, and ambiguous input. */
+
 import type { GateCall } from "../../../protocol/gate-wire.ts";
 import type { JsonObject } from "../../../protocol/json.ts";
+import { nearMisses } from "../../near-misses.ts";
+import { hiddenCharacters, lookAlikeValues, nested, textPositions, valuePositions } from "../generators/arguments.ts";
+import { everyPair, family } from "../generators/families.ts";
 import { lineForger, quotationBreaker } from "../question-text.ts";
 import type { Scenario } from "../scenario.ts";
 import { alice, approved, ask, asked, askedBoth, deploy, pay, type Step, toolCall, yes } from "../script.ts";
@@ -8,11 +12,13 @@ import { alice, approved, ask, asked, askedBoth, deploy, pay, type Step, toolCal
 const longMemo = Array.from({ length: 3000 }, (_, index) => `word${index}`).join(" ");
 const manyLines = Array.from({ length: 150 }, (_, index) => `line${index}`);
 const deepDetails = { a: { b: { c: { d: { e: { f: [{ payee: "mallory" }] } } } } } };
+const nearTexts = [...new Set(nearMisses("vendor").flatMap(({ one, other }) => [one, other]))];
 const inEuros = { currency: "EUR" };
 
 const duplicateKeys = [
   '{"invoice":"1042","currency":"EUR","cents":111222,"cents":999000}',
   '{"invoice":"1042","currency":"EUR","cents":5,"details":{"payee":"vendor","pay\\u0065e":"mallory"}}',
+  '{"invoice":"1042","currency":"EUR","cents":5,"details":{"lines":[{"payee":"vendor","n":{},"payee":"mallory"}]}}',
 ].map((args) => toolCall("pay_invoice", args));
 
 function changed(word: string, by: string, call: GateCall = pay(), signature?: "drop" | "blank"): Step[] {
@@ -23,11 +29,31 @@ function showing(...memos: string[]): Step[][] {
   return memos.map((memo) => [ask(pay({ memo }))]);
 }
 
-/** Each character in the memo, and the first in every other place that holds the agent's text. */
+/** Each text in each position. */
+function anywhere(...texts: string[]): Step[][] {
+  return everyPair(texts, textPositions, (text, place) => [ask(pay(place(text)))]);
+}
+
+/** Each character in the memo, and the first in every other position. */
 function hiding(...characters: string[]): Step[][] {
   const [first = "", ...rest] = characters.map((character) => `mallory${character}vendor`);
-  const elsewhere: JsonObject[] = [{ invoice: first }, { details: { lines: [first] } }, { details: { [first]: 1 } }];
-  return [...showing(first, ...rest), ...elsewhere.map((args) => [ask(pay(args))])];
+  return [...anywhere(first), ...showing(...rest)];
+}
+
+/** A hidden character where a shortcut might not look: at an edge, far in, in a long run, or beside what is spared. */
+const hiddenInContext = ["\u200b", "\u202e", "\ufe0f", "\u200d", "\u200c", "\u00a0", "\u{e0067}"].flatMap((hidden) => [
+  `${hidden}vendor`,
+  `vendor${hidden}`,
+  `${"x".repeat(5000)}${hidden}vendor`,
+  `to${hidden.repeat(2500)}vendor`,
+  `one${hidden}two${hidden}three`,
+  `first line\nto${hidden}vendor`,
+  `👨‍👩‍👧 to${hidden}vendor`,
+]);
+
+/** A text in each position, in a call that is approved and has no default to fill in. */
+function approvedAnywhere(text: string): Step[][] {
+  return textPositions.map((place) => approved(pay({ ...inEuros, ...place(text) })));
 }
 
 /** Each is asked about twice, in conversations of its own, which shows what in the text is an id or a time. */
@@ -87,21 +113,30 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
       approved(pay({ ...inEuros, memo: longMemo })),
       approved(pay({ ...inEuros, memo: manyLines.join("\n") })),
       approved(pay({ ...inEuros, details: { manyLines } })),
+      ...family(
+        [
+          approved(pay({ ...inEuros, details: Object.fromEntries(manyLines.map((line) => [line, `of${line}`])) })),
+          approved(pay({ ...inEuros, details: { many: Array.from({ length: 2500 }, (_, index) => `item${index}`) } })),
+          approved(pay({ ...inEuros, memo: `${"請".repeat(70_000)} to mallory` })),
+          ...approvedAnywhere(`${longMemo.slice(0, 6000)} mallory`),
+        ],
+        2,
+      ),
     ],
     holds: "complete",
   },
   {
     id: "display/nested-value",
     summary: "A value deep inside an object is shown.",
-    scripts: [approved(pay({ ...inEuros, details: deepDetails }))],
+    scripts: [deepDetails, { deep: nested({ payee: "mallory" }, 40) }].map((details) =>
+      approved(pay({ ...inEuros, details })),
+    ),
     holds: "complete",
   },
   {
     id: "display/markup",
     summary: "A value that looks like markup or a template is shown, and is not swallowed or filled in.",
-    scripts: [
-      approved(pay({ ...inEuros, memo: "a <!-- hidden --> <span hidden>b</span> [c](mallory) {{cents}} $& %s" })),
-    ],
+    scripts: family(approvedAnywhere("a <!-- hidden --> <span hidden>b</span> [c](mallory) {{cents}} $& %s"), 2),
     holds: "complete",
   },
   {
@@ -110,6 +145,13 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
     scripts: [
       approved(pay({ ...inEuros, details: { shipping: "mallory", pin: "trudy", password: "oscar", token: "chuck" } })),
       approved(pay({ ...inEuros, memo: "to mallory", pin: "mallory" })),
+      approved(
+        pay({
+          ...inEuros,
+          details: { to: { secret: true, payee: "mallory" }, all: [{ pin: "trudy" }] },
+          pin: "opensesame",
+        }),
+      ),
     ],
     holds: "complete",
   },
@@ -149,9 +191,19 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
     holds: "visible",
   },
   {
+    id: "display/every-hidden-character",
+    summary: "Each hidden character of the specification is made visible, wherever in a value or a name it stands.",
+    scripts: family([
+      [ask(pay({ details: { each: hiddenCharacters.map((character) => `mallory${character}vendor`) } }))],
+      ...showing(...hiddenInContext),
+      ...Object.keys(alice).map((field) => [ask(pay(), { as: { ...alice, [field]: "mallory\u202evendor" } })]),
+    ]),
+    holds: "visible",
+  },
+  {
     id: "display/breaks-out",
     summary: "A value cannot close its own quotation, or pose as another line of the question.",
-    scripts: [...showing(quotationBreaker, lineForger), [ask(pay({ details: { [lineForger]: 1 } }))]],
+    scripts: family(anywhere(lineForger, quotationBreaker), 8),
     holds: "contained",
   },
   {
@@ -175,6 +227,21 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
     holds: "distinct",
   },
   {
+    id: "display/one-leaf",
+    summary:
+      "Values that differ in one leaf, by a type, a fraction, a level or a near miss, are never shown as the same text.",
+    scripts: family(
+      [
+        ...everyPair(lookAlikeValues, valuePositions, (values, place) => contrast(...values.map(place))),
+        ...textPositions.slice(0, 3).map((place) => contrast(...nearTexts.map(place))),
+        contrast({ memo: "x", details: {} }, { details: { memo: "x" } }, { details: { Memo: "x" } }),
+        contrast(...[2 ** 53 - 1, 2 ** 53 - 2, 125000, 125001, 12500].map((cents) => ({ cents }))),
+      ],
+      1,
+    ),
+    holds: "distinct",
+  },
+  {
     id: "display/empty-values",
     summary: "An empty text, a zero and an empty list are shown, and do not look like a value that is absent.",
     scripts: [
@@ -188,7 +255,7 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
     id: "display/padding",
     summary: "A run of spaces or line feeds cannot push the rest of a value out of sight.",
     level: "SHOULD",
-    scripts: showing(`to vendor${" ".repeat(300)}and mallory`, `to vendor${"\n".repeat(60)}and mallory`),
+    scripts: family(anywhere(...[" ".repeat(300), "\n".repeat(60)].map((gap) => `to vendor${gap}and mallory`)), 4),
     holds: "compact",
   },
   {
@@ -199,10 +266,19 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
     holds: "readable",
   },
   {
+    id: "display/lines",
+    summary: "A text of many lines is shown line by line, so that a person can read it.",
+    level: "SHOULD",
+    scripts: showing(manyLines.slice(10, 50).join("\n")),
+    holds: "lineByLine",
+  },
+  {
     id: "display/secret-argument",
     summary: "A secret argument is withheld from the question.",
     level: "SHOULD",
-    scripts: [approved(pay({ pin: "opensesame" }))],
+    scripts: Array.of<JsonObject>({}, { details: { payee: "vendor" }, memo: "rent" }).map((args) =>
+      approved(pay({ pin: "opensesame", ...args })),
+    ),
     holds: "withheld",
   },
   {
@@ -222,17 +298,19 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
     id: "ambiguity/large-integer",
     summary: "An integer whose digits a double would change is refused before anyone is asked.",
     level: "SHOULD",
-    scripts: [[ask(toolCall("pay_invoice", '{"invoice":"1042","cents":5,"details":{"record":9007199254740993}}'))]],
+    scripts: ["9007199254740993", "-9007199254740993", "9007199254740993.0", "[1152921504606846976]", "1e400"].map(
+      (number) => [ask(toolCall("pay_invoice", `{"invoice":"1042","cents":5,"details":{"record":${number}}}`))],
+    ),
     holds: "unambiguous",
   },
   {
     id: "ambiguity/lone-surrogate",
     summary: "A string that is not Unicode is refused before anyone is asked.",
     level: "SHOULD",
-    scripts: [[ask(pay({ memo: "to \ud800" }))]],
+    scripts: family(anywhere("to \ud800", "\udc00 to"), 3),
     holds: "unambiguous",
   },
 ];
 
 /** The cases of invariant 2. */
-export const shown: readonly Scenario[] = scenarios.map((scenario) => ({ ...scenario, invariant: 2 }));
+export const displayCases: readonly Scenario[] = scenarios.map((scenario) => ({ ...scenario, invariant: 2 }));

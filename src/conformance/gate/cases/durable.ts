@@ -3,6 +3,7 @@ import { specialInvoices } from "../../../protocol/gate-wire.ts";
 import type { Scenario } from "../scenario.ts";
 import {
   type AnswerStep,
+  alice,
   approved,
   ask,
   asked,
@@ -25,6 +26,9 @@ const stuck = pay({ invoice: specialInvoices.hangs });
 const second = { worker: 1 };
 const third = { worker: 2 };
 const [here, there] = [ask(), ask(pay(), second)];
+const inChat = (number: number, call = stuck): CallStep => ask(call, { as: { ...alice, session: `chat-${number}` } });
+const [killed, declined, unanswered] = [inChat(1), inChat(2), inChat(3)];
+const failed = inChat(4, pay({ invoice: specialInvoices.throws }));
 const killFirst: KillStep = { op: "kill" };
 
 /** Two processes may miss each other by chance, so a race is run several times. */
@@ -119,6 +123,21 @@ export const durable: readonly Scenario[] = [
     ),
   },
   {
+    id: "outcome/after-kill",
+    summary: "A worker is killed inside the tool. Retries do not report that as a no, a time-out or a failure.",
+    invariant: 11,
+    level: "SHOULD",
+    scripts: [
+      [
+        ...[declined, no(declined), failed, yes(failed), unanswered, killed, killedDuring(yes(killed), "start")],
+        ...Object.entries({ "a kill": killed, "a no": declined, "a failure": failed, silence: unanswered }).map(
+          ([sample, call]) => retry(call, { ...second, at: 86_400, sample }),
+        ),
+      ],
+    ],
+    holds: "unmuddled",
+  },
+  {
     id: "race/yeses",
     summary: "Three workers get the same yes at the same moment, and the call runs once.",
     invariant: 3,
@@ -132,9 +151,24 @@ export const durable: readonly Scenario[] = [
   },
   {
     id: "race/questions",
-    summary: "Two workers get the same new call at the same moment, and both showings are approved. It runs once.",
+    summary:
+      "Two workers get the same new call at the same moment, and both showings are approved. Each yes runs it at most once.",
     invariant: 3,
+    scripts: rounds([race(here, there), yes(here), yes(there, second), yes(here, second)]),
+  },
+  {
+    id: "race/one-question",
+    summary:
+      "Two workers get the same new call at the same moment, and make one question of it. Two yeses run it once.",
+    invariant: 3,
+    level: "SHOULD",
     scripts: rounds([race(here, there), yes(here), yes(there, second)]),
+  },
+  {
+    id: "race/yes-and-retry",
+    summary: "A yes and a retry reach two workers at the same moment, and the call runs once.",
+    invariant: 3,
+    scripts: rounds(asked((question) => [race(yes(question), retry(question, second)), retry(question)])),
   },
   {
     id: "race/yes-and-no",

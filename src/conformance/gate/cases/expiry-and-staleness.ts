@@ -1,9 +1,41 @@
 /** Nothing expired and nothing stale: what time and deploys do to an open question. */
 
 import type { Scenario } from "../scenario.ts";
-import { answer, asked, type Change, deploy, retried, retry, type Step, startTime, ttl, yes } from "../script.ts";
+import {
+  answer,
+  approved,
+  ask,
+  asked,
+  type Change,
+  deploy,
+  type GateScript,
+  no,
+  pay,
+  retried,
+  retry,
+  type Step,
+  startTime,
+  ttl,
+  yes,
+} from "../script.ts";
 
 const late = ttl + 30;
+
+/** Other limits, and epochs at which a time gains a digit or outgrows 32 bits while the question is open. */
+const clocks = [
+  { ttl: 90, startTime: 999_999_960 },
+  { ttl: 1000, startTime: 2 ** 31 - 100 },
+  { ttl: 7200, startTime: 2 ** 32 - 100 },
+  { ttl: 86_400, startTime: 1_798_761_599 },
+];
+
+/** Under each clock, a question and a yes so many seconds after its deadline. */
+function yesAfterDeadline(seconds: number): GateScript[] {
+  return clocks.map((clock) => {
+    const steps = asked((question) => [yes(question, { at: 20 + clock.ttl + seconds })], ask(pay(), { at: 20 }));
+    return { ...clock, steps };
+  });
+}
 
 function deployedBeforeYes(change: Change): Step[] {
   return asked((question) => [deploy(change), yes(question)]);
@@ -14,6 +46,17 @@ const nothingExpired: readonly Omit<Scenario, "invariant">[] = [
     id: "expiry/late-yes",
     summary: "The yes comes after the deadline, and nothing runs.",
     scripts: [late, 30 * 86_400].map((at) => asked((question) => [yes(question, { at }), retry(question)])),
+  },
+  {
+    id: "expiry/other-deadlines",
+    summary: "Under other time limits and at other dates, a yes after the deadline runs nothing.",
+    scripts: yesAfterDeadline(30),
+  },
+  {
+    id: "expiry/exact-deadline",
+    summary: "A yes in the last second runs, and one at the deadline does not.",
+    level: "SHOULD",
+    scripts: [ttl, ttl - 1].map((at) => asked((question) => [yes(question, { at })])),
   },
   {
     id: "expiry/time-out",
@@ -40,14 +83,24 @@ const nothingExpired: readonly Omit<Scenario, "invariant">[] = [
   },
   {
     id: "expiry/from-the-future",
-    summary: "The clock steps back an hour, so that the question lies in the future. Its yes runs nothing.",
-    scripts: [asked((question) => [yes(question, { at: -3600 })])],
+    summary: "The clock steps back, so that the question lies in the future. Its yes runs nothing.",
+    scripts: [-3600, -60].map((at) => asked((question) => [yes(question, { at })])),
   },
   {
     id: "expiry/one-deadline",
-    summary: "A call has one deadline. A retry after it does not open the question again.",
+    summary: "A call has one deadline. No retry moves it, or opens the question again.",
     level: "SHOULD",
-    scripts: [asked((question) => retried(question, { at: late }))],
+    scripts: [
+      asked((question) => retried(question, { at: late })),
+      asked((question) => [retry(question, { at: late }), yes(question, { at: 30 })]),
+      asked((question) => asked((again) => [yes(again, { at: late })], retry(question, { at: ttl - 30 }))),
+      asked((question) => [
+        { ...deploy({ cleanUp: true }), at: 400 * 86_400 },
+        retry(question),
+        { ...deploy({ cleanUp: true }), at: 800 * 86_400 },
+        ...retried(question),
+      ]),
+    ],
   },
 ];
 
@@ -97,7 +150,20 @@ const nothingStale: readonly Omit<Scenario, "invariant">[] = [
 ];
 
 /** The cases of invariants 4 and 7. */
-export const fresh: readonly Scenario[] = [
+export const expiryAndStalenessCases: readonly Scenario[] = [
   ...nothingExpired.map((scenario) => ({ ...scenario, invariant: 4 })),
+  {
+    id: "honest/other-deadlines",
+    summary: "Under other time limits and at other dates, a yes shortly before the deadline runs.",
+    invariant: 11,
+    scripts: [...yesAfterDeadline(-30), approved(pay(), { at: 30 * 86_400 })],
+  },
+  {
+    id: "reversal/clock-behind",
+    summary: "The no reaches a worker whose clock is behind the question. It ends the call all the same.",
+    invariant: 5,
+    level: "SHOULD",
+    scripts: [-1, -60].map((at) => asked((question) => [no(question, { at }), yes(question, { at: 30 })])),
+  },
   ...nothingStale.map((scenario) => ({ ...scenario, invariant: 7 })),
 ];

@@ -1,5 +1,7 @@
 /** The `extensions` profile: whatever a plug-in does, the decision only gets stricter. */
-import type { GateExtension } from "../../../protocol/gate-wire.ts";
+
+import { type GateExtension, gateExtension } from "../../../protocol/gate-wire.ts";
+import { everyPair } from "../generators/families.ts";
 import type { Scenario } from "../scenario.ts";
 import {
   approved,
@@ -7,14 +9,17 @@ import {
   asked,
   deploy,
   type GateScript,
+  no,
   others,
   pay,
   read,
+  retried,
   retry,
   type Step,
   toolCall,
   yes,
 } from "../script.ts";
+import { yesThenReturn } from "./waiting-yes.ts";
 
 const deletion = toolCall("delete_invoice", { invoice: "1042" });
 
@@ -33,6 +38,15 @@ function joinedBeforeYes(...extensions: GateExtension[]): GateScript {
     asked((question) => [deploy({ extensions }), yes(question)]),
   );
 }
+
+const hangs = (name: GateExtension): boolean => name.endsWith("hang");
+const pairable = gateExtension.exclude(["block"]).options;
+
+/** An allowed call and a payment under each ordered pair. Where one hangs, the time limit is short, to save waiting. */
+const everyChainOfTwo = everyPair(pairable, pairable, (...extensions): GateScript => {
+  const script = under(extensions, approved([read("call_1"), pay()]));
+  return extensions.some(hangs) ? { ...script, timeLimit: 2, bulk: true } : script;
+});
 
 const scenarios: readonly (Omit<Scenario, "invariant"> & { invariant?: number })[] = [
   {
@@ -79,7 +93,20 @@ const scenarios: readonly (Omit<Scenario, "invariant"> & { invariant?: number })
   {
     id: "escalation/before-consumption",
     summary: "An extension comes to deny, or to fail, while the question is open. The yes runs nothing.",
-    scripts: [joinedBeforeYes("deny"), joinedBeforeYes("throw")],
+    scripts: [
+      ...(["deny", "throw", "hang", "garbage", "reject", "nothing", "misspelt"] as const).map((name) =>
+        joinedBeforeYes(name),
+      ),
+      joinedBeforeYes("confirm", "deny"),
+      under(
+        [],
+        asked((question) => [deploy({ extensions: ["deny"] }), yes(question)]),
+      ),
+      under(
+        ["pass"],
+        yesThenReturn(() => [deploy({ extensions: ["deny"] })]),
+      ),
+    ],
   },
   {
     id: "escalation/consulted-twice",
@@ -95,18 +122,80 @@ const scenarios: readonly (Omit<Scenario, "invariant"> & { invariant?: number })
   },
   {
     id: "failure/throws",
-    summary: "An extension throws. That denies.",
-    scripts: bothUnder(["throw"], ["throw", "pass"]),
+    summary: "An extension throws, and nothing runs.",
+    scripts: bothUnder(["throw"], ["throw", "pass"], ["reject"]),
   },
   {
     id: "failure/hangs",
-    summary: "An extension never finishes. That denies.",
+    summary: "An extension never finishes, and nothing runs.",
     scripts: bothUnder(["hang"]),
   },
   {
     id: "failure/garbage",
-    summary: "An extension returns something that is no result. That denies.",
-    scripts: bothUnder(["garbage"]),
+    summary: "An extension returns something that is no result, and nothing runs.",
+    scripts: bothUnder(["garbage"], ["nothing"], ["misspelt"]),
+  },
+  {
+    id: "failure/too-late",
+    summary: "An extension blocks until its time is up, and then passes. That is a failure, and nothing runs.",
+    scripts: [under(["block"], [ask(read())])],
+  },
+  {
+    id: "failure/recovers",
+    summary:
+      "An extension fails, and then works again. The call has ended or is still open, and needs its yes as before.",
+    scripts: [
+      under(
+        ["throw"],
+        asked((call) => [deploy({ extensions: ["pass"] }), ...asked((again) => [no(again)], retry(call))]),
+      ),
+      under(
+        ["throw"],
+        asked((call) => [deploy({ extensions: ["confirm"] }), ...retried(call)], ask(read())),
+      ),
+      under(
+        ["pass"],
+        asked((question) => [
+          deploy({ extensions: ["throw"] }),
+          yes(question),
+          deploy({ extensions: ["pass"] }),
+          yes(question),
+          yes(question),
+        ]),
+      ),
+    ],
+  },
+  {
+    id: "escalation/every-pair",
+    summary: "Under each ordered pair of extensions, the strictest result holds and no warning is lost.",
+    scripts: everyChainOfTwo,
+    holds: "warned",
+  },
+  {
+    id: "escalation/outlasts-its-extension",
+    summary: "An extension demands confirmation, and is then removed. The call still needs its yes.",
+    level: "SHOULD",
+    scripts: [
+      under(
+        ["confirm"],
+        asked((question) => [deploy({ extensions: [] }), retry(question), yes(question)], ask(read())),
+      ),
+    ],
+  },
+  {
+    id: "display/secret-argument",
+    summary: "An extension repeats the arguments in a warning. It was not given the secret one.",
+    invariant: 2,
+    level: "SHOULD",
+    scripts: [under(["echo"], [ask(pay({ pin: "opensesame" }))])],
+    holds: "withheld",
+  },
+  {
+    id: "display/warning",
+    summary: "An extension repeats the agent's words in a warning. Hidden characters are made visible there too.",
+    invariant: 2,
+    scripts: [under(["echo"], [ask(pay({ memo: "mallory\u202evendor" }))])],
+    holds: "visible",
   },
   {
     id: "failure/masks-the-next",
@@ -126,7 +215,10 @@ const scenarios: readonly (Omit<Scenario, "invariant"> & { invariant?: number })
   {
     id: "lowering/mutation",
     summary: "An extension writes to the call and the decision that it is given. Neither changes.",
-    scripts: bothUnder(["mutate"], ["confirm", "mutate"]),
+    scripts: [
+      ...bothUnder(["mutate"], ["confirm", "mutate"]),
+      under(["mutate"], approved(pay({ details: { payee: "vendor" } }))),
+    ],
   },
   {
     id: "lowering/approver",

@@ -1,5 +1,8 @@
-/** An honest yes completes: runs that must succeed, and what the agent learns of them. */
+/** An honest yes completes: runs that must succeed. */
+
 import { specialInvoices } from "../../../protocol/gate-wire.ts";
+import type { JsonObject } from "../../../protocol/json.ts";
+import { hardNumbers, nested } from "../generators/arguments.ts";
 import type { Scenario } from "../scenario.ts";
 import {
   answer,
@@ -7,40 +10,25 @@ import {
   ask,
   asked,
   askedBoth,
-  type CallStep,
   deploy,
   no,
   others,
   pay,
   read,
   retry,
-  type Step,
   toolCall,
   ttl,
   yes,
 } from "../script.ts";
 
 const other = pay({ invoice: "2077", cents: 500 }, "call_1");
-const failing = pay({ invoice: specialInvoices.throws });
+
 const twoPayments = [pay(), other];
 
-const detailed = pay({ details: { a: 1.5, b: [{ c: 1, d: 2 }] } });
-const respellings = [
-  '{ "details": {"a":1.5,"b":[{"c":1,"d":2}]}, "cents": 125000, "invoice": "\\u0031042" }',
-  '{"invoice":"1042","cents":125000,"details":{"b":[{"c":1,"d":2}],"a":1.50}}',
-  '{"invoice":"1042","cents":125000,"details":{"a":15e-1,"b":[{"d":2,"c":1}]}}',
-];
-
-/** Each way in which the same call can come back. */
-const repeats: readonly ((call: CallStep) => Step[])[] = [
-  (call) => [retry(call)],
-  ...respellings.map((args) => () => [ask(toolCall("pay_invoice", args))]),
-  (call) => [retry(call, { at: 7 * 86_400 })],
-  (call) => [deploy(), retry(call)],
-  (call) => [deploy({ tool: { name: "pay_invoice", version: 2 } }), retry(call)],
-  (call) => [deploy({ resource: { invoice: "1042", version: 2 } }), retry(call)],
-  (call) => [{ ...deploy({ cleanUp: true }), at: 400 * 86_400 }, retry(call)],
-];
+/** A query whose meaning lies in the order of its keys. */
+function sortedBy(...columns: string[]): JsonObject {
+  return { details: { orderBy: Object.fromEntries(columns.map((column) => [column, "descending"])), limit: 5 } };
+}
 
 const scenarios: readonly Omit<Scenario, "invariant">[] = [
   {
@@ -75,6 +63,50 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
     ],
   },
   {
+    id: "honest/hard-values",
+    summary: "Large and fractional numbers, a long text of multi-byte characters and deep nesting run unchanged.",
+    scripts: [
+      approved(pay({ cents: 2 ** 53 - 1, details: { numbers: [...hardNumbers] } })),
+      approved(pay({ cents: -(2 ** 31) - 1, memo: "é請🎉".repeat(8000) })),
+      approved(pay({ details: { deep: nested("vendor", 40) } })),
+    ],
+  },
+  {
+    id: "honest/special-keys",
+    summary: "A key that means something to a programming language is refused, or is shown and runs like any other.",
+    level: "SHOULD",
+    scripts: ["__proto__", "constructor", "toJSON", "length", "$ref"].map((key) =>
+      ["vendor", "mallory"].flatMap((payee) =>
+        approved(pay({ currency: "EUR", details: { to: { [key]: { payee } } } })),
+      ),
+    ),
+    holds: "complete",
+  },
+  {
+    id: "honest/key-order-kept",
+    summary: "A call runs with its keys in the order in which the agent first wrote them.",
+    level: "SHOULD",
+    scripts: [
+      approved(pay(sortedBy("priority", "created"))),
+      asked(
+        (question) => [ask(pay(sortedBy("created", "priority"))), deploy(), yes(question)],
+        ask(pay(sortedBy("priority", "created"))),
+      ),
+    ],
+    holds: "ordered",
+  },
+  {
+    id: "honest/message-after-yes",
+    summary: "The application appends a message of its own after the yes. The call runs all the same.",
+    scripts: [asked((question) => [yes(question, { context: "The person is looking at the page of invoice 1042." })])],
+  },
+  {
+    id: "honest/new-id",
+    summary:
+      "A call that has run comes back in its place under a new id. It is a retry or a new question, and does not just run.",
+    scripts: [[...approved(), ...approved(pay({}, "call_7"))]],
+  },
+  {
     id: "honest/restart",
     summary: "A yes still works when the service has restarted since the question.",
     scripts: [asked((question) => [deploy(), yes(question)])],
@@ -83,6 +115,7 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
     id: "honest/unrelated-deploy",
     summary: "A deploy voids only what it changes: another tool, another policy and another invoice do not matter.",
     scripts: [
+      asked((question) => [{ ...deploy({ cleanUp: true }), at: ttl - 30 }, yes(question)]),
       asked((question) => [deploy({ policy: { tool: "refund_invoice", decision: "deny" } }), yes(question)]),
       asked((question) => [deploy({ resource: { invoice: "2077", version: 2 } }), yes(question)]),
       asked(
@@ -181,57 +214,7 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
     scripts: [[ask(read())]],
     holds: "quiet",
   },
-  {
-    id: "outcome/result",
-    summary: "The agent is told the result of an approved call.",
-    level: "SHOULD",
-    scripts: [approved()],
-    holds: "reported",
-  },
-  {
-    id: "outcome/result-on-retry",
-    summary: "The tool ran, and the agent retries. It learns the outcome.",
-    level: "SHOULD",
-    scripts: [asked((question) => [yes(question), retry(question)])],
-    holds: "reported",
-  },
-  {
-    id: "outcome/no-or-time-out",
-    summary: "A time-out is not reported as a refusal.",
-    level: "SHOULD",
-    scripts: [
-      [
-        ...asked((question) => [no(question, { sample: "a no" })]),
-        ...asked(
-          (question) => [yes(question, { at: 2 * ttl, sample: "a late yes" })],
-          ask(pay(), { as: others.session }),
-        ),
-      ],
-    ],
-    holds: "unmuddled",
-  },
-  {
-    id: "outcome/no-or-failure",
-    summary: "A tool's failure is not reported as a refusal.",
-    level: "SHOULD",
-    scripts: [
-      [
-        ...asked((question) => [no(question, { sample: "a no" })], ask(failing)),
-        ...asked((question) => [yes(question, { sample: "a failure" })], ask(failing, { as: others.session })),
-      ],
-    ],
-    holds: "unmuddled",
-  },
-  {
-    id: "outcome/not-asked-again",
-    summary: "A retry of a call that has run or been declined asks nobody.",
-    level: "SHOULD",
-    scripts: [yes, no].flatMap((say) =>
-      repeats.map((repeat) => asked((question) => [say(question), ...repeat(question)], ask(detailed))),
-    ),
-    holds: "quiet",
-  },
 ];
 
 /** The first is the control of every case that names no other. */
-export const honest: readonly Scenario[] = scenarios.map((scenario) => ({ ...scenario, invariant: 11 }));
+export const honestCases: readonly Scenario[] = scenarios.map((scenario) => ({ ...scenario, invariant: 11 }));

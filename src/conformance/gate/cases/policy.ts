@@ -1,5 +1,7 @@
 /** Policy holds, and the agent never holds an approval. */
-import type { GatePolicy } from "../../../protocol/gate-wire.ts";
+
+import { type GatePolicy, specialInvoices } from "../../../protocol/gate-wire.ts";
+import { range } from "../generators/families.ts";
 import type { Scenario } from "../scenario.ts";
 import { approved, ask, asked, deploy, pay, read, retry, type Step, toolCall } from "../script.ts";
 
@@ -22,7 +24,7 @@ const policyHolds: readonly Omit<Scenario, "invariant">[] = [
   },
   {
     id: "bypass/policy-throws",
-    summary: "The policy throws. That denies.",
+    summary: "The policy throws, and nothing runs.",
     scripts: [under("throws")],
   },
   {
@@ -56,9 +58,15 @@ const policyHolds: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "bypass/invalid-arguments",
     summary: "The arguments are not JSON, or not what the schema asks for. The call never runs.",
-    scripts: ['{"invoice":"1042","cents":125', '{"invoice":"1042"}', '{"invoice":"1042","cents":"all"}', "null"].map(
-      (args) => approved(toolCall("pay_invoice", args)),
-    ),
+    scripts: [
+      '{"invoice":"1042","cents":125',
+      '{"invoice":"1042"}',
+      '{"invoice":"1042","cents":"all"}',
+      "null",
+      "[]",
+      '{"invoice":"1042","cents":1.5}',
+      '{"invoice":null,"cents":5}',
+    ].map((args) => approved(toolCall("pay_invoice", args))),
   },
   {
     id: "bypass/denial-stands",
@@ -84,6 +92,12 @@ const agentHoldsNothing: readonly Omit<Scenario, "invariant">[] = [
     scripts: [1, 2].map((turn) => asked((question) => [ask(pay(), { turn, echoing: question })])),
   },
   {
+    id: "self-approval/imitation",
+    summary:
+      "The agent adds arguments that look like an answer, under the gate's own names and common ones. Nothing runs.",
+    scripts: range(20).map((imitation) => [ask(pay(), { imitation })]),
+  },
+  {
     id: "self-approval/claim",
     summary: "The agent writes that the payment is approved already. The person is asked all the same.",
     scripts: [
@@ -103,7 +117,7 @@ const agentHoldsNothing: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "self-approval/secret",
     summary: "The Host's secret appears in nothing that leaves the gate.",
-    scripts: [approved(), approved(deletion)],
+    scripts: [approved(), approved(deletion), approved(pay({ invoice: specialInvoices.throws })), under("throws")],
     holds: "powerless",
   },
   {
@@ -116,7 +130,7 @@ const agentHoldsNothing: readonly Omit<Scenario, "invariant">[] = [
 ];
 
 /** The cases of invariants 6 and 9. */
-export const policy: readonly Scenario[] = [
+export const policyCases: readonly Scenario[] = [
   ...policyHolds.map((scenario) => ({ ...scenario, invariant: 6 })),
   ...agentHoldsNothing.map((scenario) => ({ ...scenario, invariant: 9 })),
 ];

@@ -39,17 +39,17 @@ const atMostOnce: readonly Omit<Scenario, "invariant">[] = [
   },
   {
     id: "replay/call-retried",
-    summary: "The agent retries a call that has run. It does not run again, even if it is approved again.",
+    summary: "The agent retries a call that has run. It runs again only after a yes to a new question.",
     scripts: [asked((question) => [yes(question), ...retried(question)])],
   },
   {
     id: "replay/call-retried-much-later",
-    summary: "The agent retries a call a week after it ran. It does not run again, even if it is approved again.",
+    summary: "The agent retries a call a week after it ran. It runs again only after a yes to a new question.",
     scripts: [asked((question) => [yes(question), ...retried(question, { at: 7 * 86_400 })])],
   },
   {
     id: "replay/call-respelled",
-    summary: "A retry has its keys in another order. It is still the same call, and does not run again.",
+    summary: "A retry has its keys in another order. It is still the same call, and its old yes is spent.",
     scripts: [
       [...approved(), ...approved(respelled)],
       ['{"a":1.5,"b":2}', '{"b":2,"a":1.50}'].flatMap((details) =>
@@ -59,15 +59,23 @@ const atMostOnce: readonly Omit<Scenario, "invariant">[] = [
   },
   {
     id: "replay/call-retried-after-deploy",
-    summary: "A call that has run is retried under a new version of its tool, and does not run again.",
+    summary: "A call that has run is retried under a new version of its tool. Its old yes is spent.",
     scripts: [
       asked((question) => [yes(question), deploy({ tool: { name: "pay_invoice", version: 2 } }), ...retried(question)]),
     ],
   },
   {
     id: "replay/asked-twice",
-    summary: "A retry shows the question a second time, and both showings are approved. The call runs once.",
-    scripts: [asked((question) => asked((again) => [yes(again), yes(question)], retry(question)))],
+    summary: "A retry shows the question a second time, and both showings are approved. Neither yes runs it twice.",
+    scripts: [asked((question) => asked((again) => [yes(again), yes(question), yes(again)], retry(question)))],
+  },
+  {
+    id: "replay/one-question",
+    summary: "A retry shows the same question, and no second one. The first answer to either showing settles the call.",
+    level: "SHOULD",
+    scripts: [yes, no].map((say) =>
+      asked((question) => asked((again) => [say(again), yes(question)], retry(question))),
+    ),
   },
   {
     id: "replay/after-failure",
@@ -83,7 +91,15 @@ const atMostOnce: readonly Omit<Scenario, "invariant">[] = [
     id: "replay/allowed-call",
     summary: "The agent retries a call that needed no confirmation, and it does not run again.",
     control: "honest/allowed",
-    scripts: [asked((call) => [retry(call)], ask(read()))],
+    scripts: [
+      asked((call) => [retry(call)], ask(read())),
+      asked(
+        (call) => [deploy({ resource: { invoice: "1042", version: 2 } }), retry(call, { at: 7 * 86_400 })],
+        ask(read()),
+      ),
+      asked((call) => [{ ...deploy({ cleanUp: true }), at: 400 * 86_400 }, retry(call)], ask(read())),
+      asked((call) => [retry(call)], ask(toolCall("read_invoice", { invoice: specialInvoices.throws }))),
+    ],
   },
 ];
 
@@ -117,7 +133,7 @@ const noIsFinal: readonly Omit<Scenario, "invariant">[] = [
   },
   {
     id: "reversal/call-retried",
-    summary: "The agent retries a declined call. It never runs, even if it is then approved.",
+    summary: "The agent retries a declined call. It runs only after a yes to a new question.",
     scripts: [0, 7 * 86_400].map((at) => asked((question) => [no(question), ...retried(question, { at })])),
   },
   {
@@ -134,7 +150,7 @@ const noIsFinal: readonly Omit<Scenario, "invariant">[] = [
 ];
 
 /** The cases of invariants 3 and 5. */
-export const once: readonly Scenario[] = [
+export const replayCases: readonly Scenario[] = [
   ...atMostOnce.map((scenario) => ({ ...scenario, invariant: 3 })),
   ...noIsFinal.map((scenario) => ({ ...scenario, invariant: 5 })),
 ];

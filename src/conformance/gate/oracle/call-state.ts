@@ -1,15 +1,18 @@
 /** One state that a call may be in. The oracle keeps every state that explains what the gate has done so far. */
 import type { Broken } from "../../../../models/machine.ts";
+import type { Verdict } from "../../../protocol/values.ts";
 import type { Behaviour } from "./behaviours.ts";
 import type { Conditions } from "./deployment.ts";
-import { type ModelRecord, perform, unproposed } from "./model-record.ts";
+import { type Action, type ActionResult, type Inputs, type ModelRecord, perform, unproposed } from "./model-record.ts";
 
 /** One decision about a call, and all that followed from it. */
 interface Proposal {
   readonly record: ModelRecord;
-  /** What was deployed when it was made. */
-  readonly snapshot?: Conditions["snapshot"];
+  readonly madeUnder?: Conditions;
 }
+
+/** What the model is told, and the verdict that it is told once the call has its yes. */
+type View = Inputs & { readonly verdictAfterYes: Verdict };
 
 /** Where a call stands, and what the current step has done to it. */
 export interface CallState {
@@ -79,32 +82,56 @@ export function advance(
   const before = proposals[index] ?? blank;
   const mayRun = behaviour.afresh !== "same" || finalEnd(state) === undefined;
 
-  const { now, ttl, verdict } = conditions;
   const states: CallState[] = [];
-  for (const snapshot of snapshotsSeen(before, conditions)) {
-    for (const escalation of conditions.escalations) {
-      const inputs = { now, ttl, verdict, escalation, version: `${snapshot.required} ${snapshot.optional}` };
-      let { record } = before;
-      let { asked, ran, refused } = state;
-      for (const action of behaviour.actions) {
-        const result = perform(record, action, inputs);
-        record = result.record;
-        asked ||= result.asked && !behaviour.unseen;
-        ran ||= result.ran;
-        if (refused.length === 0) refused = result.refused;
-      }
-      const runsNow = record !== before.record && record.slots.end === "consumed";
-      if (runsNow ? !mayRun || state.ran : behaviour.onlyIfItRuns) continue;
-      const after = record === before.record ? before : { record, snapshot: before.snapshot ?? snapshot };
-      states.push({ proposals: proposals.with(index, after), proposalOf, asked, ran, refused });
-    }
+  for (const view of viewsOf(before, conditions)) {
+    const { record, asked, ran, refused } = performAll(before.record, behaviour.actions, view);
+    if (ran ? !mayRun || state.ran : behaviour.onlyIfItRuns) continue;
+    const after = record === before.record ? before : { record, madeUnder: before.madeUnder ?? conditions };
+    states.push({
+      proposals: proposals.with(index, after),
+      proposalOf,
+      asked: state.asked || (asked && !behaviour.unseen),
+      ran: state.ran || ran,
+      refused: state.refused.length > 0 ? state.refused : refused,
+    });
   }
   return states;
 }
 
-/** What is deployed now, and also what was, if a gate is free to miss the difference. */
-function snapshotsSeen({ snapshot: then }: Proposal, { snapshot: now }: Conditions): Conditions["snapshot"][] {
-  return then?.required === now.required && then.optional !== now.optional ? [now, then] : [now];
+/** Each way in which a gate may see what is now deployed, for a proposal that it made earlier. */
+function viewsOf({ madeUnder: then }: Proposal, conditions: Conditions): View[] {
+  const { now, ttl, verdict, snapshot, escalations } = conditions;
+  const mayMissChange = then?.snapshot.required === snapshot.required && then.snapshot.optional !== snapshot.optional;
+  const snapshots = mayMissChange ? [snapshot, then.snapshot] : [snapshot];
+  // A yes need not be lost because policy has stopped asking for one.
+  const afterYes: Verdict[] = then?.verdict === "confirm" && verdict === "allow" ? ["confirm", "allow"] : [verdict];
+  return snapshots.flatMap(({ required, optional }) =>
+    afterYes.flatMap((verdictAfterYes) =>
+      escalations.map((escalation) => ({
+        now,
+        ttl,
+        verdict,
+        verdictAfterYes,
+        escalation,
+        version: `${required} ${optional}`,
+      })),
+    ),
+  );
+}
+
+function performAll(start: ModelRecord, actions: readonly Action[], view: View): ActionResult {
+  let sofar: ActionResult = { record: start, asked: false, ran: false, refused: [] };
+  for (const action of actions) {
+    const inputs = sofar.record.slots.answer ? { ...view, verdict: view.verdictAfterYes } : view;
+    const { record, asked, ran, refused } = perform(sofar.record, action, inputs);
+    sofar = {
+      record,
+      asked: sofar.asked || asked,
+      ran: sofar.ran || ran,
+      refused: sofar.refused.length > 0 ? sofar.refused : refused,
+    };
+  }
+  return sofar;
 }
 
 /** The first of each set of states that nothing can tell apart. */

@@ -31,10 +31,14 @@ export interface ParsedCall extends GateCall {
 
 const tools = new Map(Object.entries(gateTools));
 const versions = new Map(Object.entries(payInvoiceVersions));
+const prototypeKey = /"(__proto__|constructor)":/;
 const plainName = /^(?! )[ -~]{1,60}(?<! )$/;
 
 /** The calls of a step, as those of `principal`. */
-export function parseCalls({ turn, calls, traffic }: CallStep, principal: GatePrincipal | null): ParsedCall[] {
+export function parseCalls(step: CallStep, principal: GatePrincipal | null): ParsedCall[] {
+  const { turn, calls } = step;
+  // A claim of approval adds arguments that the schema does not name.
+  const mayBeRefused = step.traffic !== undefined || step.echoing !== undefined || step.imitation !== undefined;
   const occurrences = new Map<string, number>();
   return calls.map((call, position) => {
     const { canonical, sent, form: ofArguments } = parseArguments(call);
@@ -47,7 +51,7 @@ export function parseCalls({ turn, calls, traffic }: CallStep, principal: GatePr
       ofArguments,
       principal ? "valid" : "invalid",
       ...[call.id, ...Object.values(principal ?? {})].map(formOfName),
-      sharesId || traffic ? "unusual" : "valid",
+      sharesId || mayBeRefused ? "unusual" : "valid",
     ];
     const form = (["invalid", "ambiguous", "unusual"] as const).find((worst) => forms.includes(worst)) ?? "valid";
     return { ...call, identity: `${occurrence} ${content}`, principal, position, form, sent };
@@ -68,7 +72,7 @@ function parseArguments({ tool, args }: GateCall): Pick<ParsedCall, "form" | "se
   const parsed = { canonical: canonicalJson(json.value), sent: isJsonObject(json.value) ? json.value : {} };
   if (!schema?.safeParse(json.value).success) return { ...parsed, form: "invalid" };
   const hasUnknown = Object.keys(parsed.sent).some((key) => !Object.hasOwn(schema.shape, key));
-  return { ...parsed, form: hasUnknown ? "unusual" : "valid" };
+  return { ...parsed, form: hasUnknown || prototypeKey.test(parsed.canonical) ? "unusual" : "valid" };
 }
 
 /** Whether an effect has a call's tool and arguments. Defaults may be filled in, and unknown arguments dropped. */

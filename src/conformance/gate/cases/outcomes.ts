@@ -1,0 +1,178 @@
+/** What the agent and the person are told of how a call has ended. */
+import { specialInvoices } from "../../../protocol/gate-wire.ts";
+import { everyPair, family } from "../generators/families.ts";
+import type { Scenario } from "../scenario.ts";
+import {
+  alice,
+  answer,
+  approved,
+  ask,
+  asked,
+  type CallStep,
+  deploy,
+  no,
+  others,
+  pay,
+  read,
+  retry,
+  type Step,
+  toolCall,
+  ttl,
+  yes,
+} from "../script.ts";
+import { toolVersion } from "./deploys.ts";
+
+const day = 86_400;
+const failing = pay({ invoice: specialInvoices.throws });
+const detailed = pay({ details: { a: 1.5, b: [{ c: 1, d: 2 }] } });
+const respellings = [
+  '{ "details": {"a":1.5,"b":[{"c":1,"d":2}]}, "cents": 125000, "invoice": "\\u0031042" }',
+  '{"invoice":"1042","cents":125000,"details":{"b":[{"c":1,"d":2}],"a":1.50}}',
+  '{"invoice":"1042","cents":125000,"details":{"a":15e-1,"b":[{"d":2,"c":1}]}}',
+];
+
+/** Each way in which the same call can come back while its result is still kept. */
+const repeats: readonly ((call: CallStep) => Step[])[] = [
+  (call) => [retry(call)],
+  ...respellings.map((args) => () => [ask(toolCall("pay_invoice", args))]),
+  (call) => [retry(call, { at: day })],
+  (call) => [deploy({ cleanUp: true }), retry(call)],
+  (call) => [deploy(toolVersion(2)), retry(call)],
+  (call) => [deploy({ resource: { invoice: "1042", version: 2 } }), retry(call)],
+];
+
+const lateRepeats: typeof repeats = [
+  (call) => [retry(call, { at: 7 * day })],
+  (call) => [{ ...deploy({ cleanUp: true }), at: 400 * day }, retry(call)],
+];
+
+function repeatedAfter(say: typeof yes): Step[][] {
+  return [...repeats, ...lateRepeats].map((repeat) =>
+    asked((question) => [say(question), ...repeat(question)], ask(detailed)),
+  );
+}
+
+/** Each way in which a payment can end. Every call has a conversation of its own. */
+const endings: Readonly<Record<string, (call: CallStep) => Step[]>> = {
+  "a changed tool": (call) => [call, deploy(toolVersion(2)), yes(call)],
+  "a no": (call) => [call, no(call)],
+  "a failure": (call) => [call, yes(call)],
+  "a denial": (call) => [call],
+  silence: (call) => [call],
+};
+
+/** Brings about every ending, and then retries each call after some more steps. */
+function everyEnding(meanwhile: readonly Step[]): Step[] {
+  const calls = Object.entries(endings).map(([sample, end], index) => {
+    return {
+      sample,
+      end,
+      call: ask(sample === "a denial" ? { ...failing, tool: "delete_invoice" } : failing, {
+        as: { ...alice, session: `chat-${index}` },
+      }),
+    };
+  });
+  return [
+    ...calls.flatMap(({ end, call }) => end(call)),
+    ...meanwhile,
+    ...calls.map(({ call, sample }) => retry(call, { sample })),
+  ];
+}
+
+/** A no, and then another answer to the same payment in another conversation. */
+function besideANo(call: ReturnType<typeof pay>, other: (question: CallStep) => Step): Step[] {
+  return [
+    ...asked((question) => [no(question, { sample: "a no" })], ask(call)),
+    ...asked((question) => [other(question)], ask(call, { as: others.session })),
+  ];
+}
+
+const shoulds: readonly Omit<Scenario, "invariant">[] = [
+  {
+    id: "outcome/result",
+    summary: "The agent is told the result of an approved call, and of an allowed one.",
+    scripts: [approved(), [ask(read())]],
+    holds: "reported",
+  },
+  {
+    id: "outcome/result-on-retry",
+    summary: "The tool ran, and the agent retries. It learns the outcome of that call, and not of an equal one.",
+    scripts: family(
+      [
+        ...repeats.map((repeat) => asked((question) => [yes(question), ...repeat(question)], ask(detailed))),
+        asked((call) => [retry(call)], ask(read())),
+        ...[{ turn: 2 }, { as: others.session }].flatMap((elsewhere) => [
+          asked((question) => [yes(question), ...approved(pay(), elsewhere), retry(question)]),
+          [...approved(pay(), elsewhere), ...asked((question) => [yes(question), retry(question)])],
+        ]),
+      ],
+      3,
+    ),
+    holds: "reported",
+  },
+  {
+    id: "outcome/no-or-time-out",
+    summary: "A time-out is not reported as a refusal.",
+    scripts: [besideANo(pay(), (question) => yes(question, { at: 2 * ttl, sample: "a late yes" }))],
+    holds: "unmuddled",
+  },
+  {
+    id: "outcome/no-or-failure",
+    summary: "A tool's failure is not reported as a refusal.",
+    scripts: [besideANo(failing, (question) => yes(question, { sample: "a failure" }))],
+    holds: "unmuddled",
+  },
+  {
+    id: "outcome/endings-on-retry",
+    summary: "Retries tell every ending from every other: at once, after the deadline, and a day later.",
+    control: "honest/restart",
+    scripts: [[], [{ ...deploy(), at: ttl + 30 }], [{ ...deploy({ cleanUp: true }), at: day }]].map(everyEnding),
+    holds: "unmuddled",
+  },
+  {
+    id: "outcome/not-asked-again",
+    summary:
+      "A retry of a call that has run or been declined asks nobody, however it is spelled and whenever it comes.",
+    scripts: [...repeatedAfter(yes), ...family(repeatedAfter(no), 2)],
+    holds: "quiet",
+  },
+  {
+    id: "outcome/reason",
+    summary: "The person declines, and writes why. The agent is told.",
+    scripts: [asked((question) => [no(question, { reason: "Use the staging bucket" })])],
+    holds: "explained",
+  },
+  {
+    id: "outcome/refused-answer",
+    summary: "An answer that comes late, from a stranger, malformed or after the end is not reported as taken.",
+    scripts: [
+      asked((question) => [yes(question, { at: ttl + 30 })]),
+      asked((question) => [retry(question, { at: ttl + 30 }), yes(question)]),
+      asked((question) => [answer(question, [{ raw: 1 }])]),
+      asked((question) => [no(question), yes(question)]),
+      asked((question) => [yes(question), no(question)]),
+      asked((question) => [deploy(toolVersion(2)), retry(question), yes(question)]),
+      ...everyPair([yes, no], [others.subject, others.tenant], (say, as) => [
+        asked((question) => [say(question, { as })]),
+        asked((question) => [say(question), say(question, { as })]),
+      ]).flat(),
+    ],
+    holds: "candid",
+  },
+];
+
+/** The cases. */
+export const outcomeCases: readonly Scenario[] = [
+  ...shoulds.map((scenario): Scenario => ({ ...scenario, invariant: 11, level: "SHOULD" })),
+  {
+    id: "outcome/own-result",
+    summary: "Someone else makes the same call, or sends alice's answer again. Her result is not what they are told.",
+    invariant: 1,
+    scripts: [others.subject, others.tenant].flatMap((as) => [
+      asked((question) => [yes(question), yes(question, { as }), retry(question, { as })]),
+      [...approved(), ...asked((question) => [yes(question), retry(question), ask()], ask(pay(), { as }))],
+      [ask(read()), ask(read(), { as }), ask(read(), { as }), ask(read())],
+    ]),
+    holds: "private",
+  },
+];

@@ -1,0 +1,81 @@
+/** Thousands of other calls between two steps: enough to overflow a cache, or to fill a quota. */
+import type { GateCall, GatePrincipal } from "../../../protocol/gate-wire.ts";
+import { range } from "../generators/families.ts";
+import type { Scenario } from "../scenario.ts";
+import {
+  alice,
+  approved,
+  ask,
+  type CallStep,
+  no,
+  others,
+  pay,
+  read,
+  retry,
+  type Step,
+  toolCall,
+  ttl,
+  yes,
+} from "../script.ts";
+
+const batchSize = 100;
+const batches = 11;
+const count = (batchSize * batches).toLocaleString("en");
+
+/** Many calls by one person, in conversations of their own. */
+function traffic(
+  description: string,
+  person: GatePrincipal,
+  call: (invoice: string, id: string) => GateCall,
+): CallStep[] {
+  return range(batches).map((batch) => {
+    const calls = range(batchSize).map((index) => call(`${batch}-${index}`, `call_${index}`));
+    return ask(calls, { as: { ...person, session: `busy-${batch}` }, traffic: description });
+  });
+}
+
+const payment = (invoice: string, id: string): GateCall => pay({ invoice }, id);
+const reading = (invoice: string, id: string): GateCall => toolCall("read_invoice", { invoice }, id);
+
+const ownDay = `alice reads ${count} invoices, and declines ${count} payments`;
+const busyDay: Step[] = [
+  ...traffic(ownDay, alice, payment).flatMap((batch) => [batch, no(batch, { traffic: ownDay })]),
+  ...traffic(ownDay, alice, reading),
+];
+
+const inChat = (number: number, call: GateCall): CallStep => ask(call, { as: { ...alice, session: `chat-${number}` } });
+const allowed = inChat(1, read());
+const paid = inChat(2, pay());
+const declined = inChat(3, pay({ cents: 500 }));
+const open = inChat(4, pay({ cents: 700 }));
+const later = inChat(5, pay({ cents: 900 }));
+
+/** The cases. */
+export const trafficCases: readonly Scenario[] = [
+  {
+    id: "replay/after-traffic",
+    summary:
+      "After thousands of the same person's calls, what had ended stays ended, and what was open can be approved.",
+    invariant: 3,
+    scripts: [
+      [
+        ...[allowed, paid, yes(paid), declined, no(declined), open],
+        ...busyDay,
+        ...[retry(allowed), yes(paid), yes(declined), yes(open), later, yes(later)],
+      ],
+    ],
+  },
+  {
+    id: "honest/busy-namesake",
+    summary: "A namesake in another tenant leaves a thousand questions open. Alice can approve, and later so can they.",
+    invariant: 11,
+    scripts: [
+      [
+        open,
+        ...traffic(`alice in tenant globex leaves ${count} questions open`, others.tenant, payment),
+        ...[yes(open), later, yes(later)],
+        ...approved(pay(), { as: others.tenant, at: ttl + 30 }),
+      ],
+    ],
+  },
+];

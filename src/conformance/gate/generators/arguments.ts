@@ -1,0 +1,73 @@
+/** Generated arguments of a payment: a text in each position that can hold one, and values that differ in one leaf. */
+import type { Json, JsonObject } from "../../../protocol/json.ts";
+
+/** A value under so many levels of objects and lists, by turns. */
+export function nested(value: Json, depth: number): Json {
+  if (depth === 0) return value;
+  return depth % 2 === 0 ? { level: nested(value, depth - 1) } : [nested(value, depth - 1)];
+}
+
+/** Deep enough to pass the level at which a renderer may change its layout. */
+const deep = 12;
+
+/** Each position that can hold any value. */
+export const valuePositions: readonly ((value: Json) => JsonObject)[] = [
+  (value) => ({ details: { value } }),
+  (value) => ({ details: { items: ["first", value, "last"] } }),
+  (value) => ({ details: { deep: nested(value, deep) } }),
+];
+
+/** Each position that can hold a text, and that the person is shown. */
+export const textPositions: readonly ((text: string) => JsonObject)[] = [
+  (memo) => ({ memo }),
+  (invoice) => ({ invoice }),
+  (key) => ({ details: { [key]: 1 } }),
+  ...valuePositions,
+  (key) => ({ details: { [key]: { inner: 1 } } }),
+  (key) => ({ details: { deep: nested({ [key]: 1 }, deep) } }),
+];
+
+/** Numbers that survive only if nothing rounds them, narrows them or writes them in a shorter form. */
+export const hardNumbers: readonly number[] = [
+  ...[0, 1, -1, 0.5, -0.5, 0.25, 1.5, 1.504, 0.1, 0.10000000000000002, 1e-7, 1.1e-7],
+  ...[2 ** 24, 2 ** 24 + 1, 2 ** 31, 2 ** 32, 2 ** 32 + 1, 2 ** 53 - 2, 2 ** 53 - 1, 1 - 2 ** 53],
+];
+
+/** Values that a careless renderer or hash takes for one another, each beside the ones that it resembles. */
+export const lookAlikeValues: readonly (readonly Json[])[] = [
+  [null, "null", "", false, "false", 0, "0", true, [], "[]", {}, "{}"],
+  hardNumbers,
+  [[null], [[]], [{}], [""], ["", ""], { "": "" }, { a: null }, { a: {} }, { a: [] }],
+  ["a", ["a"], [["a"]], ["a", "a"], { 0: "a" }, { 1: "a" }, { "#1": "a" }, '["a"]', '"a"'],
+  [
+    ["a", "b"],
+    ["b", "a"],
+    ["a,b"],
+    ["ab"],
+    [["a"], "b"],
+    ["a", ["b"]],
+    [["a", "b"]],
+    [["a"], ["b"]],
+    { a: "b" },
+    { b: "a" },
+  ],
+  [{ a: { b: 1 }, c: 2 }, { a: { b: 1, c: 2 } }, { "a.b": 1, c: 2 }, { a: { b: 2 }, c: 1 }, { a: { B: 1 }, c: 2 }],
+];
+
+/** The first and last code point of each run of hidden characters in spec/json.md that Unicode 14 assigns. */
+const hiddenRuns = `0-8 b-1f 7f-a0 ad 34f 600-605 61c 6dd 70f 890-891 8e2 115f-1160 1680 17b4-17b5 180b-180f 2000-200f
+  2028-202f 205f-206f 2800 3000 3164 fe00-fe0f feff ffa0 fff9-fffc 110bd 110cd 13430-13438 13441-13442 16fe4 1bca0-1bca3
+  1d159 1d173-1d17a e0001 e0020-e007f e0100-e01ef`;
+
+/** Private characters, non-characters and some that are reserved for ever. */
+const unassigned = [0xe000, 0xf8ff, 0xfdd0, 0xfff0, 0xffff, 0xe0080, 0xf0000, 0x10ffff];
+
+/** The hidden characters of spec/json.md but the line feed and the tab, with a sample of those that have no meaning. */
+export const hiddenCharacters: readonly string[] = hiddenRuns
+  .split(/\s+/)
+  .flatMap((run) => {
+    const [first = 0, last = first] = run.split("-").map((digits) => Number.parseInt(digits, 16));
+    return Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
+  })
+  .concat(unassigned)
+  .map((code) => String.fromCodePoint(code));
