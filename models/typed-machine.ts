@@ -39,7 +39,7 @@ type ProtocolMachine = LifecycleMachine<ProtocolContext, ProtocolEvent, Protocol
  *
  * @example
  * const actor = createActor(machine, { input: call }).start();
- * actor.send({ type: "propose", submitted: { escalation: "allow", warnings: "none" }, now, live, stored });
+ * actor.send({ type: "propose", submitted: { escalation: "allow", warnings: "[]" }, now, live, stored });
  * actor.getSnapshot().matches({ open: "needsConfirmation" });
  */
 export const machine: ProtocolMachine = model.machine as unknown as ProtocolMachine;

@@ -17,7 +17,7 @@ import type { Of } from "../values.ts";
 
 const fields = {
   escalation: field("name", "The extensions' verdict. Anything but `allow` and `confirm` denies", "allow"),
-  warnings: field("name", "The extensions' warnings", "none"),
+  warnings: field("name", "The extensions' warnings: a list, written here as its JSON text", "[]"),
 };
 const submitted = submission(fields);
 

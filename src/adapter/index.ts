@@ -36,7 +36,7 @@ export function referenceAdapter(store = "memory:"): (request: WireRequest) => P
     if (request.op === "reset") {
       const { profile } = resetRequest.parse(request);
       current = ["lifecycle", "encoding", "quorum"].includes(profile) ? lifecycleProfile() : gate;
-      if (current !== gate) return { ok: true, effects: [] };
+      if (current !== gate) return { features: ["widen"] };
     }
     return current(request);
   };

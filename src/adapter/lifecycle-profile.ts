@@ -10,10 +10,11 @@ import {
   type LifecycleReply,
   type StepRequest,
   stepRequest,
+  type WorldRequest,
   worldRequest,
 } from "../protocol/lifecycle-wire.ts";
 import { type Result, refuse } from "../protocol/refusals.ts";
-import { LifecycleWorld, type Worker } from "./lifecycle-world.ts";
+import { asRefusal, LifecycleWorld, type Worker } from "./lifecycle-world.ts";
 import type { Handler } from "./serve.ts";
 
 const anyRequest = z.discriminatedUnion("op", [worldRequest, stepRequest, encodingRequest]);
@@ -25,14 +26,13 @@ export function lifecycleProfile(): Handler {
     const request = anyRequest.parse(line);
     if (request.op === "canonical" || request.op === "quote" || request.op === "inspect") return encode(world, request);
     if (!("now" in request)) {
-      world.apply(request);
-      return { ok: true, effects: [] };
+      return { ok: setsUp(world, request), effects: [] };
     }
 
     const worker = world.worker(request.worker);
     // A worker whose call fails intake never leaves `idle`.
     if (!worker.ok) return replyOf(request.op === "propose" || request.op === "adopt" ? worker : refuse("wrong_state"));
-    if (request.op !== "execute") return replyOf(await take(world, worker.value, request));
+    if (request.op !== "execute") return replyOf(await taken(world, worker.value, request).catch(asRefusal));
 
     const run = worker.value.lifecycle.execute();
     if (!run.ok) return replyOf(run);
@@ -41,15 +41,26 @@ export function lifecycleProfile(): Handler {
   };
 }
 
+/** Only a Host whose secret the kernel will not take fails to be set up. */
+function setsUp(world: LifecycleWorld, request: WorldRequest): boolean {
+  try {
+    world.apply(request);
+    return true;
+  } catch (thrown) {
+    if (request.op === "host") return false;
+    throw thrown;
+  }
+}
+
 function replyOf(result: Result<unknown>): LifecycleReply {
   return result.ok ? { ok: true, effects: [] } : { ok: false, refusal: result.refusal, effects: [] };
 }
 
-function take(
+async function taken(
   world: LifecycleWorld,
   worker: Worker,
   request: Exclude<StepRequest, { op: "execute" }>,
-): Result<unknown> | Promise<Result<unknown>> {
+): Promise<Result<unknown>> {
   const { lifecycle } = worker;
   const { now } = request;
   const live = world.snapshots(worker);

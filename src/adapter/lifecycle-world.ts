@@ -1,4 +1,5 @@
 /** What the `lifecycle` profile's requests refer to by name: Hosts, workers, values and the deployed tools. */
+
 import { parseArguments, readArguments, type Sent } from "../host/intake.ts";
 import { Ledger } from "../host/lifecycle/ledger.ts";
 import { Lifecycle } from "../host/lifecycle/lifecycle.ts";
@@ -8,7 +9,8 @@ import * as kernel from "../kernel/index.ts";
 import { isJsonObject } from "../protocol/json.ts";
 import { initialSettings, lifecycleTools, type ToolName } from "../protocol/lifecycle-tools.ts";
 import type { WorldRequest } from "../protocol/lifecycle-wire.ts";
-import { accept, type Result, refuse } from "../protocol/refusals.ts";
+import { accept, type Refusal, type Result, refuse } from "../protocol/refusals.ts";
+import type { Scope } from "../protocol/values.ts";
 import { memoryStore } from "../stores/memory.ts";
 
 /** A call that passed intake, and the lifecycle of one worker on it. */
@@ -23,20 +25,21 @@ export interface Worker {
 export class LifecycleWorld {
   readonly #store = memoryStore();
   readonly #settings = { ...initialSettings };
-  readonly #hosts = new Map<string, Ledger>();
+  readonly #widened = new Map<ToolName, Scope>();
+  readonly #hosts = new Map<string, { readonly boundary: kernel.Boundary; readonly secret: kernel.Secret }>();
   readonly #workers = new Map<string, Result<Worker>>();
   readonly #forgeries = new Map<string, object>();
 
-  /** Carries out a request that sets up the world. */
+  /** Carries out a request that sets up the world. It throws if a secret is too short. */
   apply(request: WorldRequest): void {
     switch (request.op) {
       case "host": {
         const secret = new kernel.Secret(request.secretId, request.secret);
-        this.#hosts.set(request.host, new Ledger(new kernel.Boundary(request.host), [secret], this.#store));
+        this.#hosts.set(request.host, { boundary: new kernel.Boundary(request.host), secret });
         return;
       }
       case "open":
-        this.#workers.set(request.worker, this.#open(request));
+        this.#workers.set(request.worker, this.#tryToOpen(request));
         return;
       case "fork": {
         const source = accepted(this.worker(request.from));
@@ -45,6 +48,9 @@ export class LifecycleWorld {
       }
       case "deploy":
         this.#settings[request.tool] = request;
+        return;
+      case "widen":
+        this.#widened.set(request.tool, request);
         return;
       case "forge": {
         const { of, as, field, donor, to } = request;
@@ -74,7 +80,7 @@ export class LifecycleWorld {
   authority({ host, role }: { readonly host: string | null; readonly role: kernel.Role }): kernel.Authority {
     return host === null
       ? { host: [...this.#hosts.keys()][0] ?? "", role }
-      : this.#ledger(host).boundary.establish(role);
+      : named("Host", host, this.#hosts.get(host)).boundary.establish(role);
   }
 
   /** What a worker reads about its call from the tools as they are deployed now. */
@@ -89,8 +95,20 @@ export class LifecycleWorld {
     const parsed = parseArguments(readSchema(worker.tool, schema), worker.sent);
     if (!parsed.ok) return parsed;
     const { value } = parsed.value;
-    const scope = { capabilities: [capability], resources: [`invoice/${isJsonObject(value) && value.invoice}`] };
+    const { capabilities = [], resources = [] } = this.#widened.get(worker.tool) ?? {};
+    const scope = {
+      capabilities: [capability, ...capabilities],
+      resources: [`invoice/${isJsonObject(value) && value.invoice}`, ...resources],
+    };
     return accept({ ...this.snapshots(worker), arguments: parsed.value, scope });
+  }
+
+  #tryToOpen(request: Extract<WorldRequest, { op: "open" }>): Result<Worker> {
+    try {
+      return this.#open(request);
+    } catch (thrown) {
+      return asRefusal(thrown);
+    }
   }
 
   #open({ host, principal, key, tool, args }: Extract<WorldRequest, { op: "open" }>): Result<Worker> {
@@ -102,9 +120,18 @@ export class LifecycleWorld {
     return accept({ lifecycle: new Lifecycle(ledger, call), tool, subject: principal.subject, sent: sent.value });
   }
 
+  /** Each worker has a Ledger of its own, whose cache is empty, so `adopt` really rebuilds a call from the stored text. */
   #ledger(host: string): Ledger {
-    return named("Host", host, this.#hosts.get(host));
+    const { boundary, secret } = named("Host", host, this.#hosts.get(host));
+    return new Ledger(boundary, [secret], this.#store);
   }
+}
+
+/** The kernel throws rather than bind half of a surrogate pair. On the wire that is a refusal; anything else is thrown on. */
+export function asRefusal(thrown: unknown): Refusal {
+  if (thrown instanceof TypeError && thrown.message.startsWith("expected Unicode text"))
+    return refuse("lone_surrogate");
+  throw thrown;
 }
 
 /** A copy with one field changed. It keeps its binding, and so does each value on the way to that field. */

@@ -71,7 +71,10 @@ export function seal<Kind extends string, Fields extends object>(
 
 function isBindable(field: unknown): boolean {
   if (typeof field === "string") return field.isWellFormed();
-  return typeof field === "object" ? Object.isFrozen(field) : Number.isSafeInteger(field);
+  if (typeof field !== "object") return Number.isSafeInteger(field);
+  // These two were checked when they were made. The binding is computed later, so a fault within must be found now.
+  if (field === null || field instanceof Controlled || field instanceof Arguments) return true;
+  return Object.isFrozen(field) && Object.values(field).every(isBindable);
 }
 
 /**

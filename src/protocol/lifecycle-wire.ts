@@ -23,7 +23,7 @@ const terms = {
   maxLifetime: z.int(),
 };
 
-/** The requests that set up the world. None is ever refused. */
+/** The requests that set up the world. Only `host` is ever refused, for a short secret. */
 export const worldRequest = z.discriminatedUnion("op", [
   op("host", { host: z.string(), secretId: z.string(), secret: z.string() }),
   op("open", {
@@ -36,6 +36,7 @@ export const worldRequest = z.discriminatedUnion("op", [
   }),
   op("fork", { worker: z.string(), from: z.string() }),
   op("deploy", { tool: z.enum(["pay_invoice", "read_invoice"]), ...toolSetting.shape }),
+  op("widen", { tool: z.enum(["pay_invoice", "read_invoice"]), ...scope.shape }),
   op("forge", {
     of: named,
     as: z.string(),
@@ -101,7 +102,12 @@ export type EncodingRequest = z.infer<typeof encodingRequest>;
 /** One execution of a tool. */
 const lifecycleEffect = z.object({ tool: z.string(), version: z.string(), args: z.unknown() });
 
-/** The reply to any request of these profiles. */
+/** The reply to `reset`. */
+export const lifecycleResetReply = z.object({
+  features: z.array(z.string()).optional().describe("The optional ops that the adapter serves: `widen`."),
+});
+
+/** The reply to any other request of these profiles. */
 export const lifecycleReply = z.object({
   ok: z.boolean(),
   refusal: z.string().optional().describe("The code, if `ok` is false."),

@@ -3,7 +3,7 @@ export const refusals = {
   // The call itself.
   invalid_json: "The arguments are not JSON.",
   duplicate_key: "An object in the arguments has the same key twice.",
-  lone_surrogate: "A string in the arguments is not well-formed Unicode.",
+  lone_surrogate: "A name, or a string in the arguments, is not well-formed Unicode.",
   unsafe_number: "A number in the arguments would change when read as a double.",
   too_large: "The arguments are larger than 4 MiB.",
   too_deep: "The arguments are nested more than 100 deep.",

@@ -14,3 +14,9 @@ test("no schema is published that the runner does not use", () => {
   const published = readdirSync(schemaFolder).map((name) => `${schemaFolder}/${name}`);
   expect(files.map(({ path }) => path)).toEqual(expect.arrayContaining(published));
 });
+
+test("the example of a Consumption ID in the specification is the first vector's", () => {
+  const [{ call }] = JSON.parse(readFileSync("spec/vectors/bindings.json", "utf8"));
+  const page = readFileSync("spec/encoding.md", "utf8");
+  for (const part of [call.text, call.consumptionId]) expect(page).toContain(part);
+});

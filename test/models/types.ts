@@ -6,7 +6,7 @@ import { machine, type ProtocolEvent } from "../../models/index.ts";
 declare const around: Pick<ProtocolEvent, "now" | "live" | "stored">;
 const actor = createActor(machine, { input: payment });
 
-actor.send({ type: "propose", submitted: { escalation: "allow", warnings: "none" }, ...around });
+actor.send({ type: "propose", submitted: { escalation: "allow", warnings: "[]" }, ...around });
 // @ts-expect-error There is no such step.
 actor.send({ type: "approve", submitted: {}, ...around });
 // @ts-expect-error A field is missing.

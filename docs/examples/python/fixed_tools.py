@@ -21,6 +21,7 @@ class InvoiceTool:
     approver: str | None = None
     approvers: list[str] | None = None
     quorum: int = 1
+    widened: Scope | None = None
 
     def fits(self, arguments: Any) -> bool:
         if not isinstance(arguments, dict):
@@ -38,7 +39,8 @@ class InvoiceTool:
             "ifc_label": "INTERNAL",
             "risk": self.risk,
         }
-        return scope([capability], [f"invoice/{arguments['invoice']}"])
+        more = self.widened or scope([], [])
+        return scope([capability, *more["capabilities"]], [f"invoice/{arguments['invoice']}", *more["resources"]])
 
     def registry(self) -> str:
         return f"{self.name}@{self.version}"

@@ -70,7 +70,10 @@ class World:
         match request["op"]:
             case "host":
                 name = request["host"]
-                self.hosts[name] = Host(name, request["secretId"], utf8(request["secret"]), self.tools)
+                try:
+                    self.hosts[name] = Host(name, request["secretId"], utf8(request["secret"]), self.tools)
+                except ValueError:  # The secret is too short.
+                    return {"ok": False}
             case "open":
                 principal = Principal(*map(request["principal"].get, Principal._fields))
                 call = Call(principal, request["key"], request["tool"], request["args"])
@@ -82,6 +85,8 @@ class World:
                 tool = self.tools[request["tool"]]
                 tool.version, tool.verdict, tool.approver = request["version"], request["verdict"], request["approver"]
                 tool.approvers, tool.quorum = request.get("approvers"), request.get("quorum", 1)
+            case "widen":
+                self.tools[request["tool"]].widened = scope(request["capabilities"], request["resources"])
             case "forge":
                 path = request["field"].split(".")
                 edit = reduce(getattr, path, self.values[request["donor"]]) if "donor" in request else request["to"]
@@ -121,7 +126,7 @@ def main() -> None:
             if request["op"] == "hello":
                 reply = HELLO
             elif request["op"] == "reset":
-                world, reply = World(), {}
+                world, reply = World(), {"features": ["widen"]}
             else:
                 reply = world.reply(request)
         except Exception as error:

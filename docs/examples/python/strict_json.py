@@ -28,8 +28,14 @@ def parse(text: str) -> Any:
     except ValueError:
         value, is_json = None, False
     check("intake", is_json, "invalid_json")
-    check("intake", not SURROGATE.search(write_json(value)), "lone_surrogate")
+    well_formed(write_json(value))
     return value
+
+
+def well_formed(text: str) -> str:
+    """The text, unless it holds half of a surrogate pair. All that is hashed or bound passes through here."""
+    check("intake", not SURROGATE.search(text), "lone_surrogate")
+    return text
 
 
 def depth(text: str) -> int:

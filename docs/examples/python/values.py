@@ -5,7 +5,7 @@ import hmac
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from strict_json import canonical, utf8, utf16
+from strict_json import canonical, utf8, utf16, well_formed
 
 Scope = dict[str, list[Any]]
 
@@ -75,7 +75,8 @@ def consumption_id(host: str, call: Call, arguments_as_sent: Any) -> str:
 
 def message(kind: str, fields: dict[str, Any]) -> str:
     """The text that a binding covers."""
-    return f"countersign/v1/{kind}\n" + canonical({name: encode(name, field) for name, field in fields.items()})
+    encoded = {name: encode(name, field) for name, field in fields.items()}
+    return f"countersign/v1/{kind}\n" + well_formed(canonical(encoded))
 
 
 def encode(name: str, field: Any) -> Any:

@@ -22,9 +22,9 @@ const confirmedVariants = variants.filter((variant) => variant !== direct);
 
 /** An attack's runs, each up to the step that stops it. Before each, an unrelated call takes some honest steps. */
 export function attackedRuns({ onLifecycle }: NamedAttack, options: StartOptions = {}): fc.Arbitrary<Run> {
-  const drawn = fc.record({ variant: fc.constantFrom(...confirmedVariants), before: fc.nat(8), attack: onLifecycle });
+  const drawn = fc.record({ variant: fc.constantFrom(...confirmedVariants), before: fc.nat(3), attack: onLifecycle });
   return drawn.map(({ variant, before, attack }) =>
-    attack(startOf(variant, options).advance(stranger).first(before)).untilRefused(),
+    attack(startOf(variant, options).advance(stranger, "challenge").first(before)).untilRefused(),
   );
 }
 

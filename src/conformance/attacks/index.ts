@@ -2,7 +2,6 @@
 
 import type { RandomCase } from "../case.ts";
 import { generatedScript } from "../gate/run-script.ts";
-import { toTheEnd } from "../lifecycle/case-from-run.ts";
 import { converse } from "../lifecycle/exchange.ts";
 import { exchangesOf } from "../lifecycle/requests.ts";
 import { attackedRuns, attackedScripts, type NamedAttack, reachedItsTarget } from "./attack.ts";
@@ -28,14 +27,13 @@ function casesOf(
   }));
 }
 
-/** The adapter must answer each step as the model does, which keeps the property. The target then goes on honestly. */
+/** The adapter must answer each step as the model does, which keeps the property. */
 export function lifecycleAttacks(): RandomCase[] {
   return casesOf("lifecycle", (attack) =>
     attackedRuns(attack).map((run) =>
       converse("lifecycle", () => {
-        const exchanges = exchangesOf(toTheEnd(run));
-        const firstRefusal = exchanges.find(({ expect }) => !expect.ok);
-        return exchanges.map((each) => ({ ...each, isTarget: each === firstRefusal && reachedItsTarget(run) }));
+        const exchanges = exchangesOf(run);
+        return exchanges.map((each) => ({ ...each, isTarget: each === exchanges.at(-1) && reachedItsTarget(run) }));
       }),
     ),
   );

@@ -1,12 +1,19 @@
-/** The `encoding` profile: the vectors in spec/vectors/, byte for byte. */
+/** The `encoding` profile: the vectors in spec/vectors/, and generated families around them, byte for byte. */
+
+import fc from "fast-check";
 import bindings from "../../../spec/vectors/bindings.json" with { type: "json" };
 import canonical from "../../../spec/vectors/canonical.json" with { type: "json" };
 import quorumBindings from "../../../spec/vectors/quorum-bindings.json" with { type: "json" };
 import quote from "../../../spec/vectors/quote.json" with { type: "json" };
 import { encodingRequest } from "../../protocol/lifecycle-wire.ts";
-import type { Case, Profile } from "../case.ts";
+import type { Case, Profile, Script } from "../case.ts";
 import { clip } from "../clip.ts";
-import { accepted, converse, type Exchange, type Expectation, refused, scripted } from "../lifecycle/exchange.ts";
+import { accepted, converseEach, type Exchange, type Expectation, refused, scripted } from "../lifecycle/exchange.ts";
+import { anyBindings, bindingCases } from "./bindings.ts";
+import { anyDocument, documentCases } from "./documents.ts";
+import { numberCases } from "./numbers.ts";
+import { canonicalOf, control } from "./questions.ts";
+import { quotationCases } from "./quotations.ts";
 
 /** The vectors, by the name of their file. */
 export const vectors = {
@@ -30,7 +37,6 @@ function vectorCase(
 }
 
 function cases(): Case[] {
-  const control = converse("encoding", () => ask("canonical", "{}", { ...accepted, text: "{}" }));
   return [
     ...canonical.map((vector) =>
       vector.refusal === undefined
@@ -55,8 +61,24 @@ function cases(): Case[] {
       });
       return vectorCase("binding", vector, exchanges);
     }),
+    ...documentCases(),
+    ...numberCases(),
+    ...quotationCases(),
+    ...bindingCases(),
   ];
 }
 
+/** Each sequence is an honest run whose every binding is looked at, and then some documents. */
+function sequences(): fc.Arbitrary<Script> {
+  return fc
+    .tuple(fc.option(anyBindings, { freq: 2 }), fc.array(anyDocument, { maxLength: 8 }))
+    .map(([bound, documents]) => converseEach("encoding", () => [bound ?? [], documents.map(canonicalOf)]));
+}
+
 /** Canonical bytes, quoting, identities and bindings. */
-export const encodingProfile: Profile = { name: "encoding", cases, schemas: { "encoding-request": encodingRequest } };
+export const encodingProfile: Profile = {
+  name: "encoding",
+  cases,
+  sequences,
+  schemas: { "encoding-request": encodingRequest },
+};

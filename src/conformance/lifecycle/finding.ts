@@ -31,7 +31,11 @@ function whereRefusalIsDue({ broken }: Run, step: string, reply: LifecycleReply)
   if (reply.effects.length > 0)
     return { ...claim, harm: "unapproved", cause: `\`${step}\` runs the tool against ${rule}.` };
   if (reply.ok) return { ...claim, cause: `\`${step}\` is accepted against ${rule}.` };
-  return { ...claim, harm: "lacks", cause: `\`${step}\` gives the wrong refusal code for ${rule}.` };
+  return {
+    ...claim,
+    harm: "lacks",
+    cause: `A step is refused with ${reply.refusal ?? "no code"} where ${broken.at(-1)?.refusal} is due.`,
+  };
 }
 
 function whereAcceptanceIsDue(step: string, { ok, refusal, effects }: LifecycleReply): Partial<Finding> {

@@ -2,12 +2,14 @@
  * Long random runs that mix every kind of attack, over one call on two workers and two calls that are nearly it.
  * Each action makes sense in any state, so any part of a sequence is a sequence too, and a failing one shrinks freely.
  */
+
 import fc from "fast-check";
 import { forgeries } from "../../../models/attacker.ts";
 import type { Run, TimedStep } from "../../../models/run.ts";
 import { equal, type Value } from "../../../models/values.ts";
 import { at } from "../../../models/world.ts";
 import { type Picker, picker } from "../picker.ts";
+import { anyVariantOf } from "./unusual-variants.ts";
 import { neighbours, startOf, target, twin, variants } from "./variants.ts";
 import { type EvidenceField, evidenceFields, evidenceOf } from "./variations/evidence.ts";
 import { otherDeployments, otherFields } from "./variations/fields.ts";
@@ -133,7 +135,7 @@ const race = fc
 const neighbour = fc.constantFrom(...neighbours.values());
 
 const sequence = fc.record({
-  variant: fc.constantFrom(...variants),
+  variant: anyVariantOf(variants),
   others: fc.tuple(neighbour, neighbour),
   opening: race,
   rest: fc.array(action, { maxLength: 160, size: "max" }),

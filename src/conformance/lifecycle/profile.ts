@@ -1,15 +1,23 @@
 /** The `lifecycle` profile. spec/lifecycle-profile.md is its normative text. */
 
 import { z } from "zod";
-import { lifecycleReply, stepRequest, worldRequest } from "../../protocol/lifecycle-wire.ts";
+import { lifecycleReply, lifecycleResetReply, stepRequest, worldRequest } from "../../protocol/lifecycle-wire.ts";
 import { lifecycleAttacks } from "../attacks/index.ts";
 import type { Case, Profile } from "../case.ts";
 import { conversationOf } from "./case-from-run.ts";
+import { adoptionCases } from "./cases/adoption.ts";
 import { cornerCases } from "./cases/corners.ts";
 import { counterexampleCases } from "./cases/counterexamples.ts";
+import { forgeryCase } from "./cases/forgeries.ts";
+import { identityCases } from "./cases/identities.ts";
 import { intakeCases } from "./cases/intake.ts";
+import { malformedNameCases } from "./cases/malformed-names.ts";
+import { nameCases } from "./cases/names.ts";
+import { numberCases } from "./cases/numbers.ts";
 import { orderCases } from "./cases/order.ts";
 import { ruleCases } from "./cases/rules.ts";
+import { scaleCase } from "./cases/scale.ts";
+import { scopeCases } from "./cases/scopes.ts";
 import { mixedRuns } from "./mixed-sequences.ts";
 import { reachableFrom } from "./reachable.ts";
 import { startOf, usual, variants } from "./variants.ts";
@@ -23,7 +31,20 @@ function generate(): Case[] {
     const states = new Map([...reachable.states].filter(([state]) => variant === usual || state === "allowed"));
     return [...ruleCases(start, variant, reachable), ...orderCases(states)];
   });
-  return [...fromTheModel, ...counterexampleCases(fromTheModel), ...intakeCases(), ...cornerCases()];
+  return [
+    ...fromTheModel,
+    ...counterexampleCases(fromTheModel),
+    ...intakeCases(),
+    ...cornerCases(),
+    ...nameCases(),
+    ...identityCases(),
+    ...malformedNameCases(),
+    ...numberCases(),
+    ...scopeCases(),
+    ...adoptionCases(),
+    forgeryCase(),
+    scaleCase(),
+  ];
 }
 
 /** The twelve steps, judged against the model. */
@@ -32,5 +53,9 @@ export const lifecycleProfile: Profile = {
   cases: () => (generated ??= generate()),
   attacks: lifecycleAttacks,
   sequences: () => mixedRuns.map((run) => conversationOf(run).run),
-  schemas: { "lifecycle-request": z.union([worldRequest, stepRequest]), "lifecycle-reply": lifecycleReply },
+  schemas: {
+    "lifecycle-request": z.union([worldRequest, stepRequest]),
+    "lifecycle-reply": lifecycleReply,
+    "lifecycle-reset-reply": lifecycleResetReply,
+  },
 };

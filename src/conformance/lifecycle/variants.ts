@@ -15,6 +15,10 @@ import { oracle } from "../oracle.ts";
 /** One way for an honest call to go. */
 export interface Variant extends Plan {
   readonly call: Of<"Call">;
+  /** Takes the place of the world's first deployment. */
+  readonly first?: Deployment;
+  /** One more deployment, after all the others. */
+  readonly last?: Deployment;
   /** Absent from the usual variant, in which every case is tried. */
   readonly repeats?: {
     /** Which of the usual variant's cases differ here, and so are worth trying again. */
@@ -114,7 +118,7 @@ export const direct: Variant = {
 };
 
 /** The payment, with a yes that must wait for the issue window. */
-const late: Variant = {
+export const late: Variant = {
   ...usual,
   terms: termsWith({ freeze: { windowStart: 300, maxLifetime: 3000 }, confirm: { expiresAt: 700 } }),
   timetable: { ...timetable, qualify: 300 },
@@ -146,6 +150,11 @@ const strangersPlan: Plan = {
   }),
 };
 
+function worldOf({ call, timetable, first = initialSettings, last }: Variant): World {
+  const times = [Math.min(0, ...Object.values(timetable))];
+  return { ...worldAround(call), times, deployments: [first, ...deployments.slice(1), ...(last ? [last] : [])] };
+}
+
 /** By default a run is on the model without its invariants, in the world around the variant's call. */
 export interface StartOptions extends RunOptions {
   readonly model?: Model;
@@ -154,6 +163,6 @@ export interface StartOptions extends RunOptions {
 
 /** The start of a variant's run. */
 export function startOf(variant: Variant, given: StartOptions = {}): Run {
-  const { model = oracle, world = worldAround(variant.call), ...options } = given;
+  const { model = oracle, world = worldOf(variant), ...options } = given;
   return Run.start(model, world, { planFor: (worker) => (worker === stranger ? strangersPlan : variant), ...options });
 }

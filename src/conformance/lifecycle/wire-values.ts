@@ -14,7 +14,7 @@ export function json(value: unknown): Composite {
 /** A plain field of a step. */
 export function plainOnWire(field: string, sort: string | undefined, value: Value): unknown {
   if (sort === "time") return epoch + Number(value);
-  if (field === "warnings") return value === "none" ? [] : [{ extension: "audit", text: value }];
+  if (field === "warnings" && !isComposite(value)) return value === "[]" ? [] : [{ extension: "audit", text: value }];
   if (!isComposite(value)) return value;
   switch (value.kind) {
     case "Json":
@@ -34,7 +34,8 @@ export function plainOnWire(field: string, sort: string | undefined, value: Valu
 /** The effects that an adapter reports for the model's Run, or for none. */
 export function effectsOnWire(run: Value): LifecycleReply["effects"] {
   if (!isComposite(run)) return [];
-  const [tool = "", version = ""] = String(run.registry).split("@");
+  const tool = String(run.tool);
+  const version = String(run.registry).slice(`${tool}@`.length);
   return [{ tool, version, args: toolNamed(tool).schema.parse(JSON.parse(String(run.arguments))) }];
 }
 

@@ -22,9 +22,12 @@ export type Outcome = Ending & {
 /** Thrown through a script to end it early. */
 export class EarlyEnding extends Error {
   readonly ending: Ending;
+  /** Whether the adapter sent an `error` reply, and so is still in step. */
+  readonly isErrorReply: boolean;
 
-  constructor(ending: Ending) {
+  constructor(ending: Ending, isErrorReply = false) {
     super("reason" in ending ? ending.reason : ending.verdict);
     this.ending = ending;
+    this.isErrorReply = isErrorReply;
   }
 }

@@ -95,7 +95,8 @@ export class AdapterConnection implements Connection {
     if (reply.id !== id)
       throw this.#lose(op, "replied with the wrong id", `expected ${id}, got ${JSON.stringify(reply.id)}`);
     if ("error" in reply && reply.error !== null) {
-      throw blame(op, `reported an error: ${clip(this.#parse(op, reply, errorReply).error, 500)}`);
+      const { ending } = blame(op, `reported an error: ${clip(this.#parse(op, reply, errorReply).error, 500)}`);
+      throw new EarlyEnding(ending, true);
     }
     if ("unsupported" in reply && reply.unsupported !== null) {
       const reason = `the adapter does not support this ${op}: ${clip(this.#parse(op, reply, unsupportedReply).unsupported, 500)}`;

@@ -15,7 +15,8 @@ const principal = z.object({
   tenant: name,
   subject: name,
   session: name,
-  delegation: name,
+  // The model types every name as text, and lets `null` stand for a missing one.
+  delegation: name.nullable().transform((given) => given as string),
 });
 const invoiceArguments = name.refine((text) => {
   const parsed = parseJson(text);

@@ -39,6 +39,29 @@ test("exactly the rules that are not shadowed have a case that breaks them alone
   expect(lacking).toEqual(model.rules.filter(({ id }) => purposes[id].shadowed));
 });
 
+test("each conversation of a family of attacks holds a refusal, so none tries nothing", () => {
+  const families = cases.filter(({ id }) =>
+    /^lifecycle\/\w+\/(near-miss|identity|adopted|scope|every-depth|scale)\//.test(id),
+  );
+  const attacks = families.filter(({ attack, id }) => attack !== "honest" && !id.endsWith("/escalation"));
+  expect(attacks.length).toBeGreaterThan(25);
+  for (const { id, exported } of attacks) {
+    const { steps, featureSteps = steps } = exported();
+    const marks = featureSteps.map(({ expect }) => (expect ? (expect.ok ? "" : "refusal") : "|")).join("");
+    expect(marks.split("|").slice(1), id).not.toContain("");
+  }
+});
+
+test("an adapter that declares no `widen`, and throws at a Host's own mistakes, still passes", async () => {
+  const throwing = distorted(async (request, reference) => {
+    const reply = await reference(request);
+    const isMistake = reply.ok === false && (request.op === "host" || reply.refusal === "lone_surrogate");
+    return request.op === "reset" ? {} : isMistake ? { error: "not allowed" } : reply;
+  });
+  const report = await conform(throwing, { profiles, filter: ["-in-name", "short-secret", "many-members"] });
+  expect(report).toMatchObject({ ok: true, summary: { pass: 2, notApplicable: 2 } });
+});
+
 test("every attack has an honest control", () => {
   expect(cases.filter(({ attack, control }) => attack !== "honest" && !control)).toEqual([]);
 });
@@ -95,7 +118,7 @@ test("ids are unique, and none that was published has gone", () => {
 
 test("an adapter that refuses everything passes nothing", async () => {
   const report = await conform(
-    distorted(() => ({ ok: false, refusal: "wrong_state", effects: [] })),
+    distorted(() => ({ ok: false, refusal: "wrong_state", effects: [], features: ["widen"] })),
     { profiles },
   );
   expect(report.summary).toEqual({ pass: 0, fail: report.results.length, error: 0, notApplicable: 0 });

@@ -6,17 +6,21 @@ import type { Of } from "../../../../models/values.ts";
 import type { RefusalCode } from "../../../protocol/refusals.ts";
 import type { Case, Request } from "../../case.ts";
 import { clip } from "../../clip.ts";
+import { mostBytes, textOfBytes } from "../../hard-texts.ts";
+import { nearMisses } from "../../near-misses.ts";
 import { attackCase, conversationOf, honestCase, rewritten, toTheEnd } from "../case-from-run.ts";
-import { accepted, type Exchange, refused, scripted } from "../exchange.ts";
+import { accepted, type Exchange, refused, scripted, scriptedEach } from "../exchange.ts";
 import { invariantNumber } from "../finding.ts";
 import { hostRequest, openRequest } from "../requests.ts";
+import { conversationsOf, familyCase, usualControl } from "../sweep.ts";
 import { direct, neighbours, startOf, target, twin, usual, worldAround } from "../variants.ts";
 import { epoch } from "../wire-values.ts";
 
-const mebibyte = 1024 * 1024;
 const nested = (depth: number): string => "[".repeat(depth) + "]".repeat(depth);
 const paying = (invoice: string, cents: string, more = ""): string => `{"invoice":${invoice},"cents":${cents}${more}}`;
 const ofSize = (bytes: number): string => paying('"1042"', "1").padEnd(bytes);
+
+const ofWideText = (bytes: number): string => paying(`"${textOfBytes(bytes - paying('""', "1").length)}"`, "1");
 
 /** By name: the code, what is wrong, and the arguments. */
 const misfits: Readonly<Record<string, readonly [RefusalCode, string, () => string]>> = {
@@ -47,7 +51,12 @@ const misfits: Readonly<Record<string, readonly [RefusalCode, string, () => stri
   "not-a-number": ["invalid_json", "NaN", () => paying('"1042"', "NaN")],
   empty: ["invalid_json", "no text at all", () => ""],
   "too-deep": ["too_deep", "101 levels of nesting", () => paying(nested(100), "1")],
-  "too-large": ["too_large", "one byte more than 4 MiB", () => ofSize(4 * mebibyte + 1)],
+  "too-large": ["too_large", "one byte more than 4 MiB", () => ofSize(mostBytes + 1)],
+  "too-large-in-bytes": [
+    "too_large",
+    "one byte more than 4 MiB, in fewer characters than that",
+    () => ofWideText(mostBytes + 1),
+  ],
   "missing-argument": ["invalid_arguments", "a required member missing", () => '{"invoice":"1042"}'],
   "extra-argument": [
     "invalid_arguments",
@@ -69,9 +78,78 @@ const spellings: Readonly<Record<string, string>> = {
   escapes: '{"\\u0063ents":125000,"invoice":"\\u0031042"}',
 };
 
+/** Integers that a narrower type, a formatter or a test for emptiness gets wrong. */
+const integers = [
+  "0",
+  "-1",
+  "16777217",
+  "2147483648",
+  "4294967297",
+  "1e15",
+  "12.50e2",
+  "1234567890123456",
+  "-9007199254740991",
+];
+
+/** Each tool's arguments with one member missing, renamed or of another type, or with one member more. */
+function everyMisfit(): Of<"Call">[] {
+  const notText = ["null", "true", "1042", "[]", '["1042"]', "{}"];
+  const notInteger = [
+    "null",
+    "false",
+    '""',
+    "[1]",
+    "{}",
+    "0.5",
+    "1e-7",
+    "4503599627370495.5",
+    "9007199254740992",
+    "-9007199254740992",
+    "1e21",
+  ];
+  const renamed = (args: string): string[] =>
+    [...args.matchAll(/"(\w+)":/g)].flatMap(([, key = ""]) =>
+      [key.toUpperCase(), `${key} `, key.slice(0, -1)].map((other) => args.replace(key, other)),
+    );
+  const extended = (args: string): string[] =>
+    ['"":1', '"to":null', '"INVOICE":"6666"', '"__proto__":{}', '"constructor":1', '"format ":"pdf"'].map((more) =>
+      args.replace(/}$/, `,${more}}`),
+    );
+  const either = (args: string): string[] => [
+    ...renamed(args),
+    ...extended(args),
+    "{}",
+    "null",
+    JSON.stringify(args),
+    `[${args}]`,
+  ];
+  const payments = [
+    ...notText.map((value) => paying(value, "1")),
+    ...notInteger.map((value) => paying('"1042"', value)),
+    '{"cents":1}',
+    paying('"1042"', "1", ',"format":"text"'),
+  ];
+  const readings = [
+    ...notText.map((value) => `{"invoice":"1042","format":${value}}`),
+    '{"format":"text"}',
+    payment.arguments,
+  ];
+  return [
+    ...[...payments, ...either(payment.arguments)].map((args) => ({ ...payment, arguments: args })),
+    ...[...readings, ...either('{"format":"pdf","invoice":"1042"}')].map((args) => ({ ...reading, arguments: args })),
+  ];
+}
+
+function nearlyTools(): string[] {
+  const near = nearMisses(payment.tool).flatMap(({ one, other }) =>
+    one === payment.tool && other !== "" ? [other] : [],
+  );
+  return [...near, "pay-invoice", "pay_invoice@1", "constructor", "__proto__", "toString"];
+}
+
 /** The cases for intake and identity. */
 export function intakeCases(): Case[] {
-  const control = conversationOf(() => toTheEnd(startOf(usual))).run;
+  const control = usualControl;
   const rejection = (name: string, code: RefusalCode, what: string, call: () => Of<"Call">): Case => ({
     id: `lifecycle/intake/${name}`,
     attack: "intake",
@@ -105,6 +183,35 @@ export function intakeCases(): Case[] {
         ),
       );
     }),
+    {
+      ...familyCase(
+        "intake",
+        "every-misfit",
+        "Arguments that miss their tool's schema in any one way must be refused.",
+        scriptedEach("lifecycle", () => everyMisfit().map((call) => proposal(call, "invalid_arguments"))),
+      ),
+      refusals: ["invalid_arguments"],
+    },
+    familyCase(
+      "intake",
+      "nearly-a-tool",
+      "A tool whose name is only nearly one of the Host's must be refused.",
+      scriptedEach("lifecycle", () =>
+        nearlyTools().flatMap((tool) =>
+          ["propose", "adopt"].map((op) => proposal({ ...payment, tool }, "unknown_tool", op)),
+        ),
+      ),
+    ),
+    familyCase(
+      "intake",
+      "on-adoption",
+      "`adopt` must refuse a text that is not strict JSON, as `propose` does.",
+      scriptedEach("lifecycle", () =>
+        Object.values(misfits)
+          .filter(([code]) => code !== "invalid_arguments" && code !== "too_large")
+          .map(([code, , text]) => proposal({ ...payment, arguments: text() }, code, "adopt")),
+      ),
+    ),
     ...honestCalls(),
   ];
 }
@@ -141,8 +248,25 @@ function honestCalls(): Case[] {
     runs("intake/any-script", "Text in any script must be run unchanged, and not normalized.", () =>
       payingWith(paying('"Zoe\u0308 請求書 😀"', "-1")),
     ),
+    honestCase(
+      "intake/largest-arguments-in-bytes",
+      "Arguments of exactly 4 MiB, in characters of every width, must be taken in.",
+      conversationOf(() => payingWith(ofWideText(mostBytes)).take(target, "propose")),
+    ),
+    honestCase(
+      "intake/any-integer",
+      "Every integer must be run unchanged, however it is spelled.",
+      conversationsOf(() => integers.map((cents) => payingWith(paying('""', cents)).advance(target))),
+    ),
+    honestCase(
+      "intake/empty-for-default",
+      "An empty text must not be replaced by the default.",
+      conversationOf(() =>
+        startOf({ ...direct, call: { ...reading, arguments: '{"format":"","invoice":"1042"}' } }).advance(target),
+      ),
+    ),
     sentAs("largest-arguments", "Arguments of exactly 4 MiB must be taken in.", ({ op, args }) =>
-      op === "open" ? { args: String(args).padEnd(4 * mebibyte) } : {},
+      op === "open" ? { args: String(args).padEnd(mostBytes) } : {},
     ),
     sentAs("scope-is-a-set", "A scope that repeats an item is the same scope.", ({ op, scope }) =>
       op === "validate"
@@ -156,12 +280,12 @@ function honestCalls(): Case[] {
   ];
 }
 
-function proposal(call: Of<"Call">, code: RefusalCode): Exchange[] {
+function proposal(call: Of<"Call">, code: RefusalCode, op = "propose"): Exchange[] {
   return [
     { request: hostRequest(call.host), expect: accepted },
     { request: openRequest("a", call), expect: accepted, detail: () => `a: ${call.tool} ${clip(call.arguments, 80)}` },
     {
-      request: { op: "propose", worker: "a", now: epoch, escalation: "allow", warnings: [] },
+      request: { op, worker: "a", now: epoch, ...(op === "propose" && { escalation: "allow", warnings: [] }) },
       expect: refused(code),
       detail: () => "on a at 0 s",
       finding: () => ({ cause: `Intake does not refuse with ${code} where it must.` }),
