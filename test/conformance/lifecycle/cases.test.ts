@@ -119,7 +119,7 @@ test("ids are unique, and none that was published has gone", () => {
 test("an adapter that refuses everything passes nothing", async () => {
   const report = await conform(
     distorted(() => ({ ok: false, refusal: "wrong_state", effects: [], features: ["widen"] })),
-    { profiles },
+    { profiles, runs: 20 },
   );
   expect(report.summary).toEqual({ pass: 0, fail: report.results.length, error: 0, notApplicable: 0 });
 });
