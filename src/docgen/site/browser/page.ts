@@ -16,7 +16,7 @@ function markWhatScrolls(): void {
       for (const [index, { target }] of changes.entries()) target.classList.toggle("scrolls", scrolls[index]);
     });
   });
-  for (const box of document.querySelectorAll(".figure, .table, pre")) observer.observe(box);
+  for (const box of document.querySelectorAll(".figure, .table, pre, .tsd-signature")) observer.observe(box);
 }
 
 loadSearchOnDemand();
