@@ -34,7 +34,10 @@ export interface RequestContext {
 /** As much of the MCP SDK's `McpServer` as is used here. */
 export interface ToolServer {
   /** Knows what a client of an older revision declared as it connected. */
-  readonly server?: { getClientCapabilities(): unknown };
+  readonly server?: {
+    /** The capabilities of the connected client. */
+    getClientCapabilities(): unknown;
+  };
   /** Adds a tool to the server. */
   registerTool(
     name: string,
