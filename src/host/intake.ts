@@ -81,13 +81,16 @@ function validate(schema: ArgumentSchema, { value }: Sent): Validated {
 
 /** What a schema gave, as JSON from which any process can make the same arguments again. */
 function keep(given: unknown, { gives, mayGiveDates }: ArgumentSchema, sent: Sent): Result<Arguments> {
-  let hasDates = false;
+  const dates: Date[] = [];
   const write = (date: Date) => {
-    hasDates = true;
-    return writeDate(date);
+    dates.push(date);
+    return Number.isNaN(date.getTime()) ? "" : writeDate(date);
   };
   const copied = copyJson(given, { exactNumbers: sent.exactNumbers, dropsUndefined: true, writeDate: write });
   if (!copied.ok) return copied;
+  // A transform made this of text that is no date, which is the model's mistake.
+  if (dates.some((date) => Number.isNaN(date.getTime()))) return refuse("invalid_arguments", expectedDate);
+  const hasDates = dates.length > 0;
   const value = hasDates ? tidyDates(gives, copied.value) : copied.value;
   const lost = (hasDates || mayGiveDates) && firstLostDate(given, withDates(gives, value));
   if (lost) {

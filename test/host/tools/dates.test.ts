@@ -88,3 +88,9 @@ test("a Date that could not be made again is a fault, and never runs as text", a
   expect((await app.send({ at: sent })).message).toContain('where the schema declares one, got a mismatch in "at"');
   expect(app.events.map((event) => event.type)).toContain("fault");
 });
+
+test("a transform that makes an invalid Date is the model's mistake, and no fault", async () => {
+  const app = application({ schema: z.object({ at: z.string().transform((text) => new Date(text)) }) });
+  expect((await app.send({ at: "soon" })).message).toContain("expected a date such as");
+  expect(app.events.map((event) => event.type)).toEqual(["refused"]);
+});

@@ -114,6 +114,17 @@ describe("a plain JSON Schema", () => {
     expect((await app.send({ login: [5] })).message).toContain("login: fails type");
   });
 
+  test.each(["draft-04/schema#", "draft-06/schema#", "draft-07/schema", "draft/2020-12/schema", "schema#"])(
+    "may be of %s",
+    async (draft) => {
+      const app = application({ schema: { $schema: `http://json-schema.org/${draft}`, uniqueItems: true } });
+      expect([(await app.send([1, 1])).status, (await app.send([1, 2])).status]).toEqual([
+        "refused",
+        "confirmation_required",
+      ]);
+    },
+  );
+
   test("says what is wrong, and not the way to it", async () => {
     const app = application({
       schema: { properties: { a: { properties: { n: { type: "integer" } }, additionalProperties: false } } },
@@ -197,6 +208,8 @@ test.each([
   ],
   ["a reference to nothing", { properties: { a: { $ref: "#/$defs/gone" } } }, "field a: expected a $ref"],
   ["an unknown type", { properties: { a: { type: "text" } } }, 'field a: expected a type of JSON Schema, got "text"'],
+  ["a flag as required", { properties: { a: { required: true } } }, 'field a: expected a list as "required"'],
+  ["an unknown draft", { $schema: "https://example.com/dialect" }, "expected a draft from 4 to 2020-12"],
   ["a bad pattern", { properties: { a: { pattern: "(" } } }, "field a: expected a pattern"],
   [
     "a secret under else",
