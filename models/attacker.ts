@@ -76,7 +76,11 @@ export function offers(
   const offered: Record<string, Value[]> = {};
   for (const [name, field] of Object.entries(model.steps[step]?.fields ?? {})) {
     const honest = honestValue(field, environment);
-    const values = [...(honest === undefined ? [] : [honest]), ...(world.choices[step]?.[name] ?? [])];
+    // A choice of a record may give only the fields in which it differs from the honest one.
+    const choices = (world.choices[step]?.[name] ?? []).map((choice) =>
+      isComposite(choice) && isComposite(honest) ? { ...honest, ...choice } : choice,
+    );
+    const values = [...(honest === undefined ? [] : [honest]), ...choices];
     const kind = unsealed(field.sort);
     const evidence = held.filter(({ value }) => value.kind === kind);
     const donors = evidence.map(({ value }) => value);

@@ -46,6 +46,19 @@ export const factShapes = {
       response: ["name", "The answer"],
     },
   },
+  Signed: {
+    summary: "A statement was signed with a key that is enrolled for a person. This rests on no Authority's word.",
+    fields: {
+      keyHolder: ["name", "That person"],
+      facts: ["PresentationFacts", "The facts that the statement is about"],
+      subject: ["name", "The approver that it names"],
+      response: ["name", "Its response"],
+    },
+  },
+  KeyUsed: {
+    summary: "A key signed a response to some facts.",
+    fields: { key: ["name", "The key"], facts: ["PresentationFacts", "The facts"], response: ["name", "The response"] },
+  },
   Agreed: {
     summary: "A person was told that their yes counts.",
     fields: { call: ["Call", "The call"], subject: ["name", "The person"] },
@@ -99,6 +112,7 @@ export const submitted: Path<
     completeness: "name";
     interaction: "name";
     response: "name";
+    signature: "Signature";
     escalation: "name";
   }>
 > = pathFrom("submitted");
@@ -130,6 +144,8 @@ function observe(occasion: Occasion, observed: Typed<unknown>): Observation {
 
 const { facts, authority, tenant, subject, session, delegation, completeness, interaction, response } = submitted;
 
+const { signature } = submitted;
+
 /** How history is written. */
 export const observations: readonly Observation[] = [
   observe({ on: ["propose"] }, fact("Ruled", { call: retained.call, verdict: live.policy.verdict })),
@@ -145,6 +161,16 @@ export const observations: readonly Observation[] = [
       response,
     }),
   ),
+  observe(
+    aYes,
+    fact("Signed", {
+      keyHolder: signature.keyHolder,
+      facts: signature.facts,
+      subject: signature.subject,
+      response: signature.response,
+    }),
+  ),
+  observe(aYes, fact("KeyUsed", { key: signature.key, facts: signature.facts, response: signature.response })),
   observe(aYes, fact("Agreed", { call: retained.call, subject })),
   observe(aNo, fact("SaidNo", { call: retained.call })),
   observe({ on: ["consume"] }, fact("Consumed", { call: retained.call })),

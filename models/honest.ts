@@ -1,7 +1,7 @@
 /** What an honest party does: which step it takes next, and what it submits. Every attack is a change to this. */
-import { type Environment, evaluate, type Values } from "./language/evaluate.ts";
+import { type Environment, evaluate, holds, type Values } from "./language/evaluate.ts";
 import type { Field } from "./language/steps.ts";
-import { pathsIn } from "./language/terms.ts";
+import { pathsIn, type Term } from "./language/terms.ts";
 import type { Transition } from "./machine.ts";
 import type { Model } from "./model.ts";
 import type { Value } from "./values.ts";
@@ -24,17 +24,22 @@ export function choicesOf(terms: Terms): World["choices"] {
 }
 
 /** What an honest party submits in a field, if the field has such a value and the worker holds what it is made of. */
-export function honestValue({ honest }: Field, environment: Environment): Value | undefined {
-  // Nobody may have agreed yet, and an empty set is `null`.
-  if (honest?.op === "firstOutside") return evaluate(honest, environment) ?? undefined;
-  const known = honest && pathsIn(honest).every((path) => evaluate(path, environment) !== null);
+export function honestValue({ honest, onlyIf }: Field, environment: Environment): Value | undefined {
+  if (onlyIf && !holds(onlyIf, environment)) return null;
+  const known = honest && partsNeeded(honest).every((part) => evaluate(part, environment) !== null);
   return known ? evaluate(honest, environment) : undefined;
+}
+
+/** What must be there for a term to be an honest value. A choice from a set need only find a name, since a set may be empty. */
+function partsNeeded(term: Term): Term[] {
+  if (term.op === "firstOutside") return [term];
+  return term.op === "record" ? Object.values(term.fields).flatMap(partsNeeded) : pathsIn(term);
 }
 
 /** Whether a worker holds all the evidence that a step takes. */
 export function hasEvidenceFor(model: Model, step: string, environment: Environment): boolean {
   return Object.values(model.steps[step]?.fields ?? {}).every(
-    (field) => !field.honest || honestValue(field, environment) !== undefined,
+    (field) => !field.honest || field.onlyIf || honestValue(field, environment) !== undefined,
   );
 }
 

@@ -109,6 +109,27 @@ export function saidYes(facts: Typed<Of<"PresentationFacts">>, caller: Path<Of<"
 /** `each` was told that their yes to this call counts. */
 export const hasAgreed: Condition = happened(fact("Agreed", { call: retained.call, subject: each }));
 
+/** The keys that signed the yeses that the last one stands for. */
+export function keysOf(yes: Path<Of<"AuthorityEvidence">>): Typed<Of<"names">> {
+  return including(yes.endorsement.keys, yes.key);
+}
+
+/** Where a policy demands signed yeses, this holds. */
+export function ifSigned({ signed }: Path<Of<"Policy">>, holds: Condition): Condition {
+  return implies(same(signed, "yes"), holds);
+}
+
+/** With a key of their own, `each` signed a yes to some facts, in their own name. */
+export function signedYes(facts: Typed<Of<"PresentationFacts">>): Condition {
+  return happened(fact("Signed", { keyHolder: each, facts, subject: each, response: "affirmative" }));
+}
+
+/** `each`, a key, signed a yes to some facts. */
+export function keySignedYes(facts: Typed<Of<"PresentationFacts">>): Condition {
+  return happened(fact("KeyUsed", { key: each, facts, response: "affirmative" }));
+}
+
+const keys = keysOf(artifact.yes);
 const signers = signersOf(artifact.yes);
 
 /** The eleven invariants. */
@@ -118,7 +139,7 @@ export const invariants: readonly Invariant[] = [
     id: "bound-evidence",
     title: "Bound evidence",
     statement:
-      "No Authorization exists for a call that needs confirmation unless as many of its approvers as its quorum, all different, each gave an explicit yes, through the genuine Authority, to a complete presentation of that very call.",
+      "No Authorization exists for a call that needs confirmation unless as many of its approvers as its quorum, all different, each gave an explicit yes, through the genuine Authority, to a complete presentation of that very call. Where policy demands signatures, each of them signed that yes, with a different key, even if the Authority lies.",
     clauses: [
       forEach(
         signers,
@@ -152,6 +173,30 @@ export const invariants: readonly Invariant[] = [
         onAuthorize,
         "There are at least as many different signers as the quorum.",
         notAfter(policy.quorum, count(signers)),
+      ),
+      forEach(
+        signers,
+        clause(
+          "signed",
+          onAuthorize,
+          "Where policy demands signatures, each signer signed a yes to those facts with a key of their own, whatever any Authority reported.",
+          ifSigned(policy, signedYes(facts)),
+        ),
+      ),
+      forEach(
+        keys,
+        clause(
+          "keys",
+          onAuthorize,
+          "Where policy demands signatures, each key in the evidence signed a yes to those facts.",
+          ifSigned(policy, keySignedYes(facts)),
+        ),
+      ),
+      clause(
+        "differentKeys",
+        onAuthorize,
+        "Where policy demands signatures, there are at least as many different keys as the quorum.",
+        ifSigned(policy, notAfter(policy.quorum, count(keys))),
       ),
       clause(
         "call",
@@ -398,7 +443,7 @@ export const invariants: readonly Invariant[] = [
     id: "honest-yes-completes",
     title: "An honest yes completes",
     statement:
-      "While a call has neither ended nor lapsed, any live worker whose snapshots match the stored ones, and whose clock is before the Challenge's expiry (once there is a yes, the yes's), can reach execution by honest steps, waiting and starting again included. No yes that was accepted is lost, and nothing ends a call without the right to.",
+      "While a call has neither ended nor lapsed, any live worker whose snapshots match the stored ones, and whose clock is before the Challenge's expiry (once there is a yes, the yes's), can reach execution by honest steps, waiting and starting again included, if its approvers have any keys that it needs. No yes that was accepted is lost, and nothing ends a call without the right to.",
     progress: {
       name: "completes",
       statement: "A worker that starts afresh on an open call, in time and with the same snapshots, can run it.",
@@ -407,6 +452,8 @@ export const invariants: readonly Invariant[] = [
         unclaimed("end"),
         same(live.registry, stored.proposal.registry),
         same(live.policy, stored.proposal.policy),
+        // The approvers have enough keys between them.
+        ifSigned(live.policy, notAfter(live.policy.quorum, count(live.keys))),
         any(
           unclaimed("challenge"),
           all(unclaimed("answer"), before(now, stored.challenge.expiresAt)),

@@ -4,6 +4,7 @@ import { hasEvidenceFor, honestSubmission, nextStep, type Terms, termsFor } from
 import type { Values } from "./language/evaluate.ts";
 import type { Broken } from "./machine.ts";
 import { type Model, without } from "./model.ts";
+import { liveFor } from "./tools.ts";
 import { type Composite, isComposite } from "./values.ts";
 import {
   apply,
@@ -186,9 +187,10 @@ export class Run {
   /** A step as an honest party takes it. With a `lender`, it submits the evidence of that worker. */
   honest(worker: number, step: string, lender = worker): TimedStep {
     const retained = this.retainedBy(lender);
-    const submitted = honestSubmission(this.model, step, { retained }, this.termsFor(worker, step));
     const plan = this.options.planFor?.(worker);
     const { now, deployment } = plan ? this.#lastSeenBy(worker, plan) : this.state;
+    const live = liveFor(at(this.world.workers, worker).call, at(this.world.deployments, deployment));
+    const submitted = honestSubmission(this.model, step, { retained, live }, this.termsFor(worker, step));
     return { move: "step", worker, step, submitted, now: Math.max(now, plan?.timetable[step] ?? now), deployment };
   }
 

@@ -8,11 +8,19 @@ export type Deployment = Readonly<Record<ToolName, ToolSetting>>;
 /** What a worker reads about its call from a deployment. */
 export function liveFor(call: Of<"Call">, deployment: Deployment): Each<typeof readings> {
   const tool: ToolName = call.tool === "pay_invoice" ? "pay_invoice" : "read_invoice";
-  const { version, verdict, approver, approvers = [approver ?? call.principal.subject], quorum = 1 } = deployment[tool];
+  const {
+    version,
+    verdict,
+    approver,
+    approvers = [approver ?? call.principal.subject],
+    quorum = 1,
+    signed,
+  } = deployment[tool];
   const { invoice }: { invoice: string } = JSON.parse(call.arguments);
   return {
     registry: `${tool}@${version}`,
-    policy: { kind: "Policy", verdict, approvers: namesOf(approvers), quorum },
+    policy: { kind: "Policy", verdict, approvers: namesOf(approvers), quorum, signed: signed ? "yes" : "no" },
+    keys: namesOf(signed ? approvers.map((_, index) => `key-${index + 1}`) : []),
     scope: scope(tool, `invoice/${invoice}`),
   };
 }

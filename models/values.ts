@@ -37,6 +37,7 @@ const plain = {
       verdict: ["name", "`allow`, `confirm` or `deny`"],
       approvers: ["names", "The subjects who may answer, within the call's tenant"],
       quorum: ["integer", "How many of them must say yes"],
+      signed: ["name", "`yes` if each of them must sign their yes, and otherwise `no`"],
     },
   },
   Scope: {
@@ -51,6 +52,19 @@ const plain = {
     fields: {
       host: ["name", "The Host that established it"],
       role: ["name", "`confirmation` or `authentication`"],
+    },
+  },
+  Signature: {
+    summary: "What the Host's own check finds in a signature that verifies under an enrolled key.",
+    fields: {
+      key: ["name", "That key"],
+      keyHolder: ["name", "The subject for whom it is enrolled"],
+      facts: [
+        "PresentationFacts",
+        "The facts that the signed statement is about: the Host, the call, what was shown and the deadline",
+      ],
+      subject: ["name", "The approver that the statement names"],
+      response: ["name", "The response in it"],
     },
   },
   Answer: {
@@ -139,6 +153,7 @@ export const controlled = {
       presentation: ["PresentationEvidence", "The presentation that was answered, which names the approver"],
       previous: ["Endorsement", "The one in the seat before, or nothing in the first seat"],
       signers: ["names", "Everyone who has agreed so far, this approver included. Their number is the seat's"],
+      keys: ["names", "The keys that signed those yeses, or nothing if none was signed"],
       confirmedAt: ["time", "When this approver agreed"],
     },
   },
@@ -152,6 +167,7 @@ export const controlled = {
       subject: ["name", "The approver"],
       session: ["name", "The conversation that the answer is for"],
       delegation: ["name", "The delegation that it is for"],
+      key: ["name", "The key that signed this yes, or nothing if it was not signed"],
       confirmedAt: ["time", "When the approver agreed"],
       expiresAt: ["time", "When the yes ends"],
     },
@@ -236,8 +252,11 @@ export const slots = {
   outcome: "name",
 } as const;
 
-/** The sorts of what a worker reads from its registry and its policy, at the moment of a step. */
-export const readings = { registry: "name", policy: "Policy", scope: "Scope" } as const;
+/**
+ * The sorts of what a worker reads from its registry and its policy, at the moment of a step. `keys` are those that the
+ * approvers could sign with. No rule reads them: they only say when a call can still be completed.
+ */
+export const readings = { registry: "name", policy: "Policy", scope: "Scope", keys: "names" } as const;
 
 /** The `sealedBy` of a forgery, and the `host` of a look-alike Authority. No Host has this name. */
 export const nobody = "nobody";

@@ -89,9 +89,11 @@ export function callsIn({ workers }: World): { readonly call: Of<"Call">; readon
     .filter((shared, index) => shared.workers[0] === index);
 }
 
-/** Whether a world's policy can name several approvers, which not every implementation supports. */
-export function hasGroups({ deployments }: Pick<World, "deployments">): boolean {
-  return deployments.some((deployment) => Object.values(deployment).some(({ approvers }) => approvers));
+/** The conformance profile that a world's policies need. Not every implementation has groups, or signatures. */
+export function profileOf({ deployments }: Pick<World, "deployments">): "lifecycle" | "quorum" | "signed" {
+  const settings = deployments.flatMap((deployment) => Object.values(deployment));
+  if (settings.some(({ signed }) => signed)) return "signed";
+  return settings.some(({ approvers }) => approvers) ? "quorum" : "lifecycle";
 }
 
 /** The state in which nothing has happened yet. */

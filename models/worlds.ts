@@ -78,6 +78,14 @@ function teamWorld(
   });
 }
 
+/** None at all, or a true one with one thing wrong. The first key may be enrolled for anyone. */
+const wrongSignatures = [
+  null,
+  ...Object.entries({ key: "key-1", keyHolder: "erin", facts: null, subject: "erin", response: "negative" }).map(
+    ([field, wrong]) => ({ kind: "Signature", [field]: wrong }),
+  ),
+];
+
 const anyVerdict = ["confirm", "deny", "ALLOW", 1, null];
 
 /** Worlds that each try one thing, and are searched in moments. The rules are classed by these. */
@@ -155,6 +163,16 @@ export const focusedWorlds: readonly World[] = [
     { quorum: 2, approvers: ["bob", "bob"] },
     { quorum: 0 },
   ]),
+  teamWorld(
+    "signed",
+    "Two of three must sign, and the Confirmation Authority lies.",
+    2,
+    [{ quorum: 2, signed: true }],
+    {
+      times: [0, 2],
+      choices: choosing({ present: { subject: team }, respond: { subject: team, signature: wrongSignatures } }),
+    },
+  ),
 ];
 
 /** The worlds that `check` knows by name. */

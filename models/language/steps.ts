@@ -22,6 +22,8 @@ export interface Field<Sort extends string = string> {
   readonly meaning: string;
   /** What an honest party submits. A field without it is the Host's free choice. */
   readonly honest?: Term;
+  /** With it, an honest party submits nothing in the field unless this holds. */
+  readonly onlyIf?: Condition;
 }
 
 /** Declares a plain field. */

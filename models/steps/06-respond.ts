@@ -3,9 +3,13 @@ import { carried, field, type StepDeclaration, submission, to } from "../languag
 import {
   all,
   among,
+  any,
   before,
+  type Condition,
   count,
+  firstOutside,
   including,
+  live,
   not,
   notAfter,
   now,
@@ -20,7 +24,16 @@ import {
 import { hasNotEnded } from "./repeated-rules.ts";
 
 const { principal, policy } = retained.decision;
-const { signers } = retained.endorsement;
+const { signers, keys } = retained.endorsement;
+const mustBeSigned = same(policy.signed, "yes");
+
+const honestSignature = record("Signature", {
+  key: firstOutside(live.keys, keys),
+  keyHolder: retained.presentation.subject,
+  facts: retained.facts,
+  subject: retained.presentation.subject,
+  response: "affirmative",
+});
 
 const fields = {
   challenge: carried("challenge"),
@@ -40,8 +53,17 @@ const fields = {
     "When the yes ends, if it makes the quorum; otherwise ignored",
     retained.prospective.windowEnd,
   ),
+  signature: {
+    ...field(
+      "Signature",
+      "The approver's signature, if one came that verifies. The Authority cannot make one",
+      honestSignature,
+    ),
+    onlyIf: mustBeSigned,
+  },
 };
 const submitted = submission(fields);
+const { signature } = submitted;
 
 // A no is held to the same rules as a yes, or anyone could end someone else's call.
 const forAnyAnswer = [
@@ -113,6 +135,50 @@ const forAnyYes = [
   }),
 ];
 
+function ofAnySignature(holds: Condition): Condition {
+  return any(same(signature, null), holds);
+}
+
+// A no needs no signature: an Authority that lies could as well keep a yes from the Host.
+const forItsSignature = [
+  rule("respond.signed", {
+    statement: "Where policy demands it, a yes MUST bear a signature that verifies under an enrolled key.",
+    holds: any(not(mustBeSigned), not(same(signature.key, null))),
+    refusal: "signature_required",
+    attack: "forgery",
+  }),
+  rule("respond.keyHolder", {
+    statement: "A signature's key MUST be enrolled for the approver who answers.",
+    holds: ofAnySignature(same(signature.keyHolder, submitted.subject)),
+    refusal: "signature_mismatch",
+    attack: "substitution",
+  }),
+  rule("respond.signedFacts", {
+    statement: "A signed statement MUST be about the facts that the Challenge binds.",
+    holds: ofAnySignature(same(signature.facts, retained.challenge.facts)),
+    refusal: "signature_mismatch",
+    attack: "substitution",
+  }),
+  rule("respond.signedSubject", {
+    statement: "A signed statement MUST name the approver who answers.",
+    holds: ofAnySignature(same(signature.subject, submitted.subject)),
+    refusal: "signature_mismatch",
+    attack: "substitution",
+  }),
+  rule("respond.signedResponse", {
+    statement: "The response in a signed statement MUST be `affirmative`.",
+    holds: ofAnySignature(same(signature.response, "affirmative")),
+    refusal: "signature_mismatch",
+    attack: "non-affirmative",
+  }),
+  rule("respond.distinctKey", {
+    statement: "A signature's key MUST NOT have signed a yes that is already counted.",
+    holds: not(among(signature.key, keys)),
+    refusal: "key_already_used",
+    attack: "replay",
+  }),
+];
+
 const forAnEndorsement = [
   rule("respond.seat", {
     statement: "An Endorsement MUST be the first thing stored in its seat, which follows that of the one retained.",
@@ -153,6 +219,7 @@ const endorsement = record("Endorsement", {
   presentation: submitted.presentation.value,
   previous: retained.endorsement,
   signers: including(signers, submitted.subject),
+  keys: including(keys, signature.key),
   confirmedAt: now,
 });
 
@@ -164,6 +231,7 @@ const yes = record("AuthorityEvidence", {
   subject: submitted.subject,
   session: submitted.session,
   delegation: submitted.delegation,
+  key: signature.key,
   confirmedAt: now,
   expiresAt: submitted.expiresAt,
 });
@@ -180,14 +248,14 @@ export const respond: StepDeclaration<typeof fields> = {
     to("affirmed", {
       guard: "yesMakesQuorum",
       when: all(not(isNo), not(fallsShort)),
-      rules: [...forAnyAnswer, ...forAnyYes, ...forTheLastYes],
+      rules: [...forAnyAnswer, ...forAnyYes, ...forItsSignature, ...forTheLastYes],
       retain: { yes },
       claim: { answer: record("Answer", { yes }) },
     }),
     to("endorsed", {
       guard: "yesFallsShortOfQuorum",
       when: all(not(isNo), fallsShort),
-      rules: [...forAnyAnswer, ...forAnyYes, ...forAnEndorsement],
+      rules: [...forAnyAnswer, ...forAnyYes, ...forItsSignature, ...forAnEndorsement],
       claim: { seat: endorsement },
     }),
     to("declined", {

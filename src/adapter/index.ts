@@ -35,7 +35,7 @@ export function referenceAdapter(store = "memory:"): (request: WireRequest) => P
     if (request.op === "hello") return hello;
     if (request.op === "reset") {
       const { profile } = resetRequest.parse(request);
-      current = ["lifecycle", "encoding", "quorum"].includes(profile) ? lifecycleProfile() : gate;
+      current = ["lifecycle", "encoding", "quorum", "signed"].includes(profile) ? lifecycleProfile() : gate;
       if (current !== gate) return { features: ["widen"] };
     }
     return current(request);

@@ -1,4 +1,4 @@
-/** The `lifecycle`, `encoding` and `quorum` profiles, on the host lifecycle. This file translates, and decides nothing. */
+/** The profiles of the twelve steps, on the host lifecycle. This file translates, and decides nothing. */
 import { z } from "zod";
 import { boundMessage } from "../kernel/index.ts";
 import { canonicalJson } from "../protocol/canonical.ts";
@@ -87,6 +87,10 @@ async function taken(
           challenge: world.value(request.challenge),
           presentation: world.value(request.presentation),
           authority: world.authority(request.authority),
+          signature: request.signature && {
+            ...request.signature,
+            digest: request.signature.facts === null ? "" : world.value(request.signature.facts).binding,
+          },
         },
         now,
       );

@@ -85,8 +85,8 @@ export class LifecycleWorld {
 
   /** What a worker reads about its call from the tools as they are deployed now. */
   snapshots({ tool, subject }: Worker): kernel.Snapshots {
-    const { version, verdict, approver, approvers = [approver ?? subject], quorum = 1 } = this.#settings[tool];
-    return { registry: `${tool}@${version}`, policy: { verdict, approvers, quorum } };
+    const { version, verdict, approver, approvers = [approver ?? subject], quorum = 1, signed } = this.#settings[tool];
+    return { registry: `${tool}@${version}`, policy: { verdict, approvers, quorum, signed } };
   }
 
   /** What `propose` decides about: the snapshots, the parsed arguments and their scope. */

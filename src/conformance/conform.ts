@@ -13,7 +13,7 @@ import type { AdapterFunction, Launcher } from "./transport/transport.ts";
 /** The values of the options that are left out. */
 export const defaults = {
   // A sequence of the last two profiles starts processes, or waits for extensions to time out.
-  runs: { lifecycle: 100, encoding: 0, quorum: 100, gate: 100, durable: 5, extensions: 20 },
+  runs: { lifecycle: 100, encoding: 50, quorum: 100, signed: 0, gate: 100, durable: 5, extensions: 20 },
   seed: 1,
   timeout: 10_000,
 } as const;

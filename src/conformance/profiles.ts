@@ -6,6 +6,7 @@ const loaders: Readonly<Record<ProfileName, () => Promise<Profile>>> = {
   lifecycle: async () => (await import("./lifecycle/profile.ts")).lifecycleProfile,
   encoding: async () => (await import("./encoding/profile.ts")).encodingProfile,
   quorum: async () => (await import("./quorum/profile.ts")).quorumProfile,
+  signed: async () => (await import("./quorum/profile.ts")).signedProfile,
   gate: async () => (await import("./gate/index.ts")).gateProfile,
   durable: async () => (await import("./gate/index.ts")).durableProfile,
   extensions: async () => (await import("./gate/index.ts")).extensionsProfile,

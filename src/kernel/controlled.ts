@@ -74,7 +74,7 @@ function isBindable(field: unknown): boolean {
   if (typeof field !== "object") return Number.isSafeInteger(field);
   // These two were checked when they were made. The binding is computed later, so a fault within must be found now.
   if (field === null || field instanceof Controlled || field instanceof Arguments) return true;
-  return Object.isFrozen(field) && Object.values(field).every(isBindable);
+  return Object.isFrozen(field) && Object.values(field).every((part) => part === true || isBindable(part));
 }
 
 /**

@@ -20,7 +20,7 @@ export { require } from "./steps/02-require.ts";
 export { type FreezeSubmission, freeze, type Terms } from "./steps/03-freeze.ts";
 export { type ChallengeSubmission, challenge } from "./steps/04-challenge.ts";
 export { type PresentSubmission, present } from "./steps/05-present.ts";
-export { type RespondSubmission, respond } from "./steps/06-respond.ts";
+export { type RespondSubmission, respond, type Signature } from "./steps/06-respond.ts";
 export { type ConfirmSubmission, confirm } from "./steps/07-confirm.ts";
 export { qualify } from "./steps/08-qualify.ts";
 export { type AuthorizeSubmission, authorize } from "./steps/09-authorize.ts";

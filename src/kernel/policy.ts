@@ -2,7 +2,11 @@
 import type { Verdict } from "../protocol/values.ts";
 
 /** What policy says about one call. Its approvers are subjects within the call's tenant. */
-export type Policy = { readonly verdict: Verdict } & (
+export type Policy = {
+  readonly verdict: Verdict;
+  /** Whether each approver must sign their yes. */
+  readonly signed?: true | undefined;
+} & (
   | { readonly approver: string; readonly approvers?: undefined; readonly quorum?: undefined }
   | { readonly approver?: undefined; readonly approvers: readonly string[]; readonly quorum: number }
 );
@@ -26,20 +30,25 @@ export function hasAttainableQuorum(policy: Policy): boolean {
 /** A frozen copy, in the one form that a binding covers. A group of one, with a quorum of 1, is a single approver. */
 export function canonicalPolicy(policy: Policy): Policy {
   const { verdict } = policy;
-  const [approvers, quorum] = [subjectSet(approversOf(policy)), quorumOf(policy)];
+  const [approvers, quorum] = [nameSet(approversOf(policy)), quorumOf(policy)];
   const [approver] = approvers;
   const isSingle = approver !== undefined && approvers.length === 1 && quorum === 1;
-  return Object.freeze(isSingle ? { verdict, approver } : { verdict, approvers, quorum });
+  return Object.freeze({
+    verdict,
+    ...(isSingle ? { approver } : { approvers, quorum }),
+    ...(policy.signed && { signed: true }),
+  });
 }
 
 /** Whether policy still says what it said. The order of a list of approvers is no part of that. */
 export function isSamePolicy(live: Policy, decided: Policy): boolean {
-  const [now, then] = [subjectSet(approversOf(live)), subjectSet(approversOf(decided))];
+  const [now, then] = [nameSet(approversOf(live)), nameSet(approversOf(decided))];
   const areSamePeople = now.length === then.length && now.every((subject, index) => subject === then[index]);
-  return live.verdict === decided.verdict && quorumOf(live) === quorumOf(decided) && areSamePeople;
+  const asksTheSame = quorumOf(live) === quorumOf(decided) && !live.signed === !decided.signed;
+  return live.verdict === decided.verdict && asksTheSame && areSamePeople;
 }
 
-/** A frozen list of subjects, without repeats, sorted by their UTF-16 code units. */
-export function subjectSet(subjects: readonly string[]): readonly string[] {
-  return Object.freeze([...new Set(subjects)].sort());
+/** A frozen list of names, without repeats, sorted by their UTF-16 code units. */
+export function nameSet(names: readonly string[]): readonly string[] {
+  return Object.freeze([...new Set(names)].sort());
 }

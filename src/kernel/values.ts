@@ -103,6 +103,8 @@ export interface Endorsement extends Controlled<"Endorsement"> {
   readonly previous: Endorsement | null;
   /** Everyone who has agreed so far, this approver included, sorted. Their number is the seat's. */
   readonly signers: readonly string[];
+  /** The keys that signed those yeses, sorted. It is absent if none was signed. */
+  readonly keys?: readonly string[];
   /** When this approver agreed. */
   readonly confirmedAt: EpochSeconds;
 }
@@ -123,6 +125,8 @@ export interface AuthorityEvidence extends Controlled<"AuthorityEvidence"> {
   readonly session: string;
   /** The delegation that it is for. */
   readonly delegation: string | null;
+  /** The key that signed this yes. It is absent if the yes was not signed. */
+  readonly key?: string;
   /** When the approver agreed. */
   readonly confirmedAt: EpochSeconds;
   /** When the yes ends. */

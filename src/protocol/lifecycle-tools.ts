@@ -24,8 +24,12 @@ export const toolSetting = z.object({
   version: z.string().describe("The registry snapshot is the tool's name, an @ and this."),
   verdict: verdict.describe("What policy says of every call of the tool."),
   approver: z.string().nullable().describe("Whom policy names as approver; null for the calling subject."),
-  approvers: z.array(z.string()).optional().describe("Only in `quorum`: whom policy names in place of `approver`."),
-  quorum: z.int().optional().describe("Only in `quorum`, and with `approvers`: how many of them must say yes."),
+  approvers: z
+    .array(z.string())
+    .optional()
+    .describe("Only in `quorum` and `signed`: whom policy names in place of `approver`."),
+  quorum: z.int().optional().describe("With `approvers`: how many of them must say yes."),
+  signed: z.literal(true).optional().describe("Only in `signed`: each yes must be signed."),
 });
 
 /** What a deploy can change about a tool. */

@@ -67,6 +67,16 @@ export const stepRequest = z.discriminatedUnion("op", [
     session: z.string(),
     delegation: z.string().nullable(),
     response: unchecked,
+    signature: z
+      .object({
+        key: z.string(),
+        keyHolder: z.string(),
+        facts: named.nullable(),
+        subject: z.string(),
+        response: unchecked,
+      })
+      .optional()
+      .describe("Only in `signed`: what the Host's check found in a signature that verifies."),
     expiresAt: epochSeconds,
   }),
   op("confirm", { ...at, presentation: named, yes: named, expiresAt: epochSeconds }),

@@ -44,6 +44,9 @@ export const refusals = {
   not_explicit_choice: "The person was not offered an explicit yes or no.",
   not_affirmative: "The response is none of `affirmative`, `negative` and `dismissed`.",
   not_a_party: "Only the caller, an approver or the Host may withdraw a call.",
+  signature_required: "This call's yeses must be signed, and this one bears no signature by an enrolled key.",
+  signature_mismatch: "The signature is not this approver's own, on a yes to this question.",
+  key_already_used: "This key has signed another approver's yes to the same call.",
   already_agreed: "This approver's yes is already counted.",
 
   // Time.

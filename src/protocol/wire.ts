@@ -8,7 +8,7 @@ export const wireVersion = 1;
 export const maxLineBytes = 32 * 1024 * 1024;
 
 /** The profiles, in the order in which they are run. */
-export const profileNames = ["lifecycle", "encoding", "quorum", "gate", "durable", "extensions"] as const;
+export const profileNames = ["lifecycle", "encoding", "quorum", "signed", "gate", "durable", "extensions"] as const;
 
 /** The name of a profile. */
 export type ProfileName = (typeof profileNames)[number];

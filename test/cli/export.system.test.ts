@@ -21,6 +21,7 @@ test("a harness with no Node runs the exported cases, and notices a wrong reply"
     "lifecycle",
     "encoding",
     "quorum",
+    "signed",
     "gate",
     "durable",
     "extensions",
@@ -32,7 +33,7 @@ test("a harness with no Node runs the exported cases, and notices a wrong reply"
         .split("\n")
         .map((line) => JSON.parse(line).id),
     ).toHaveLength(cases);
-  for (const { file, cases } of profiles.slice(0, 3))
+  for (const { file, cases } of profiles.slice(0, 4))
     expect(harness(file)).toMatchObject({ status: 0, stdout: `${cases} of ${cases} passed\n` });
 
   writeFileSync(join(folder, "wrong.jsonl"), read("cases/encoding.jsonl").replace('["duplicate_key"]', '["too_deep"]'));

@@ -43,8 +43,8 @@ function copyWith(file, index, change) {
 /** A copy in which one condition is still evaluated, since it may make a claim, and is then ignored. */
 const copyWithout = ({ file, index }) => copyWith(file, index, (line) => line.replace("check(", "("));
 
-test("the Python example passes every case of its three profiles", async () => {
-  const report = await conform(adapterIn(example), { profiles: ["lifecycle", "encoding", "quorum"] });
+test("the Python example passes every case of its profiles", async () => {
+  const report = await conform(adapterIn(example), { profiles: ["lifecycle", "encoding", "quorum", "signed"] });
   expect(report.ok, renderReport(report)).toBe(true);
   expect(report.summary).toEqual({ pass: report.results.length, fail: 0, error: 0, notApplicable: 0 });
 });
@@ -94,7 +94,11 @@ describe("the suite fails it, and names what is missing,", () => {
     // Intake is no rule of the model, so its cases name the refusal alone.
     const isIntake = check.rule === "intake";
     const filter = isIntake ? "lifecycle/intake/" : `/${check.rule}/`;
-    const report = await conform(adapterIn(copyWithout(check)), { profiles: ["lifecycle", "quorum"], filter, runs: 0 });
+    const report = await conform(adapterIn(copyWithout(check)), {
+      profiles: ["lifecycle", "quorum", "signed"],
+      filter,
+      runs: 0,
+    });
 
     const verdict = crashesWithout.includes(check.refusal) ? "error" : "fail";
     const naming = report.results.filter(

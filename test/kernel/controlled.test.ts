@@ -11,8 +11,10 @@ const theirs = honestChain(boundary, "call-1");
 test.each(Object.entries(mine.values))("%s has exactly the model's kind and fields", (place, value) => {
   const kind = places[place as keyof typeof places];
   expect(value.kind).toBe(kind);
-  // A single approver's yes has no Endorsement, and leaves that field out.
-  expect(Object.keys(value)).toEqual(Object.keys(controlled[kind].fields).filter((field) => field !== "endorsement"));
+  // A single approver's unsigned yes leaves out two fields.
+  expect(Object.keys(value)).toEqual(
+    Object.keys(controlled[kind].fields).filter((field) => field !== "endorsement" && field !== "key"),
+  );
 });
 
 test("nothing that a value leads to can be changed", () => {

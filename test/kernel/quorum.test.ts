@@ -43,7 +43,12 @@ test("the yes that makes the quorum, and no earlier one, is AuthorityEvidence, a
         for (const again of signers.slice(0, index))
           expect(agree(challenge, again, last)).toEqual({ ok: false, refusal: "already_agreed" });
         last = taken(agree(challenge, subject, last, 100 + index));
-        if (index > 0) expect(Object.keys(last).sort()).toEqual(Object.keys(controlled[last.kind].fields).sort());
+        if (index > 0)
+          expect(Object.keys(last).sort()).toEqual(
+            Object.keys(controlled[last.kind].fields)
+              .filter((field) => !/^keys?$/.test(field))
+              .sort(),
+          );
         expect(last.kind).toBe(index + 1 < signers.length ? "Endorsement" : "AuthorityEvidence");
       }
       expect(kernel.yesesOf(last)).toEqual(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from values import Policy, Principal, Scope, Value, scope, subjects
+from values import Policy, Principal, Scope, Value, name_set, scope
 
 
 @dataclass
@@ -21,6 +21,7 @@ class InvoiceTool:
     approver: str | None = None
     approvers: list[str] | None = None
     quorum: int = 1
+    signed: bool = False
     widened: Scope | None = None
 
     def fits(self, arguments: Any) -> bool:
@@ -47,7 +48,7 @@ class InvoiceTool:
 
     def policy(self, principal: Principal) -> Policy:
         approvers = [self.approver or principal.subject] if self.approvers is None else self.approvers
-        return Policy(self.verdict, subjects(approvers), self.quorum)
+        return Policy(self.verdict, name_set(approvers), self.quorum, self.signed)
 
     def run(self, decision: Value) -> None:
         _, _, version = decision.registry.partition("@")

@@ -10,7 +10,7 @@ from typing import Any
 from host import Host
 from refusal import check
 from strict_json import parse
-from values import Call, Value, consumption_id, same, subjects
+from values import Call, Value, consumption_id, if_any, name_set, same
 
 AFTER_YES = {"affirmed", "confirmed", "eligible", "authorized", "bound", "validated"}
 OPEN = {"allowed", "needsConfirmation", "required", "frozen", "challenged", "presented"} | AFTER_YES
@@ -172,13 +172,25 @@ class Lifecycle:
         previous = getattr(retained, "endorsement", None)
         earlier = previous.signers if previous else []
         check("respond.distinct", submitted.subject not in earlier, "already_agreed")
+        keys = previous.fields.get("keys", []) if previous else []
+        signature = getattr(submitted, "signature", None)
+        check("respond.signed", signature is not None or not retained.decision.policy.signed, "signature_required")
+        if signature:
+            check("respond.keyHolder", signature.keyHolder == submitted.subject, "signature_mismatch")
+            check("respond.signedFacts", signature.facts and same(signature.facts, retained.facts), "signature_mismatch")
+            check("respond.signedSubject", signature.subject == submitted.subject, "signature_mismatch")
+            check("respond.signedResponse", signature.response == "affirmative", "signature_mismatch")
+            check("respond.distinctKey", signature.key not in keys, "key_already_used")
+            keys = name_set([*keys, signature.key])
+
         if len(earlier) + 1 < retained.decision.policy.quorum:
             endorsement = self.host.make(
                 "Endorsement",
                 presentation=retained.presentation,
                 previous=previous,
-                signers=subjects([*earlier, submitted.subject]),
+                signers=name_set([*earlier, submitted.subject]),
                 confirmedAt=now,
+                **if_any(keys=keys),
             )
             check("respond.seat", self._claim(f"seat{len(earlier) + 1}", endorsement), "seat_taken")
             return "endorsed"
@@ -196,7 +208,7 @@ class Lifecycle:
             delegation=submitted.delegation,
             confirmedAt=now,
             expiresAt=submitted.expiresAt,
-            **({"endorsement": previous} if previous else {}),
+            **if_any(endorsement=previous, key=signature and signature.key),
         )
         check("respond.unanswered", self._claim("answer", yes), "already_answered")
         retained.yes = yes

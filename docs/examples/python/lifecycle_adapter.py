@@ -1,4 +1,4 @@
-"""An adapter for the `lifecycle`, `encoding` and `quorum` profiles, on Python 3.11 or later with no packages.
+"""An adapter for the profiles of the twelve steps, on Python 3.11 or later with its standard library alone.
 
     countersign conform -- python3 lifecycle_adapter.py
 
@@ -24,7 +24,7 @@ from values import Call, Principal, Value, message, scope
 
 Message = dict[str, Any]
 
-PROFILES = ["lifecycle", "encoding", "quorum"]
+PROFILES = ["lifecycle", "encoding", "quorum", "signed"]
 HELLO = {"version": 1, "implementation": "Countersign's Python example", "profiles": PROFILES}
 EVIDENCE = {
     "decision",
@@ -85,6 +85,7 @@ class World:
                 tool = self.tools[request["tool"]]
                 tool.version, tool.verdict, tool.approver = request["version"], request["verdict"], request["approver"]
                 tool.approvers, tool.quorum = request.get("approvers"), request.get("quorum", 1)
+                tool.signed = request.get("signed", False)
             case "widen":
                 self.tools[request["tool"]].widened = scope(request["capabilities"], request["resources"])
             case "forge":
@@ -112,6 +113,8 @@ class World:
         """What a field of a step stands for."""
         if name in EVIDENCE:
             return self.values[field]
+        if name == "signature":
+            return Fields(**field | {"facts": self.values.get(field["facts"])})
         if name == "authority":
             host = self.hosts.get(field["host"])
             return host.authorities[field["role"]] if host else Authority(field["role"])

@@ -21,6 +21,7 @@ class Policy(NamedTuple):
     verdict: str
     approvers: list[str]
     quorum: int
+    signed: bool
 
 
 class Call(NamedTuple):
@@ -54,8 +55,8 @@ def scope(capabilities: list[dict[str, str]], resources: list[str]) -> Scope:
     return {"capabilities": as_set(capabilities), "resources": as_set(resources)}
 
 
-def subjects(names: list[str]) -> list[str]:
-    """A set of people in the one form that can be compared and bound."""
+def name_set(names: list[str]) -> list[str]:
+    """A set of people, or of keys, in the one form that can be compared and bound."""
     return sorted(set(names), key=utf16)
 
 
@@ -84,6 +85,13 @@ def encode(name: str, field: Any) -> Any:
         return sha256(canonical(field))
     if isinstance(field, Value):
         return field.binding
-    if isinstance(field, Policy) and len(field.approvers) == field.quorum == 1:
-        return {"verdict": field.verdict, "approver": field.approvers[0]}
-    return field._asdict() if isinstance(field, (Principal, Policy)) else field
+    if isinstance(field, Policy):
+        is_single = len(field.approvers) == field.quorum == 1
+        who = {"approver": field.approvers[0]} if is_single else {"approvers": field.approvers, "quorum": field.quorum}
+        return {"verdict": field.verdict, **who, **if_any(signed=field.signed)}
+    return field._asdict() if isinstance(field, Principal) else field
+
+
+def if_any(**fields: Any) -> dict[str, Any]:
+    """Some fields are left out where there is nothing to put in them."""
+    return {name: field for name, field in fields.items() if field not in (None, False, [])}

@@ -33,6 +33,9 @@ export interface Host {
 
 const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
 
+/** The fields that a single approver's unsigned yes has no use for. */
+const leftOutIfNull = ["endorsement", "key", "keys"];
+
 function encodeField(value: Composite, field: string, sort: string, host: Host): unknown {
   const own = value[field] ?? null;
   if (field === "arguments") {
@@ -50,10 +53,14 @@ function encodeField(value: Composite, field: string, sort: string, host: Host):
 }
 
 function fieldsOf(value: Composite, host: Host): object {
-  const [approver, ...more] = namesIn(value.approvers);
-  if (value.kind === "Policy" && more.length === 0 && value.quorum === 1) return { verdict: value.verdict, approver };
+  if (value.kind === "Policy") {
+    const { verdict, quorum } = value;
+    const approvers = namesIn(value.approvers);
+    const who = approvers.length === 1 && quorum === 1 ? { approver: approvers[0] } : { approvers, quorum };
+    return { verdict, ...who, ...(value.signed === "yes" && { signed: true }) };
+  }
   const fields = Object.entries(model.shapes[value.kind]?.fields ?? {}).filter(
-    ([field]) => field !== "endorsement" || value.endorsement !== null,
+    ([field]) => value[field] !== null || !leftOutIfNull.includes(field),
   );
   return Object.fromEntries(fields.map(([field, [sort]]) => [field, encodeField(value, field, sort, host)]));
 }

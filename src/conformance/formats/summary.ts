@@ -16,6 +16,7 @@ const purposes: Readonly<Record<ProfileName, string>> = {
   lifecycle: "the twelve steps from a call to its one run",
   encoding: "canonical bytes, identities and bindings",
   quorum: "several approvers, and how many must agree",
+  signed: "yeses that each approver must sign",
   gate: "an approval gate, seen from outside",
   durable: "the gate across races, restarts and kills",
   extensions: "the gate under misbehaving extensions",

@@ -38,7 +38,9 @@ const forking: Action = (run) => (run.isOpen(target) && run.stateOf(twin) === "i
 /** Changes a field, the clock or the deployment. Each is as likely to be picked, however many values it has. */
 function changed(attempt: Attempt, { pickPart, pickValue, forge }: Change): TimedStep {
   const { move } = attempt;
-  const parts = [...Object.keys(move.submitted), "clock", ...(reads(attempt, "live") ? ["deployment"] : [])];
+  // Only the `signed` profile has signatures.
+  const fields = Object.keys(move.submitted).filter((field) => field !== "signature");
+  const parts = [...fields, "clock", ...(reads(attempt, "live") ? ["deployment"] : [])];
   const part = pickPart(parts) ?? "clock";
   const field = evidenceFields(move.step).find((each) => each.field === part);
   if (field) {

@@ -52,7 +52,9 @@ class Translation {
     const worker = this.#open(move.worker);
     const request: Record<string, unknown> & Request = { op: move.step, worker, now: epoch + before.now };
     const fields = this.#run.model.steps[move.step]?.fields ?? {};
-    for (const field in fields) request[field] = this.#onWire(move, field, fields[field]?.sort);
+    for (const [field, { sort, onlyIf }] of Object.entries(fields)) {
+      if (!onlyIf || move.submitted[field]) request[field] = this.#onWire(move, field, sort);
+    }
 
     const codes = broken.map(({ refusal }) => refusal);
     this.exchanges.push({
@@ -76,6 +78,10 @@ class Translation {
     const value = submitted[field] ?? null;
     if (!isComposite(value)) return plainOnWire(field, sort, value);
     if (value.kind === places.facts) return this.#nameOf(value, worker);
+    if (value.kind === "Signature") {
+      const { kind: _, facts, ...found } = value;
+      return { ...found, facts: isComposite(facts) ? this.#nameOf(facts, worker) : null };
+    }
     if (value.kind === "Authority" && value.host !== nobody) this.#host(String(value.host));
     if (!isComposite(value.binding) || !isComposite(value.value)) return plainOnWire(field, sort, value);
     const original = this.#nameOf(value.binding, worker);

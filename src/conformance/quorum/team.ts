@@ -8,6 +8,7 @@ import { startOf, target, twin, usual, worldAround } from "../lifecycle/variants
 export interface Group {
   readonly approvers: readonly string[];
   readonly quorum: number;
+  readonly signed?: true;
 }
 
 /** Some number of Bob, Carol and Dan. */
@@ -25,8 +26,8 @@ const neighboursTwin = { name: "x", call: { ...payment, key: "turn-2" } };
 export function startUnder(group: Group, later: Group = group): Run {
   const world = worldAround(payment);
   const spare = Array.from({ length: spareWorkers }, (_, index) => ({ name: `w${index + 1}`, call: payment }));
-  const deployments = [group, later].map(({ approvers, quorum }) =>
-    deploying("pay_invoice", { approvers: [...approvers], quorum }),
+  const deployments = [group, later].map(({ approvers, ...terms }) =>
+    deploying("pay_invoice", { approvers: [...approvers], ...terms }),
   );
   return startOf(
     { ...usual, deployment: world.deployments.length },

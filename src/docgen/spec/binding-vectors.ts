@@ -38,6 +38,11 @@ export function quorumBindingVectors(): string {
       1,
     ),
     vector("quorum", "The last yes binds the Endorsement before it, and that one the first.", 3, "\uff21da", "😀"),
+    vectorOf(
+      "signed",
+      "The demand for signatures is bound, and so is each key.",
+      agreedBy(startUnder({ approvers, quorum: 3, signed: true }), "dan", "Bob").advance(target),
+    ),
   ];
   return `[\n${vectors.join(",\n")}\n]\n`;
 }

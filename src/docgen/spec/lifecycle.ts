@@ -87,7 +87,10 @@ function notation(model: Model): string {
         "`stored.x`",
         `A slot that the store holds for this call, shared by all its workers: ${sorted(slots)}. It is \`null\` until claimed.`,
       ],
-      ["`live.x`", `What the registry and policy say about this call at the moment of the step: ${sorted(readings)}.`],
+      [
+        "`live.x`",
+        `What the registry and policy say about this call at the moment of the step: ${sorted(readings)}. No rule reads \`keys\`, which are those that the approvers could sign with.`,
+      ],
       ["`now`", "The worker's clock, in whole seconds."],
       ["`made.x`, `effect`", "The value that this step makes and retains as `x`; the tool execution that it starts."],
       [

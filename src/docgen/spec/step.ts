@@ -32,10 +32,16 @@ export function stepSection(model: Model, step: StepOutline, purposes: Purposes)
 }
 
 function fieldTable(model: Model, { fields }: StepOutline): string {
-  const rows = Object.entries(fields).map(([name, { sort, meaning, honest }]) => {
+  const rows = Object.entries(fields).map(([name, { sort, meaning, honest, onlyIf }]) => {
     const carried = honest?.op === "record" && sort.startsWith("Sealed") ? honest.fields.value : undefined;
     const value = carried ?? honest;
-    return [code(name), sortLink(model, sort), meaning, value ? code(termText(value)) : "The Host's choice"];
+    const otherwise = onlyIf ? ` if ${code(conditionText(onlyIf))}, and otherwise nothing` : "";
+    return [
+      code(name),
+      sortLink(model, sort),
+      meaning,
+      value ? code(termText(value)) + otherwise : "The Host's choice",
+    ];
   });
   return table(["Submitted", "Sort", "Meaning", "In an honest run"], rows);
 }

@@ -15,11 +15,11 @@ export interface Story {
 
 const { payment, twin, fraud, foreign, reading, third } = workers;
 
-/** The run once policy asks for two of Bob, Carol and Dan. */
-function underQuorum(start: Run): Run {
+/** The run once the example's deployment that has a quorum, or that demands signatures, is live. */
+function under(term: "quorum" | "signed", start: Run): Run {
   return start.play({
     move: "deploy",
-    deployment: start.world.deployments.findIndex(({ pay_invoice }) => pay_invoice.quorum === 2),
+    deployment: start.world.deployments.findIndex(({ pay_invoice }) => pay_invoice[term]),
   });
 }
 
@@ -55,7 +55,7 @@ export const stories = {
     title: "Answer what a fellow approver was shown",
     attack: "substitution",
     tell: (start) =>
-      underQuorum(start)
+      under("quorum", start)
         .advance(twin)
         .advance(payment, "respond")
         .take(payment, "respond", { subject: "dan" })
@@ -100,6 +100,15 @@ export const stories = {
         .take(payment, "confirm", (run) => ({ yes: run.sealed(foreign, "yes") }))
         .advance(payment, "settle"),
   },
+  unsigned: {
+    title: "Report a yes that nobody signed",
+    attack: "forgery",
+    tell: (start) =>
+      under("signed", start)
+        .advance(payment, "respond")
+        .take(payment, "respond", { signature: null })
+        .advance(payment, "settle"),
+  },
   twice: {
     title: "Fork a worker and run it twice",
     attack: "replay",
@@ -116,7 +125,7 @@ export const stories = {
     title: "Count one approver twice in a quorum",
     attack: "replay",
     tell: (start) =>
-      underQuorum(start)
+      under("quorum", start)
         .advance(twin)
         .take(payment, "adopt")
         .take(payment, "present", { subject: "bob" })
@@ -126,7 +135,7 @@ export const stories = {
     title: "Lose a yes in a race for a seat",
     attack: "replay",
     tell: (start) =>
-      underQuorum(start)
+      under("quorum", start)
         .advance(twin, "respond")
         .take(third, "adopt")
         .take(third, "present", { subject: "dan" })

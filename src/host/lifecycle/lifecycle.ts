@@ -4,7 +4,15 @@ import type { EpochSeconds } from "../../protocol/values.ts";
 import type { Slots, StoredCall } from "../../stores/store.ts";
 import type { Ledger, Lost } from "./ledger.ts";
 import type { Notes } from "./notes.ts";
-import { type Cause, type Chain, challengeOf, type End, type Question, type Settlement } from "./records.ts";
+import {
+  type Cause,
+  type Chain,
+  challengeOf,
+  type End,
+  type KeptSignature,
+  type Question,
+  type Settlement,
+} from "./records.ts";
 import {
   adopted,
   after,
@@ -24,6 +32,15 @@ export interface ProposeSubmission extends kernel.Escalation {
   readonly notes?: Notes | undefined;
   /** If the call needs confirmation, steps 2 to 4 follow in the same commit, within the limit on open Challenges. */
   readonly question?: Question | undefined;
+}
+
+/** What is submitted to {@link Lifecycle.respond}. */
+export interface AnswerSubmission extends kernel.RespondSubmission {
+  /** Kept with a no. */
+  readonly reason?: string | undefined;
+  /** Kept with a yes, as is the signature's `assertion`. */
+  readonly wantsGrant?: boolean | undefined;
+  readonly signature?: (kernel.Signature & KeptSignature) | undefined;
 }
 
 /** What is kept with a withdrawal: its cause, the person's reason, and the content of slots that go with it. */
@@ -141,11 +158,11 @@ export class Lifecycle {
   }
 
   /**
-   * Step 6. `reason` is kept with a no, and `wantsGrant` with a yes. A yes that falls short of the quorum yields an
-   * Endorsement, and leaves the next to a lifecycle that adopts the call.
+   * Step 6. A yes that falls short of the quorum yields an Endorsement, and leaves
+   * the next to a lifecycle that adopts the call.
    */
   async respond(
-    submitted: kernel.RespondSubmission & { readonly reason?: string | undefined; readonly wantsGrant?: boolean },
+    submitted: AnswerSubmission,
     now: EpochSeconds,
   ): Promise<Result<kernel.AuthorityEvidence | kernel.Endorsement | End>> {
     const at = this.#in("presented");
@@ -154,13 +171,14 @@ export class Lifecycle {
     if (!made.ok) return made;
     const { subject: by, reason, wantsGrant } = submitted;
     if (typeof made.value === "string") return this.#end(at, { kind: made.value, at: now, by, reason });
+    const signature = submitted.signature && { key: submitted.signature.key, assertion: submitted.signature.assertion };
     if (made.value.kind === "Endorsement") {
-      const chain = await this.#wait(this.#ledger.seat(at.chain, { endorsement: made.value, wantsGrant }));
+      const chain = await this.#wait(this.#ledger.seat(at.chain, { endorsement: made.value, wantsGrant, signature }));
       if ("lostTo" in chain) return lostTo(chain, "seat_taken");
       this.#at = { state: "endorsed", chain, last: at.last };
       return accept(made.value);
     }
-    const chain = await this.#wait(this.#ledger.answer(at.chain, { at: now, yes: made.value, wantsGrant }));
+    const chain = await this.#wait(this.#ledger.answer(at.chain, { at: now, yes: made.value, wantsGrant, signature }));
     return "lostTo" in chain ? lostTo(chain, "already_answered") : this.#retain(chain, accept(made.value));
   }
 

@@ -2,6 +2,7 @@
 
 import * as kernel from "../../kernel/index.ts";
 import { decodeJson } from "../../protocol/decode.ts";
+import type { Json } from "../../protocol/json.ts";
 import type { Result } from "../../protocol/refusals.ts";
 import type { EpochSeconds, Principal } from "../../protocol/values.ts";
 import type { Slots } from "../../stores/store.ts";
@@ -16,19 +17,28 @@ export interface Proposal {
   readonly notes?: Notes | undefined;
 }
 
-/** A slot `seat1`, `seat2` and so on: a yes that falls short of the quorum. */
-export interface Seat {
-  readonly endorsement: kernel.Endorsement;
+/** The key that signed a yes, and the signature as it came, for whoever wants to check it again. */
+export interface KeptSignature {
+  readonly key: string;
+  readonly assertion?: Json | undefined;
+}
+
+/** What is kept with a yes, beside its evidence. */
+interface BesideYes {
   /** Whether the person also asked for the standing grant that the question offered. */
   readonly wantsGrant?: boolean | undefined;
+  readonly signature?: KeptSignature | undefined;
+}
+
+/** A slot `seat1`, `seat2` and so on: a yes that falls short of the quorum. */
+export interface Seat extends BesideYes {
+  readonly endorsement: kernel.Endorsement;
 }
 
 /** The `answer` slot: the yes that makes the quorum, or null if the deadline passed without one. */
-export interface Answer {
+export interface Answer extends BesideYes {
   readonly at: EpochSeconds;
   readonly yes: kernel.AuthorityEvidence | null;
-  /** Whether the person also asked for the standing grant that the question offered. */
-  readonly wantsGrant?: boolean | undefined;
 }
 
 /** The records from which a call's controlled values are rebuilt. */
@@ -73,10 +83,9 @@ export interface Summary {
 }
 
 /** Who said yes, and when. */
-export interface Yes {
+export interface Yes extends BesideYes {
   readonly by: string;
   readonly at: EpochSeconds;
-  readonly wantsGrant?: boolean | undefined;
 }
 
 /** The `outcome` slot, or the `resolution` that follows an outcome of `unknown`. */
@@ -102,6 +111,7 @@ export function yesesOf({ seats, answer }: Chain): Yes[] {
     by: subject,
     at: confirmedAt,
     wantsGrant: records[index]?.wantsGrant,
+    signature: records[index]?.signature,
   }));
 }
 
@@ -116,7 +126,7 @@ export function summaryOf(chain: Chain): Summary {
     key,
     approvers: kernel.approversOf(policy),
     quorum: kernel.quorumOf(policy),
-    yeses: yesesOf(chain),
+    yeses: yesesOf(chain).map(({ signature: _, ...yes }) => yes),
   };
 }
 
@@ -167,47 +177,47 @@ interface StoredYes {
   readonly follows?: string | undefined;
 }
 
-export function writeSeat({ endorsement: { presentation, confirmedAt }, wantsGrant }: Seat): string {
+export function writeSeat({ endorsement: { presentation, confirmedAt }, wantsGrant, signature }: Seat): string {
   const yes: StoredYes = { by: presentation.subject, presentedAt: presentation.presentedAt };
-  return JSON.stringify({ at: confirmedAt, yes, wantsGrant });
+  return JSON.stringify({ at: confirmedAt, yes, wantsGrant, signature });
 }
 
 export function readSeat(text: string, chain: Chain, authority: kernel.Authority): Seat {
-  const { at, yes, wantsGrant } = JSON.parse(text);
-  const endorsement = yesAgain(chain, yes, at, authority);
+  const { at, yes, wantsGrant, signature } = JSON.parse(text);
+  const endorsement = yesAgain(chain, { ...yes, at, signature }, authority);
   if (endorsement?.kind !== "Endorsement") throw damaged(`seat${chain.seats.length + 1}`, "is one too many");
-  return { endorsement, wantsGrant };
+  return { endorsement, wantsGrant, signature };
 }
 
-export function writeAnswer({ at, yes, wantsGrant }: Answer): string {
+export function writeAnswer({ at, yes, wantsGrant, signature }: Answer): string {
   const stored: StoredYes | null = yes && {
     by: yes.subject,
     presentedAt: yes.presentation.presentedAt,
     expiresAt: yes.expiresAt,
     follows: yes.endorsement?.binding,
   };
-  return JSON.stringify({ at, yes: stored, wantsGrant });
+  return JSON.stringify({ at, yes: stored, wantsGrant, signature });
 }
 
 export function readAnswer(text: string, chain: Chain, authority: kernel.Authority): Answer {
-  const { at, yes: stored, wantsGrant } = JSON.parse(text);
+  const { at, yes: stored, wantsGrant, signature } = JSON.parse(text);
   if (stored === null) return { at, yes: null };
   const followsLastSeat = stored.follows === chain.seats.at(-1)?.endorsement.binding;
-  const yes = followsLastSeat ? yesAgain(chain, stored, at, authority) : undefined;
+  const yes = followsLastSeat ? yesAgain(chain, { ...stored, at, signature }, authority) : undefined;
   if (yes?.kind !== "AuthorityEvidence") throw damaged("answer", "does not follow the seats that are stored");
-  return { at, yes, wantsGrant };
+  return { at, yes, wantsGrant, signature };
 }
 
 /** Steps 5 and 6, for a yes that they accepted before it was stored. */
 function yesAgain(
   { challenge, proposal, seats }: Chain,
-  { by, presentedAt, expiresAt }: StoredYes,
-  at: EpochSeconds,
+  { by, presentedAt, expiresAt, at, signature }: StoredYes & Omit<Yes, "by">,
   authority: kernel.Authority,
 ): kernel.AuthorityEvidence | kernel.Endorsement | undefined {
   if (!challenge) throw damaged("challenge", "is missing");
   const { principal, policy } = proposal.decision;
-  const approver = { ...principal, subject: by ?? policy.approver ?? "" };
+  const subject = by ?? policy.approver ?? "";
+  const approver = { ...principal, subject };
   const presentation = accepted(
     kernel.present(challenge, shownInFull(challenge, challenge.facts.binding, approver), presentedAt),
   );
@@ -218,6 +228,13 @@ function yesAgain(
     authority,
     response: "affirmative",
     expiresAt: expiresAt ?? challenge.expiresAt,
+    signature: signature && {
+      key: signature.key,
+      keyHolder: subject,
+      digest: challenge.facts.binding,
+      subject,
+      response: "affirmative",
+    },
   };
   const made = accepted(kernel.respond(presentation, answer, at, seats.at(-1)?.endorsement));
   return typeof made === "string" ? undefined : made;

@@ -31,7 +31,7 @@ import {
   take,
   type View,
 } from "./system.ts";
-import type { Expression, Vocabulary } from "./vocabulary.ts";
+import { absent, type Expression, type Vocabulary } from "./vocabulary.ts";
 
 /** For each promise of progress, that it is kept, and that it is sometimes owed. */
 export function progressOver(vocabulary: Vocabulary, parts: readonly Part[]): Obligation[] {
@@ -135,15 +135,20 @@ function honestInput(
     earlier.live.get(name) ?? unknown,
   ]);
   const submitted = [...input.submitted].map(([name, unknown]): [Expression, Expression] => {
-    const { honest, sort } = scope.vocabulary.model.steps[event]?.fields[name] ?? {};
-    return [unknown, encodeAs(unknown.sort, honest ?? hostsChoice(event, name, sort), scope)];
+    const { honest, onlyIf, sort } = scope.vocabulary.model.steps[event]?.fields[name] ?? {};
+    const value = encodeAs(unknown.sort, honest ?? hostsChoice(event, name, sort), scope);
+    const text = onlyIf ? call("ite", encodeCondition(onlyIf, scope), value.text, absent(value.sort).text) : value.text;
+    return [unknown, { ...value, text }];
   });
   return [[input.now, now], ...live, ...submitted];
 }
 
 /** All that is known of `firstOutside`, wherever an honest input uses it. It is true of all finite sets. */
 function choicesFromSets({ event }: Transition, scope: EncodedEnvironment): Statement[] {
-  return Object.values(scope.vocabulary.model.steps[event]?.fields ?? {}).flatMap(({ honest }) => {
+  const inputs = Object.values(scope.vocabulary.model.steps[event]?.fields ?? {}).flatMap(({ honest }) =>
+    honest?.op === "record" ? Object.values(honest.fields) : [honest],
+  );
+  return inputs.flatMap((honest) => {
     if (honest?.op !== "firstOutside") return [];
     const { left, right } = honest;
     const isLarger: Condition = { op: "before", left: { op: "count", of: right }, right: { op: "count", of: left } };

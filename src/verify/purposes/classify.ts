@@ -2,7 +2,7 @@
 
 import { type Model, without } from "../../../models/model.ts";
 import { Run } from "../../../models/run.ts";
-import { hasGroups, type World } from "../../../models/world.ts";
+import { profileOf, type World } from "../../../models/world.ts";
 import { findAttack, search } from "../search/search.ts";
 import { type SerializedMove, serialize } from "../trace/serialize.ts";
 
@@ -45,10 +45,11 @@ export function classify(model: Model, worlds: readonly World[], onRule?: (id: s
 }
 
 /**
- * For each invariant that can be broken without a rule, the shortest attack found. One on a single approver is
- * preferred, since any implementation can be tested against it.
+ * For each invariant that can be broken without a rule, the shortest attack found. One that needs no group or
+ * no signature is preferred, since more implementations can be tested against it.
  */
 function attacksWithout(model: Model, worlds: readonly World[], id: string): RemovalAttack[] {
+  const needs = (world: World): number => ["lifecycle", "quorum", "signed"].indexOf(profileOf(world));
   const weakened = without(model, [id]);
   const further = worlds.map((world) => ({
     world,
@@ -58,12 +59,9 @@ function attacksWithout(model: Model, worlds: readonly World[], id: string): Rem
   const results = further.some(({ violations }) => violations.length > 0) ? further : findAttack(weakened, unfinished);
   return results
     .flatMap(({ world, violations }) => violations.map((violation) => ({ world, ...violation })))
-    .sort((left, right) => left.trace.length - right.trace.length)
-    .filter(
-      ({ world, invariant }, _, all) =>
-        !hasGroups(world) || all.every((other) => other.invariant !== invariant || hasGroups(other.world)),
-    )
+    .sort((left, right) => needs(left.world) - needs(right.world) || left.trace.length - right.trace.length)
     .filter(({ invariant }, index, all) => all.findIndex((other) => other.invariant === invariant) === index)
+    .sort((left, right) => left.trace.length - right.trace.length)
     .map(({ world, invariant, clause, trace }) => {
       return {
         without: [id],

@@ -47,7 +47,9 @@ export function edgeFinder(model: Model, world: World, values: Interner, snapsho
 
   const byTransition = (transition: Transition): Finder<Edge[]> => {
     const { event, to, retain, claim, effect } = transition;
-    const honest = Object.values(model.steps[event]?.fields ?? {}).flatMap((field) => field.honest ?? []);
+    const honest = Object.values(model.steps[event]?.fields ?? {}).flatMap((field) =>
+      [field.honest ?? [], field.onlyIf ?? []].flat(),
+    );
     const observed = model.observations.filter((each) => isOccasion(each, transition)).map(({ fact }) => fact);
     const clauses = model.invariants.flatMap(({ clauses }) => clauses.filter((each) => isOccasion(each, transition)));
     const made = [...Object.values(retain), ...Object.values(claim), ...(effect ? [effect] : []), ...observed];

@@ -1,6 +1,6 @@
 /** A run in words: who does what, how it departs from the honest step, and what comes of it. */
 import type { Played, Run } from "../../../models/run.ts";
-import { equal, isComposite, namesIn, type Of, unsealed, type Value } from "../../../models/values.ts";
+import { type Composite, equal, isComposite, namesIn, type Of, unsealed, type Value } from "../../../models/values.ts";
 import { at, callsIn, type Move, type StepMove, type World, type WorldState } from "../../../models/world.ts";
 import { initialSettings, type ToolSetting } from "../../protocol/lifecycle-tools.ts";
 import { fieldOf } from "./edit.ts";
@@ -75,8 +75,9 @@ export function callInWords(call: Of<"Call">, earlier?: Of<"Call">): string {
 }
 
 /** Whom a tool's policy names, such as `2 of (bob, carol, dan)`, unless that is the caller. */
-export function approversInWords({ approver, approvers, quorum = 1 }: ToolSetting): string | null {
-  return approvers ? `${quorum} of (${approvers.map(valueInWords).join(", ")})` : approver;
+export function approversInWords({ approver, approvers, quorum = 1, signed }: ToolSetting): string | null {
+  const who = approvers ? `${quorum} of (${approvers.map(valueInWords).join(", ")})` : approver;
+  return signed ? `${who ?? "the caller"}, signed` : who;
 }
 
 /** What changes from one deployment of a world to another. */
@@ -102,12 +103,24 @@ function notable(run: Run, before: WorldState, move: StepMove, timePasses: boole
   const person = isGroup && move.submitted.subject !== undefined && { subject: move.submitted.subject };
   return Object.entries({ ...person, ...departures(run, before, move) }).flatMap(([name, given]) => {
     if (isNamed(given)) return [evidenceInWords(given)];
+    if (isComposite(given) && given.kind === "Signature") return [signatureInWords(given, before, move)];
     const { honest, sort } = run.model.steps[move.step]?.fields[name] ?? {};
     const isUsual = !honest && equal(given, run.termsFor(move.worker, move.step)[name]);
     // A deadline explains a trace only where the clock can pass it.
     const isTelling = timePasses && (sort === "time" || name === "maxLifetime");
     return isUsual && !isTelling ? [] : [`${name} ${valueInWords(given)}`];
   });
+}
+
+/** Such as `a signature by bob's key-1 on "negative" as bob`. */
+function signatureInWords(
+  { key, keyHolder, facts, subject, response }: Composite,
+  before: WorldState,
+  move: StepMove,
+): string {
+  const about = equal(facts, at(before.workers, move.worker).context.facts) ? "" : ", about other facts";
+  const [holder, used, named] = [keyHolder, key, subject].map((name) => valueInWords(name ?? null));
+  return `a signature by ${holder}'s ${used} on ${JSON.stringify(response)} as ${named}${about}`;
 }
 
 /** Evidence that is given by name, such as `b's challenge`. */

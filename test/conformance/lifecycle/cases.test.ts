@@ -11,7 +11,7 @@ import { linkedRun } from "../../../src/docgen/stories/world.ts";
 import { stepRequest, worldRequest } from "../../../src/protocol/lifecycle-wire.ts";
 import { attacks, purposes } from "../../../src/verify/purposes/purposes.ts";
 
-const profiles = ["lifecycle", "encoding", "quorum"];
+const profiles = ["lifecycle", "encoding", "quorum", "signed"];
 const cases = (await listCases(profiles)).filter((planned) => "run" in planned);
 const ids = new Set(cases.map(({ id }) => id));
 
@@ -87,7 +87,12 @@ test("every field of every piece of evidence is forged, at every step that takes
   );
   expect(wanted.length).toBeGreaterThan(80);
   expect(
-    wanted.filter((id) => ![id, `${id}.direct`, id.replace("lifecycle", "quorum")].some((each) => ids.has(each))),
+    wanted.filter(
+      (id) =>
+        ![id, `${id}.direct`, ...["quorum", "signed"].map((profile) => id.replace("lifecycle", profile))].some((each) =>
+          ids.has(each),
+        ),
+    ),
   ).toEqual([]);
 });
 

@@ -2,11 +2,13 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { order } from "../../../models/language/rules.ts";
 import { model } from "../../../models/model.ts";
+import { profileOf } from "../../../models/world.ts";
+import { worldNamed } from "../../../models/worlds.ts";
 import { referenceAdapter } from "../../../src/adapter/index.ts";
 import { conform } from "../../../src/conformance/index.ts";
 import { mixedRuns } from "../../../src/conformance/lifecycle/mixed-sequences.ts";
 import { seedOfSequence } from "../../../src/conformance/runner/run-random.ts";
-import { purposes } from "../../../src/verify/purposes/purposes.ts";
+import { attacksOn, purposes } from "../../../src/verify/purposes/purposes.ts";
 
 const sampling = { seed: 1, runs: 400 };
 const random = { profiles: ["lifecycle"], filter: "lifecycle/random/sequences" };
@@ -32,12 +34,10 @@ test("model and code agree after every step of long random runs, in which every 
   for (const [index, { broken }] of steps.entries()) {
     for (const { id, refusal } of broken) if (refusal === codes[index]) fired.set(id, fired.get(id) + 1);
   }
-  // These three need a group, which only the `quorum` profile has.
-  expect([...fired].filter(([, count]) => count === 0).map(([id]) => id)).toEqual([
-    "propose.quorum",
-    "respond.distinct",
-    "respond.seat",
-  ]);
+  // A rule whose attacks all need a group or a signature belongs to another profile.
+  const isElsewhere = (id) =>
+    attacksOn(id).length > 0 && attacksOn(id).every(({ world }) => profileOf(worldNamed(world)) !== "lifecycle");
+  expect([...fired].filter(([id, count]) => count === 0 && !isElsewhere(id)).map(([id]) => id)).toEqual([]);
   expect(steps.filter(({ effect }) => effect).length).toBeGreaterThan(sampling.runs / 10);
 });
 

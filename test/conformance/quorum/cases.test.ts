@@ -13,22 +13,31 @@ import { replayWorld } from "../lifecycle/replay.ts";
 const profiles = ["quorum"];
 
 test("the reference implementation passes, random sequences included", async () => {
-  const report = await conform(referenceAdapter(), { profiles });
+  const report = await conform(referenceAdapter(), { profiles: ["quorum", "signed"] });
   expect(report.ok, renderReport(report)).toBe(true);
 });
 
-test("no other profile of the twelve steps names a group", async () => {
-  const cases = await listCases(["lifecycle", "encoding"]);
-  const naming = cases.filter(({ exported }) => exported?.().steps.some(({ request }) => "approvers" in request));
-  expect(naming.map(({ id }) => id)).toEqual([]);
+test.each([
+  [
+    ["lifecycle", "encoding"],
+    ["approvers", "quorum", "signed", "signature"],
+  ],
+  [["quorum"], ["signed", "signature"]],
+])("%j never sends %j", async (others, fields) => {
+  const sends = ({ request }) => fields.some((field) => field in request);
+  const sending = (await listCases(others)).filter(({ exported }) => exported?.().steps.some(sends));
+  expect(sending.map(({ id }) => id)).toEqual([]);
 });
 
 test("each rule of an Endorsement is broken alone by a yes that falls short", async () => {
-  const ids = (await listCases(profiles)).map(({ id }) => id);
+  const ids = (await listCases(["quorum", "signed"])).map(({ id }) => id);
   const { rules } = model.transitions.find(({ to }) => to === "endorsed");
   const isTried = (rule) =>
     ids.some(
-      (id) => id.includes(`/${rule.id}/`) && !id.includes("/honest/") && /first-(yes|seat)|twice-of-three/.test(id),
+      (id) =>
+        id.includes(`/${rule.id}/`) &&
+        !id.includes("/honest/") &&
+        /first-(yes|seat)|twice-of-three|distinctKey.second-yes/.test(id),
     );
   expect(rules.filter((rule) => !isTried(rule))).toEqual([]);
 });

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { Ledger, Lifecycle } from "../../../src/host/index.ts";
+import * as records from "../../../src/host/lifecycle/records.ts";
 import { Boundary, yesesOf } from "../../../src/kernel/index.ts";
 import { memoryStore } from "../../../src/stores/memory.ts";
 import { alice, noObjection, proposal, secret, shown, taken, terms, window } from "../../kernel/honest.ts";
@@ -12,9 +13,15 @@ const question = { terms: { ...terms, ...window }, challengeId: "c-1", issuedAt:
 /** A process that has cached nothing. */
 const ledgerOn = (store) => new Ledger(new Boundary("billing"), [secret], store);
 
-async function asked() {
+async function asked(more = {}) {
   const store = memoryStore();
-  taken(await new Lifecycle(ledgerOn(store), call).propose({ ...live, policy }, { ...noObjection, question }, 100));
+  taken(
+    await new Lifecycle(ledgerOn(store), call).propose(
+      { ...live, policy: { ...policy, ...more } },
+      { ...noObjection, question },
+      100,
+    ),
+  );
   return store;
 }
 
@@ -26,7 +33,9 @@ async function shownTo(store, subject, now = 100) {
   const { challenge } = worker.retained;
   const presentation = taken(worker.present({ ...shown, subject, challenge, digest: challenge.facts.binding }, now));
   const answer = { ...alice, subject, challenge, presentation, authority: ledger.authority, response: "affirmative" };
-  return () => worker.respond({ ...answer, expiresAt: 200 }, now + 1);
+  const signed = { keyHolder: subject, digest: challenge.facts.binding, subject, response: "affirmative" };
+  return (signature?) =>
+    worker.respond({ ...answer, expiresAt: 200, signature: signature && { ...signed, ...signature } }, now + 1);
 }
 
 const agree = async (store, subject, now?) => taken(await (await shownTo(store, subject, now))());
@@ -83,4 +92,23 @@ test("a seat that is edited, dropped, repeated, or swapped for a losing claim, i
         expect.objectContaining({ name: "StoreError" }),
       );
   }
+});
+
+test("each yes keeps its signature, which another process still counts, and which the end leaves out", async () => {
+  const store = await asked({ signed: true });
+  const sign = async (subject, key) => (await shownTo(store, subject))(key && { key, assertion: { by: subject } });
+  expect(await sign("dan", undefined)).toEqual({ ok: false, refusal: "signature_required" });
+  taken(await sign("dan", "k2"));
+  taken(await sign("bob", "k1"));
+  expect(await sign("carol", "k2")).toEqual({ ok: false, refusal: "key_already_used" });
+  const yes = taken(await sign("carol", "k3"));
+
+  const chain = ledgerOn(store).chainOf(await store.read(call.consumptionId));
+  expect(chain.answer.yes.binding).toBe(yes.binding);
+  expect(records.yesesOf(chain).map(({ signature }) => signature)).toEqual([
+    { key: "k2", assertion: { by: "dan" } },
+    { key: "k1", assertion: { by: "bob" } },
+    { key: "k3", assertion: { by: "carol" } },
+  ]);
+  expect(JSON.stringify(records.summaryOf(chain))).not.toContain("assertion");
 });

@@ -175,7 +175,7 @@ test.each([
     forgeries: true,
     deployments: worldNamed("deploys").deployments,
   };
-  const teams = ["quorum", "unanimous"].map((name) => ({
+  const teams = ["quorum", "unanimous", "signed"].map((name) => ({
     ...worldNamed(name),
     forks: false,
     times: [0, 1],

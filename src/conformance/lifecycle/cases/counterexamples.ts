@@ -1,6 +1,6 @@
 /** For each rule, the shortest attack that the search found when that rule was taken out of the model. */
 import { Run } from "../../../../models/run.ts";
-import { hasGroups } from "../../../../models/world.ts";
+import { profileOf } from "../../../../models/world.ts";
 import { worldNamed } from "../../../../models/worlds.ts";
 import { attacks } from "../../../verify/purposes/purposes.ts";
 import { deserialize } from "../../../verify/trace/serialize.ts";
@@ -14,8 +14,8 @@ import { invariantNumber } from "../finding.ts";
  *
  * @param others are the cases among which each attack finds its control, an honest run of the step that must stop it.
  */
-export function counterexampleCases(others: readonly Case[], profile: "lifecycle" | "quorum" = "lifecycle"): Case[] {
-  const own = attacks.filter(({ world }) => hasGroups(worldNamed(world)) === (profile === "quorum"));
+export function counterexampleCases(others: readonly Case[], profile = "lifecycle"): Case[] {
+  const own = attacks.filter(({ world }) => profileOf(worldNamed(world)) === profile);
   return own.map(({ without: [removed], invariant, world, script }) => {
     const [step] = removed.split(".");
     const rule = oracle.rules.find(({ id }) => id === removed);

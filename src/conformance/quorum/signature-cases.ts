@@ -1,0 +1,89 @@
+/** The cases in which each yes must be signed. The Authority reports a perfect yes in all of them. */
+import { seal } from "../../../models/attacker.ts";
+import type { Values } from "../../../models/language/evaluate.ts";
+import type { Run } from "../../../models/run.ts";
+import { isComposite, nobody } from "../../../models/values.ts";
+import type { Case, Script } from "../case.ts";
+import { neighbours, target, twin } from "../lifecycle/variants.ts";
+import { honest, refused } from "./case.ts";
+import { agreedBy, answeredBy, ofTheTeam, redeployed, shownTo, startUnder } from "./team.ts";
+
+const signedBy = (quorum: number): Run => startUnder({ ...ofTheTeam(quorum), signed: true });
+
+const otherCall = neighbours.get("key") ?? twin;
+
+/** The run after Dan's yes, whose signature is missing, or differs from his true one. */
+function danAgrees(before: Run, change: Values | null): Run {
+  const run = shownTo(before, "dan");
+  const { signature } = run.honest(target, "respond").submitted;
+  return run.take(target, "respond", {
+    signature: change && isComposite(signature) ? { ...signature, ...change } : null,
+  });
+}
+
+function attacksOn(place: string, before: Run, control: Script): Case[] {
+  const asked = before.advance(otherCall, "present");
+  const attacks: readonly (readonly [name: string, words: string, run: Run])[] = [
+    ["none", "with no signature", danAgrees(before, null)],
+    ["colleagues-key", "signed with a key that is enrolled for Carol", danAgrees(before, { keyHolder: "carol" })],
+    [
+      "other-call",
+      "with his signature on another call",
+      danAgrees(asked, { facts: asked.held(otherCall, "facts") ?? null }),
+    ],
+    ["other-name", "with his signature on a statement that names Carol", danAgrees(before, { subject: "carol" })],
+    ["signed-no", "with his signature on a no", danAgrees(before, { response: "negative" })],
+  ];
+  return attacks.map(([name, words, run]) =>
+    refused(`${name}.${place}-yes`, `Dan's ${place} yes, ${words},`, run, control),
+  );
+}
+
+/** Dan signs the payment and Bob another call, whose yes lends a forger its key. */
+function withEditedKey(): Run {
+  const run = answeredBy(danAgrees(signedBy(1), { key: "key-2" }), "bob", otherCall);
+  const own = run.held(target, "yes");
+  const yes = own ? seal(nobody, own, { ...own, key: run.held(otherCall, "yes")?.key ?? null }) : null;
+  return run.take(target, "confirm", { yes });
+}
+
+/** The honest cases, and then the attacks. */
+export function signatureCases(control: Script): Case[] {
+  const halfway = agreedBy(signedBy(2), "bob");
+  const twoOfThree = agreedBy(signedBy(3), "bob", "carol");
+  const demandedLater = startUnder(ofTheTeam(1), { ...ofTheTeam(1), signed: true });
+  const stale = redeployed(agreedBy(demandedLater, "bob").advance(target, "consume"), target, "consume");
+  return [
+    ...[1, 2, 3].map((quorum) =>
+      honest(`respond/${quorum}-of-three`, `${quorum} of three signed yeses must be enough.`, signedBy(quorum)),
+    ),
+    honest(
+      "respond/single-approver",
+      "A single approver's signed yes must be enough.",
+      startUnder({ approvers: ["bob"], quorum: 1, signed: true }),
+    ),
+    honest(
+      "respond/unsigned-no",
+      "A no must need no signature.",
+      shownTo(halfway, "dan").take(target, "respond", { response: "negative", signature: null }),
+    ),
+    ...attacksOn("only", signedBy(1), control),
+    ...attacksOn("first", signedBy(2), control),
+    ...attacksOn("last", halfway, control),
+    refused("last-yes", "A last yes, signed with the key of the first,", danAgrees(halfway, { key: "key-1" }), control),
+    refused(
+      "second-yes",
+      "The second of three yeses, signed with the key of the first,",
+      danAgrees(agreedBy(signedBy(3), "bob"), { key: "key-1" }),
+      control,
+    ),
+    refused(
+      "third-yes",
+      "The third of three yeses, signed with the key of the first,",
+      danAgrees(twoOfThree, { key: "key-1" }),
+      control,
+    ),
+    refused("edited-key", "`confirm` with a copy of its yes in which key was edited", withEditedKey(), control),
+    refused("signatures-demanded", "`consume` on an unsigned yes, once policy demands signatures,", stale, control),
+  ];
+}
