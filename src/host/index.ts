@@ -39,6 +39,7 @@ export type { Resolution, ResolveResult } from "./gate/resolve.ts";
 export type { CheckResult, DispatchResult } from "./gate/results.ts";
 export type { Risk } from "./gate/risk.ts";
 export type { AgentSide, Gate, HostSide, HumanSide } from "./gate/sides.ts";
+export type { SignatureCheck } from "./gate/signatures.ts";
 export type { Grant, RevokeResult } from "./grants/grants.ts";
 export type { CallStatus, Ending, Person } from "./lifecycle/indexes.ts";
 export { Ledger } from "./lifecycle/ledger.ts";
@@ -47,6 +48,7 @@ export type { Detail, Details } from "./presentation/details.ts";
 export type { Field, Prompt } from "./presentation/prompt.ts";
 export { promptStyles, renderHtml, renderJson, renderText } from "./presentation/render.ts";
 export { askInTerminal, type Terminal } from "./presentation/terminal.ts";
+export type { Period } from "./receipts/receipts.ts";
 export type { ToolListing } from "./tools/registry.ts";
 export { secret } from "./tools/secret.ts";
 export {

@@ -10,6 +10,7 @@ const benchmarks = {
   frameworks: "What approval adds to a call, beside the frameworks' own",
   gate: "The gate on the memory store: CPU time",
   stores: "The gate on each database, and with many stored calls",
+  receipts: "Verifying a receipt: CPU time, beside the signature checks that it holds",
   runner: "The runner with an instant adapter: requests a second, beside a bare JSON-lines loop",
   commands: "Start-up and commands, by the clock",
   extensions: "A call with one extension: CPU time, beside the same call with none",

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import * as kernel from "../../kernel/index.ts";
 import { principal } from "../../protocol/values.ts";
+import type { Assertion } from "../../receipts/format.ts";
 import { makeGrant, revokeAfterNo } from "../grants/grants.ts";
 import { endingOf, type Person } from "../lifecycle/indexes.ts";
 import type { Withdrawal } from "../lifecycle/lifecycle.ts";
@@ -12,6 +13,7 @@ import { announceEnd, hasGrown, upToDate } from "./expiry.ts";
 import type { Found, Host } from "./host.ts";
 import { awaitsAnswer } from "./prompts.ts";
 import { longestReason, type Refused, refusedAs } from "./refused.ts";
+import { checkSignature } from "./signatures.ts";
 
 /** A person's answer to a prompt. Any other member is an error. */
 export interface Answer {
@@ -27,6 +29,8 @@ export interface Answer {
   readonly reason?: string | undefined;
   /** With a yes: also make the standing grant that the prompt offers. */
   readonly grant?: boolean | undefined;
+  /** With a yes to a prompt that has a `challenge`: the passkey's assertion of that challenge. */
+  readonly signature?: Assertion | undefined;
 }
 
 /** What is on record after an answer or a withdrawal, or why it was refused. */
@@ -58,9 +62,13 @@ export const answer = promptReference
     response: z.custom<Response>(),
     reason,
     grant: z.boolean().optional(),
+    signature: z.custom<Assertion>().optional(),
   })
   .refine(({ response, reason }) => response !== "affirmative" || reason === undefined, "expected no reason with a yes")
-  .refine(({ response, grant }) => !isNo(response) || !grant, "expected no grant with a no");
+  .refine(
+    ({ response, grant, signature }) => !isNo(response) || !(grant || signature),
+    "expected no grant and no signature with a no",
+  );
 
 export async function respond(host: Host, given: Answer): Promise<AnswerResult> {
   // A yes counts only if its claim wins, so it needs no read if this worker has just shown the question.
@@ -121,6 +129,12 @@ async function answerOpenQuestion(host: Host, { stored, chain }: Found, given: A
   const { challenge, proposal } = chain;
   if (!challenge) return refusedAs("wrong_state");
   const notes = host.notesOf(proposal);
+  // The directory of keys can be slow, so it is asked before the clock is read, and only about an approver.
+  const signature =
+    given.signature === undefined
+      ? undefined
+      : (checkPrompt(chain, given) ?? (await checkSignature(host, chain, by, given.signature)));
+  if (signature && "refusal" in signature) return signature;
   // However far behind this worker's clock is, a no ends the call.
   // A yes is not dated before the one that it follows, unless this clock is far behind that one's.
   const now = isNo(response)
@@ -142,7 +156,7 @@ async function answerOpenQuestion(host: Host, { stored, chain }: Found, given: A
   const evidence = { challenge, presentation: presentation.value, authority: host.ledger.authority };
   const expiresAt = Math.min(now + longestYes(notes?.lifetimes ?? { ttl: host.ttl }), challenge.prospective.windowEnd);
   const said = await lifecycle.respond(
-    { ...by, ...evidence, session, delegation, response, expiresAt, reason, wantsGrant },
+    { ...by, ...evidence, session, delegation, response, expiresAt, reason, wantsGrant, signature },
     now,
   );
   if (!said.ok) return refusedAs(said.refusal);

@@ -40,7 +40,8 @@ export async function decide(
   if ("fault" in rated) return rated;
   const evaluated = edit ? { ...rated, ...ratingOfEdit(rated, edit) } : rated;
 
-  const offered = rated.policy.verdict === "confirm" ? await grantOffer(request, subject) : undefined;
+  const mayGrant = rated.policy.verdict === "confirm" && !rated.policy.signed;
+  const offered = mayGrant ? await grantOffer(request, subject) : undefined;
   if (offered && "fault" in offered) return offered;
   const offer = offered?.value;
   const covering = offer && !edit ? await findGrant(host, subject, offer.label, rated.policy) : undefined;

@@ -4,6 +4,7 @@ import { required } from "../../extensions/required.ts";
 import { editCall, editShape } from "../edits/edit.ts";
 import { grantsOf, revoke } from "../grants/grants.ts";
 import type { Person } from "../lifecycle/indexes.ts";
+import { exportReceipts, period, publicKeys, receiptFor } from "../receipts/receipts.ts";
 import { answer, person, respond, withdraw, withdrawal } from "./answers.ts";
 import { callFilter, findCall, listCalls } from "./calls.ts";
 import { dispatch, resume } from "./dispatch.ts";
@@ -77,6 +78,9 @@ export function createGate<Of extends Schemas, Context = unknown>(
       withdraw: closedToExtensions((id) => withdraw(host, id, "host")),
       history: closedToExtensions((id) => history(host, id, "host")),
       revoke: closedToExtensions((id) => revoke(host, id, "host")),
+      receipt: closedToExtensions((id) => receiptFor(host, id)),
+      receipts: (given = {}) => exportReceipts(host, required("receipts", period, given)),
+      keys: () => publicKeys(host),
       prune: closedToExtensions(async (given = {}) => prune(host, required("prune", pruning, given).olderThan)),
     }),
   });

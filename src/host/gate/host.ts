@@ -33,6 +33,7 @@ export class Host {
   readonly ids: CallIds;
   readonly tools: ReadonlyMap<string, Registered>;
   readonly extensions: ExtensionChain | undefined;
+  readonly passkeys: GateOptions["passkeys"];
   readonly ttl: number;
   readonly timeout: number;
   readonly policyTimeout: number;
@@ -50,6 +51,7 @@ export class Host {
     this.ledger = new Ledger(new Boundary(this.name), secrets, store, (proposal) => this.notesOf(proposal));
     this.ids = new CallIds(this.name, secrets);
     this.tools = new Map(Object.entries(options.tools).map(([name, tool]) => [name, register(name, tool)]));
+    this.passkeys = options.passkeys;
     this.ttl = checked.ttl;
     this.timeout = checked.timeout;
     this.policyTimeout = checked.policyTimeout;

@@ -7,6 +7,7 @@ import { defaultTtl } from "../lifecycle/notes.ts";
 import { type ArgsOf, type Needs, type Tool, type ToolSchema, timeout } from "../tools/tool.ts";
 import type { GateEvent } from "./events.ts";
 import { name, type Risk, seconds } from "./risk.ts";
+import type { SignatureCheck } from "./signatures.ts";
 
 /** A call, as a risk function sees it. */
 export interface RiskCall<Name extends string = string, Args = unknown, Context = unknown> {
@@ -46,6 +47,8 @@ export interface GateOptions<Of extends Schemas = Schemas, Context = unknown> {
   >;
   /** Plug-ins that can make a decision stricter, in the order in which they are asked. */
   readonly extensions?: readonly Extension[];
+  /** Checks signed yeses: `passkeys()`, from `countersign-protocol/passkeys`. Only a gate that takes answers needs it. */
+  readonly passkeys?: SignatureCheck;
   /** How long a question stays open, unless its risk says. Ten minutes by default. */
   readonly ttl?: number;
   /** How long a tool may run before its outcome is `unknown`, unless it sets its own. Five minutes by default. */
@@ -72,6 +75,7 @@ export const gateOptions = z.strictObject({
   tools: z.record(name, z.unknown()),
   risk: z.union([callback, z.object({}).loose()], { error: "expected a function, or a risk for each tool" }),
   extensions: extensionList.optional(),
+  passkeys: z.object({ check: callback }, "expected passkeys({ origin, directory })").optional(),
   ttl: seconds.default(defaultTtl),
   timeout: timeout.default(300),
   policyTimeout: timeout.default(10),

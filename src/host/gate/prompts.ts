@@ -6,11 +6,12 @@ import { lastEdit } from "../edits/link.ts";
 import { askedOf, type Person } from "../lifecycle/indexes.ts";
 import { longestYes } from "../lifecycle/notes.ts";
 import { type Chain, yesesOf } from "../lifecycle/records.ts";
-import { promptOf } from "../presentation/layout.ts";
 import type { Prompt } from "../presentation/prompt.ts";
 import type { Host } from "./host.ts";
 import { type AgentCall, identify } from "./identify.ts";
 import { allPages, defaultPageSize, eachUsable, type Paging, readCursor, readPage, writeCursor } from "./pages.ts";
+import { wordingOf } from "./shown.ts";
+import { challengeFor } from "./signatures.ts";
 
 /** Prompts, the earliest deadline first. If they are one page and there may be more, `next` gives those. */
 export type Prompts = Prompt[] & { readonly next?: string };
@@ -77,27 +78,28 @@ export function openPrompt(host: Host, chain: Chain, viewer: string): Prompt | u
   const { challenge, proposal } = chain;
   const notes = host.notesOf(proposal);
   if (!challenge || !notes || host.now() >= challenge.expiresAt) return undefined;
-  const { tool, principal, scope, policy, warnings, arguments: parsed } = proposal.decision;
+  const { tool, principal, scope, policy } = proposal.decision;
   const awaited = yetToAnswer(chain);
-  const question = {
+  const approver = awaited.includes(viewer) ? viewer : (awaited[0] ?? viewer);
+  return {
     id: host.summary(chain).id,
     digest: challenge.facts.binding,
     tool,
     principal,
-    approver: awaited.includes(viewer) ? viewer : (awaited[0] ?? viewer),
+    approver,
     ...(policy.approvers && {
       approvers: [...policy.approvers],
       quorum: policy.quorum,
       agreed: yesesOf(chain).map(({ by }) => by),
     }),
     scope,
-    warnings,
+    ...wordingOf(proposal.decision, notes),
     expiresAt: challenge.expiresAt,
     yesTtl: longestYes(notes.lifetimes),
     ...(notes.edit && { editedBy: notes.edit.by }),
     ...(notes.offer && { grant: { ...notes.offer } }),
+    ...(notes.signed && { challenge: challengeFor(host, chain, approver) }),
   };
-  return promptOf(question, { layout: notes.layout, args: parsed.value, details: notes.details });
 }
 
 function yetToAnswer(chain: Chain): readonly string[] {

@@ -1,6 +1,6 @@
 /** A call that the store has never heard of: it is decided, stored, and then denied, asked about or run. */
 import { required } from "../../extensions/required.ts";
-import { type Refusal, refusals } from "../../protocol/refusals.ts";
+import { type Refusal, refusals, refuse } from "../../protocol/refusals.ts";
 import { useGrant } from "../grants/grants.ts";
 import type { Person } from "../lifecycle/indexes.ts";
 import { Lifecycle } from "../lifecycle/lifecycle.ts";
@@ -13,6 +13,7 @@ import type { Host } from "./host.ts";
 import { announceQuestion, newQuestion, waiting } from "./question.ts";
 import { type CallRequest, type NewCall, type ResultOrRetry, readAgain } from "./request.ts";
 import { type CheckResult, refused, told } from "./results.ts";
+import { fixWording } from "./shown.ts";
 
 export async function propose(request: CallRequest, newCall: NewCall): Promise<ResultOrRetry> {
   const decided = await decide(request, newCall);
@@ -73,7 +74,13 @@ async function ask(request: CallRequest, decided: Decided, known: Notes): Promis
     }));
   if (found && "fault" in found) return told("unavailable", found.fault);
 
-  const notes = { ...known, details: found?.value };
+  let notes: Notes = { ...known, details: found?.value };
+  if (evaluated.policy.signed) {
+    const signed = fixWording({ ...evaluated, warnings: objections.warnings }, notes);
+    if (!signed)
+      return refuseCall(host, call.principal, refuse("too_large", "a prompt that is to be signed may have 8 MiB"));
+    notes = { ...notes, signed };
+  }
   const now = host.now();
   const lifecycle = new Lifecycle(host.ledger, call);
   const stored = await lifecycle.propose(evaluated, { ...objections, notes, question: newQuestion(notes, now) }, now);

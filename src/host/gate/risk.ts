@@ -20,6 +20,8 @@ export type Risk =
       readonly ttl?: number;
       /** For how many seconds the last yes is good. By default an hour, but no longer than five minutes after the deadline. */
       readonly yesTtl?: number;
+      /** Whether each yes must be signed by a passkey. */
+      readonly signed?: boolean;
     };
 
 /** A {@link Risk}, with all that it leaves unsaid filled in. */
@@ -53,11 +55,13 @@ const terms = z
     quorum: z.int().min(1, "expected a quorum of at least 1").exactOptional(),
     ttl: seconds.optional(),
     yesTtl: seconds.optional(),
+    signed: z.boolean().exactOptional(),
   })
   .superRefine((given, context) => {
     const { approver, approvers, quorum } = given;
     const different = new Set(approvers).size;
-    if (Object.keys(given).length === 1) context.addIssue("expected an approver or a lifetime beside the verdict");
+    if (Object.keys(given).length === 1)
+      context.addIssue("expected an approver, a lifetime or `signed` beside the verdict");
     if (approver !== undefined && approvers) context.addIssue("expected `approver` or `approvers`, and not both");
     if (quorum === undefined) return;
     if (!approvers) context.addIssue("expected `approvers` beside the quorum");
@@ -75,7 +79,12 @@ export function ratingOf(what: string, risk: unknown, caller: string, ttl: numbe
   const said: z.output<typeof terms> =
     typeof risk === "object" ? required(what, terms, risk) : { verdict: required(what, verdict, risk) };
   return {
-    policy: { verdict: said.verdict, approvers: said.approvers ?? [said.approver ?? caller], quorum: said.quorum ?? 1 },
+    policy: {
+      verdict: said.verdict,
+      approvers: said.approvers ?? [said.approver ?? caller],
+      quorum: said.quorum ?? 1,
+      ...(said.signed && { signed: true }),
+    },
     lifetimes: { ttl: said.ttl ?? ttl, yesTtl: said.yesTtl },
   };
 }

@@ -1,8 +1,11 @@
 /** A gate's public methods, by who calls them. */
+
+import type { HostKey, KeySet } from "../../receipts/format.ts";
 import type { Edit, EditResult } from "../edits/edit.ts";
 import type { Grant, RevokeResult } from "../grants/grants.ts";
 import type { Person } from "../lifecycle/indexes.ts";
 import type { Prompt } from "../presentation/prompt.ts";
+import type { Period } from "../receipts/receipts.ts";
 import type { ToolListing } from "../tools/registry.ts";
 import type { Answer, AnswerResult } from "./answers.ts";
 import type { CallFilter, CallPage, FoundCall } from "./calls.ts";
@@ -69,6 +72,12 @@ export interface HostSide<Context = unknown> {
   history(id: string): Promise<History | undefined>;
   /** Ends any standing grant. */
   revoke(id: string): Promise<RevokeResult>;
+  /** The Host's signed account of a call, as a compact JWS, once the call has ended and until it is pruned. */
+  receipt(id: string): Promise<string | undefined>;
+  /** The receipts of a period, as lines of JSON that each end in a line feed. */
+  receipts(period?: Period): AsyncIterable<string>;
+  /** The public keys that check this Host's receipts, one for each secret. */
+  keys(): KeySet<HostKey>;
   /**
    * Ends the calls whose time is up, and drops the arguments and values of those that finished more than `olderThan`
    * seconds ago (a week by default). Each keeps its end for good, so it never runs again.

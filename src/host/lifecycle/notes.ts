@@ -1,6 +1,6 @@
 /** What a gate keeps with a call's proposal, beside the PolicyDecision. The protocol's steps read none of it. */
 import type { Policy } from "../../kernel/index.ts";
-import type { Details, Layout } from "../presentation/layout.ts";
+import type { Details, Layout, Wording } from "../presentation/layout.ts";
 
 /** Fixed when the call is proposed, so that no later deploy changes how it is shown or how long it lasts. */
 export interface Notes {
@@ -11,6 +11,8 @@ export interface Notes {
   readonly lifetimes: Lifetimes;
   /** The arguments as they were sent, if the tool has secret fields: an edit takes those from here. */
   readonly sent?: string | undefined;
+  /** If its yeses must be signed: the wording that they sign, and the salt of its digest. */
+  readonly signed?: { readonly salt: string; readonly wording: Wording } | undefined;
   /** The standing grant that its approvers may make. */
   readonly offer?: GrantOffer | undefined;
   /** The standing grant under which it is allowed. */

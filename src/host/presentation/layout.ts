@@ -35,8 +35,14 @@ export function paramsOf(layout: Layout, args: Json): Json {
   return layout.includes('"secret":true') ? redact(readLayout(layout).schema, args) : args;
 }
 
-/** The prompt of a question. */
-export function promptOf(question: Omit<Prompt, "title" | "fields">, { layout, args, details = [] }: Content): Prompt {
+/** What a prompt says of the call itself. */
+export type Wording = Pick<Prompt, "title" | "fields" | "warnings">;
+
+/** The prompt of a question, or as much of one as it has. */
+export function promptOf<Question extends Pick<Prompt, "scope" | "warnings">>(
+  question: Question,
+  { layout, args, details = [] }: Content,
+): Question & Wording {
   const { title, schema } = readLayout(layout);
   const fields = [...fieldsOf(schema, args), ...(details.length > 0 ? [fieldOfDetails(details)] : [])];
   const imitations = imitationsIn([paramsOf(layout, args), question.scope.resources, details]);

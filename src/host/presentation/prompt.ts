@@ -52,6 +52,8 @@ export type Prompt = {
   readonly editedBy?: string;
   /** If a yes may also allow later calls like this one: what "like this" means, for how many seconds and how often. */
   readonly grant?: { readonly label: string; readonly ttl: number; readonly uses: number };
+  /** If a yes must be signed: the WebAuthn challenge, as base64url, with which `approver` says yes. */
+  readonly challenge?: string;
   readonly scope: Scope;
   /** Every argument, and then any details. An application must show them all. */
   readonly fields: readonly Field[];

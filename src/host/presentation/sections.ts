@@ -12,6 +12,14 @@ export interface Section {
 
 /** @param now - If given, the deadline is also told as the time that is left. */
 export function sectionsOf(prompt: Prompt, now?: EpochSeconds): Section[] {
+  return [...callSections(prompt), { name: "answer", heading: "Your answer", fields: aboutTheAnswer(prompt, now) }];
+}
+
+/** The part of a prompt that describes the call. */
+type ShownCall = Pick<Prompt, "tool" | "principal" | "scope" | "fields" | "warnings" | "editedBy">;
+
+/** Every section but the one about the answer. */
+export function callSections(prompt: ShownCall): Section[] {
   const args = prompt.fields.filter((field) => !field.isLookedUp);
   const details = prompt.fields.flatMap((field) => (field.isLookedUp && "fields" in field ? field.fields : []));
   const warnings = prompt.warnings.map(({ extension, text }) => line(`From ${quote(extension)}`, quote(text)));
@@ -26,12 +34,11 @@ export function sectionsOf(prompt: Prompt, now?: EpochSeconds): Section[] {
     { name: "call", heading: "Call", fields: aboutTheCall(prompt) },
     // Warnings stand where the person is about to answer.
     { name: "warnings", heading: "Warnings", fields: warnings },
-    { name: "answer", heading: "Your answer", fields: aboutTheAnswer(prompt, now) },
   ];
   return sections.filter(({ name, fields }) => name === "arguments" || fields.length > 0);
 }
 
-function aboutTheCall({ tool, principal, scope }: Prompt): Field[] {
+function aboutTheCall({ tool, principal, scope }: ShownCall): Field[] {
   return [
     line("Tool", quote(tool)),
     ...scope.resources.map((resource) => line("Resource", quote(resource))),
@@ -52,11 +59,11 @@ function aboutTheAnswer(prompt: Prompt, now: EpochSeconds | undefined): Field[] 
       line("Agreed", `${agreed.map(quote).join(", ") || "nobody yet"}; ${missing} more must`),
     );
   }
-  const deadline = `${new Date(expiresAt * 1000).toISOString().slice(0, -5).replace("T", " ")} UTC`;
   const left = now === undefined ? "" : now < expiresAt ? `, in ${roughly(expiresAt - now)}` : ", which has passed";
-  lines.push(line("Answer before", deadline + left));
+  lines.push(line("Answer before", timeOf(expiresAt) + left));
   if (yesTtl !== undefined)
     lines.push(line("Runs within", `${exactly(yesTtl)} of ${quorum > 1 ? "the last" : "a"} yes, or never`));
+  if (prompt.challenge) lines.push(line("Sign with", "your passkey"));
   if (grant) {
     lines.push(
       line(
@@ -68,7 +75,13 @@ function aboutTheAnswer(prompt: Prompt, now: EpochSeconds | undefined): Field[] 
   return lines;
 }
 
-function line(label: string, text: string): Field {
+/** A time, to the second. */
+export function timeOf(time: EpochSeconds): string {
+  return `${new Date(time * 1000).toISOString().slice(0, -5).replace("T", " ")} UTC`;
+}
+
+/** A line of the Host's own. */
+export function line(label: string, text: string): Field {
   return { label, labelledBy: "developer", kind: "value", text };
 }
 

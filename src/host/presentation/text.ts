@@ -3,7 +3,7 @@ import { type EpochSeconds, withheld } from "../../protocol/values.ts";
 import { fold, widthOf } from "./fold.ts";
 import { oneLine } from "./labels.ts";
 import type { Field, Prompt } from "./prompt.ts";
-import { sectionsOf } from "./sections.ts";
+import { type Section, sectionsOf } from "./sections.ts";
 
 /** How to lay a prompt out as text. */
 export interface TextOptions {
@@ -25,6 +25,15 @@ const narrowestTerminal = 30;
 
 /** A prompt as plain text, with nothing left out. Show it in a fixed-width font, and never as Markdown. */
 export function renderText(prompt: Prompt, { columns, now }: TextOptions = {}): string {
+  return renderSections(prompt.title, sectionsOf(prompt, now), columns);
+}
+
+/** A title, and then each section under its heading. */
+export function renderSections(
+  title: string,
+  sections: readonly Omit<Section, "name">[],
+  columns: number | undefined,
+): string {
   // The last column stays empty: some terminals start a new row as soon as it is filled.
   const width = columns ? Math.max(columns, narrowestTerminal) - 1 : Infinity;
   const rows: string[] = [];
@@ -64,8 +73,8 @@ export function renderText(prompt: Prompt, { columns, now }: TextOptions = {}): 
     }
   };
 
-  for (const row of fold(oneLine(prompt.title), width, width)) rows.push(row.trimStart());
-  for (const { heading, fields } of sectionsOf(prompt, now)) {
+  for (const row of fold(oneLine(title), width, width)) rows.push(row.trimStart());
+  for (const { heading, fields } of sections) {
     rows.push("");
     add("", heading, 0);
     addFields(fields, 2);

@@ -28,7 +28,7 @@ test.each([
   ["negative", { comment: "why" }, '"comment"'],
   ["affirmative", { args: { n: 1 } }, '"args"'],
   ["affirmative", { reason: "fine" }, "no reason with a yes"],
-  ["negative", { grant: true }, "no grant with a no"],
+  ["negative", { grant: true }, "no grant and no signature with a no"],
   ["negative", { reason: 5 }, "respond.reason"],
 ])("%s with %j is an error, and the question stays open", async (response, more, message) => {
   const app = application();
