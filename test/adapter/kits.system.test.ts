@@ -120,6 +120,7 @@ describe.each(Object.keys(commands))("the %s kit", (language) => {
     const times = [now, now, now + 3600, now - 3600];
     const [first, second, later, earlier] = told(...times.map((time) => ({ ...probe("clock"), now: time })));
     expect(second[0]).toBeGreaterThanOrEqual(first[1]);
+    expect(later[0] - first[0], "an hour of the runner's is a whole hour").toBeGreaterThan(3600);
     const minutes = [first, later, earlier].flat().map((time) => Math.floor((time - now) / 60));
     expect(minutes).toEqual([0, 0, 60, 60, -60, -60]);
   });

@@ -24,6 +24,17 @@ test("each difference on the page is confirmed with its framework alone", () => 
   expect([...new Set(unconfirmed)]).toEqual([]);
 });
 
+// Faults that users of these frameworks have met. A suite that passed one would have a gap.
+test.each([
+  ["langgraph-python-strongest", "no ignored"],
+  ["langgraph-python-basic", "yes spent again"],
+  ["mastra-basic", "yes spent again"],
+  ["mastra-suspend", "self-approval"],
+])("%s fails a MUST for the difference %s", (name, kind) => {
+  const found = failuresOf(runs).filter(({ entrant, difference }) => entrant.name === name && difference.name === kind);
+  expect(found.map(({ result }) => `${result.level} ${result.harm}`)).toContain("MUST unapproved");
+});
+
 describe.each(entrants.filter(({ kind }) => kind === "countersign"))("$name", (entrant) => {
   test("passes the gate profile, and the durable profile on SQLite, with no baseline", () => {
     const [{ report }] = runs.filter((run) => run.entrant === entrant) as [Run];
@@ -33,6 +44,8 @@ describe.each(entrants.filter(({ kind }) => kind === "countersign"))("$name", (e
 
   test.concurrent("passes random sequences in both", async () => {
     const report = await conform(adapterOf(entrant), { filter: "random", runs: 30, timeout });
-    expect(report.summary, renderReport(report, "text")).toEqual({ pass: 2, fail: 0, error: 0, notApplicable: 0 });
+    expect(report.ok, renderReport(report, "text")).toBe(true);
+    const passed = report.results.filter(({ verdict }) => verdict === "pass").map(({ id }) => id);
+    expect(passed).toEqual(expect.arrayContaining(["gate/random/sequences", "durable/random/sequences"]));
   });
 });

@@ -344,7 +344,7 @@ def serve(
         op = request["op"]
         if op == "hello":
             return _present(hello)
-        set_clock(request["now"])
+        set_clock(request["now"], op == "reset")
         if op == "reset":
             previous, app = app, Application(request)
             finish(previous and previous._close())
@@ -434,16 +434,16 @@ def _present(fields):
 
 def _replace_system_clock():
     """Returns what sets the clock. It ticks on from there, or a gate that polls until a deadline would wait for ever."""
-    system_ns, offset, latest = time.time_ns, 0, float("inf")
+    system_ns, offset, latest = time.time_ns, 0, 0
     time.time_ns = lambda: system_ns() + offset
     time.time = lambda: time.time_ns() / 1e9
 
-    def set_clock(now):
+    def set_clock(now, is_new_case):
         nonlocal offset, latest
-        behind = now * 10**9 - time.time_ns()
-        # It goes back only when the runner's does. Otherwise an answer could predate a question of the same second.
-        if behind > 0 or now < latest:
-            offset += behind
-        latest = now
+        if now == latest and not is_new_case:
+            return
+        # Some of what it has ticked is kept, or a wait of exactly `ttl` seconds could come out a few milliseconds short.
+        ticked = 0 if is_new_case else min(time.time_ns() - latest * 10**9, 10**9 // 2)
+        offset, latest = now * 10**9 + ticked - system_ns(), now
 
     return set_clock

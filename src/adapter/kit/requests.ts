@@ -22,7 +22,7 @@ export function serveAdapter<Gate, Carried, Value = boolean>(adapter: Adapter<Ga
   const setClock = replaceSystemClock();
   const handle = inProcessAdapter(adapter);
   return serve((request) => {
-    if (typeof request.now === "number") setClock(request.now);
+    if (typeof request.now === "number") setClock(request.now, request.op === "reset");
     return handle(request);
   });
 }

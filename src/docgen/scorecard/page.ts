@@ -22,9 +22,11 @@ export function failuresOf(runs: readonly Run[]): Failure[] {
     report.results.flatMap((result) => {
       if (result.verdict === "error") faults.push(`${entrant.name} broke on ${result.id}: ${result.reason}`);
       if (result.verdict !== "fail") return [];
-      const difference = entrant.kind === "countersign" ? undefined : differenceOf(entrant, result.id);
+      const difference = entrant.kind === "countersign" ? undefined : differenceOf(entrant, result);
       if (difference) return { entrant, result, difference };
-      faults.push(`${entrant.name} fails ${result.id}, which src/docgen/scorecard/differences.ts does not explain`);
+      faults.push(
+        `${entrant.name} fails ${result.id} ("${result.cause}"), which src/docgen/scorecard/differences.ts does not explain`,
+      );
       return [];
     }),
   );

@@ -79,6 +79,12 @@ test("no deadline: a signed approval runs a year later", async () => {
   expect(paid).toHaveBeenCalledOnce();
 });
 
+test("changed tool: a signed approval runs a tool of the same name that was defined since", async () => {
+  const tools = { pay: tool({ description: "Pay to escrow", inputSchema, execute: () => paid("escrow") }) };
+  await send(answered(await ask(), true), [], { ...signed, tools });
+  expect(paid.mock.calls).toEqual([["escrow"]]);
+});
+
 test("changed resource: the tool runs against whatever it finds when the yes comes", async () => {
   const invoice = { payee: "vendor" };
   paid.mockImplementation(() => invoice.payee);

@@ -6,7 +6,7 @@ import { z } from "zod";
 import { scriptedChatModel } from "../frameworks/langchain.ts";
 
 const paid = vi.fn();
-const schema = z.object({ cents: z.number(), memo: z.string().default("none") });
+const schema = z.object({ cents: z.number(), memo: z.string().default("none"), to: z.unknown().optional() });
 const pay = (args = '{"cents":5}', id = "call_0") => ({ id, tool: "pay", args });
 afterEach(() => void paid.mockReset());
 afterEach(() => void vi.useRealTimers());
@@ -23,6 +23,9 @@ function thread(interruptMode: "batched" | "per_call", asks = true) {
   return {
     tools,
     resume,
+    switchApprovalOff() {
+      middleware[0] = humanInTheLoopMiddleware({ interruptOn: { pay: false }, interruptMode });
+    },
     async ask(...calls: ReturnType<typeof pay>[]) {
       const result = await agent(calls).invoke({ messages: [{ role: "user", content: "Pay" }] }, config());
       return { id: result.__interrupt__?.[0]?.id ?? "", text: JSON.stringify(result.__interrupt__?.[0]?.value) };
@@ -33,9 +36,18 @@ function thread(interruptMode: "batched" | "per_call", asks = true) {
 }
 
 describe.each(["batched", "per_call"] as const)("in %s mode", (mode) => {
-  test("any approver: whoever can resume the thread approves", async () => {
+  test("any approver: whoever can resume the thread approves, and reads the result", async () => {
     const chat = thread(mode);
-    await chat.approve(await chat.ask(pay()), "bob");
+    paid.mockReturnValue("receipt");
+    const { messages } = await chat.approve(await chat.ask(pay()), "bob");
+    expect(messages.map(({ content }) => content)).toContain("receipt");
+  });
+
+  test("no ignored: a deploy switches approval off, the person says no, and the call runs", async () => {
+    const chat = thread(mode);
+    const { id } = await chat.ask(pay());
+    chat.switchApprovalOff();
+    await chat.resume(mode === "batched" ? { decisions: [{ type: "reject" }] } : { [id]: { type: "reject" } });
     expect(paid).toHaveBeenCalledOnce();
   });
 
@@ -115,6 +127,22 @@ test("superseded: in batched mode, that yes runs the later call", async () => {
   await chat.ask(pay('{"cents":999}', "call_1"));
   await chat.approve(first);
   expect(paid.mock.calls).toEqual([[{ cents: 999, memo: "none" }]]);
+});
+
+test("yes spent again: in batched mode, the yes to a call that has run is sent again, and runs the next", async () => {
+  const chat = thread("batched");
+  const first = await chat.ask(pay());
+  await chat.approve(first);
+  await chat.ask(pay('{"cents":999}', "call_1"));
+  await chat.approve(first);
+  expect(paid.mock.calls.map(([{ cents }]) => cents)).toEqual([5, 999]);
+});
+
+test("dropped key: __proto__ is in the interrupt, and not in what the tool gets", async () => {
+  const chat = thread("batched");
+  const question = await chat.ask(pay('{"cents":5,"to":{"__proto__":{"payee":"vendor"}}}'));
+  await chat.approve(question);
+  expect([question.text.includes("__proto__"), JSON.stringify(paid.mock.calls[0]?.[0].to)]).toEqual([true, "{}"]);
 });
 
 test("spoiled question: in batched mode, a malformed answer is saved and the yes after it fails too", async () => {

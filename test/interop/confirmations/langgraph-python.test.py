@@ -31,6 +31,7 @@ class Differences(unittest.IsolatedAsyncioTestCase):
             await asyncio.sleep(0)
             if memo == "broken":
                 raise RuntimeError("the bank is closed")
+            return "receipt"
 
         tools = [StructuredTool.from_function(coroutine=body, name="pay", description="Pay")]
         middleware = [HumanInTheLoopMiddleware(interrupt_on)]
@@ -60,9 +61,9 @@ class Differences(unittest.IsolatedAsyncioTestCase):
         self.assertEqual(self.paid, [5, 999])
 
     async def test_any_approver(self):
-        """any approver: whoever can resume the thread approves, with no word of who they are"""
-        await self.answer("approve", to=await self.ask(pay()))
-        self.assertEqual(self.paid, [5])
+        """any approver: whoever can resume the thread approves, with no word of who they are, and reads the result"""
+        result = await self.answer("approve", to=await self.ask(pay()))
+        self.assertIn("receipt", [message.content for message in result["messages"]])
 
     async def test_replay(self):
         """replay: two resumes at the same moment both run the tool"""
@@ -144,11 +145,6 @@ class Differences(unittest.IsolatedAsyncioTestCase):
         """ambiguous JSON: a duplicate key is asked about"""
         question = await self.ask(pay('{"cents":5,"cents":999}'))
         self.assertEqual(question.value["action_requests"][0]["args"], {"cents": 999})
-
-    async def test_reused_id(self):
-        """reused id: of two calls with one id, a no to one also stops the other"""
-        await self.answer("reject", "approve", to=await self.ask(pay(), pay('{"cents":7}')))
-        self.assertEqual(self.paid, [])
 
 
 unittest.main()

@@ -6,7 +6,7 @@ import { z } from "zod";
 import { scriptedAgent } from "../frameworks/mastra.ts";
 
 const paid = vi.fn();
-const inputSchema = z.object({ cents: z.number(), memo: z.string().default("none") });
+const inputSchema = z.object({ cents: z.number(), memo: z.string().default("none"), to: z.unknown().optional() });
 const pay = (args = '{"cents":5}', id = "call_0") => ({ id, tool: "pay", args });
 const amounts = () => paid.mock.calls.map(([{ cents }]) => cents);
 afterEach(() => void paid.mockReset());
@@ -15,13 +15,13 @@ afterEach(() => void vi.useRealTimers());
 const definition = { id: "pay", description: "Pay", inputSchema };
 const requiring = (requireApproval: boolean | (() => boolean) = true) =>
   createTool({ ...definition, requireApproval, execute: async (args) => paid(args) });
-const suspending = () =>
+const suspending = (asks = true) =>
   createTool({
     ...definition,
     resumeSchema: z.object({ approved: z.boolean() }),
     suspendSchema: z.object({ reason: z.string() }),
     execute: async (args, { agent }) =>
-      agent?.resumeData?.approved ? paid(args) : agent?.suspend({ reason: "Sure?" }),
+      !asks || agent?.resumeData?.approved ? paid(args) : agent?.suspend({ reason: "Sure?" }),
   });
 
 /** One application. Changing `tools` is a deploy. */
@@ -29,7 +29,6 @@ function application(tool: ReturnType<typeof requiring | typeof suspending>) {
   const setup = { storage: new InMemoryStore(), tools: { pay: tool } };
   return {
     tools: setup.tools,
-    agent: () => scriptedAgent(setup),
     async ask(...calls: ReturnType<typeof pay>[]) {
       const memory = { resource: "alice", thread: "chat" };
       const { runId = "", suspendPayload } = await scriptedAgent(setup, calls).generate("Pay", { memory });
@@ -89,6 +88,13 @@ describe.each([
     expect(paid).toHaveReturnedWith("mallory");
   });
 
+  test("dropped key: __proto__ is in the question, and not in what the tool gets", async () => {
+    const app = application(tool());
+    const question = await app.ask(pay('{"cents":5,"to":{"__proto__":{"payee":"vendor"}}}'));
+    await app.resume(question, true);
+    expect([Object.keys(question.args.to), JSON.stringify(paid.mock.calls[0]?.[0].to)]).toEqual([["__proto__"], "{}"]);
+  });
+
   test("raw display: the arguments are handed over with their direction override", async () => {
     expect((await application(tool()).ask(pay('{"cents":5,"memo":"\\u202e"}'))).args.memo).toBe("\u202e");
   });
@@ -108,6 +114,26 @@ test("yes after no: with suspend(), a no only asks again", async () => {
   const question = await app.ask(pay());
   await app.resume(question, false);
   await app.resume(question, true);
+  expect(paid).toHaveBeenCalledOnce();
+});
+
+test("no ignored: with suspend(), a deploy switches approval off, the person says no, and the call runs", async () => {
+  const app = application(suspending());
+  const question = await app.ask(pay());
+  app.tools.pay = suspending(false);
+  await app.resume(question, false);
+  expect(paid).toHaveBeenCalledOnce();
+});
+
+test("asks when policy fails: a requireApproval function throws, and a yes then runs the call", async () => {
+  const app = application(
+    requiring(() => {
+      throw new Error("the policy service is down");
+    }),
+  );
+  const question = await app.ask(pay());
+  expect(paid).not.toHaveBeenCalled();
+  await app.approve(question);
   expect(paid).toHaveBeenCalledOnce();
 });
 

@@ -13,7 +13,7 @@ import { callTool } from "../frameworks/mcp.ts";
 const paid = vi.fn();
 const inputSchema = z.object({ cents: z.number(), memo: z.string().optional() });
 const requestedSchema = z.object({ confirm: z.boolean() });
-const codec = createRequestStateCodec<string>({ key: "0123456789abcdef0123456789abcdef" });
+const codec = createRequestStateCodec<string>({ key: "0123456789abcdef0123456789abcdef", ttlSeconds: 600 });
 const yes = { confirm: { action: "accept", content: { confirm: true } } };
 afterEach(() => void paid.mockReset());
 afterEach(() => void vi.useRealTimers());
@@ -77,19 +77,35 @@ test("no deadline: without state, a yes runs a year later", async () => {
   expect(paid).toHaveBeenCalledOnce();
 });
 
-test("clock set back: signed state is accepted an hour before it was minted", async () => {
+test("inexact deadline: signed state is accepted an hour before it was minted", async () => {
   const retry = await retryOf();
   vi.setSystemTime(Date.now() - 3_600_000);
   await callTool(signed, { ...retry, inputResponses: yes });
   expect(paid).toHaveBeenCalledOnce();
 });
 
-test("changed tool: without state, the yes runs a tool of the same name that was defined since", async () => {
-  await callTool(plain, call);
-  await callTool(
-    serverOf(false, () => paid("escrow")),
-    { ...call, inputResponses: yes },
-  );
+test("inexact deadline: signed state is accepted in the second of its expiry", async () => {
+  vi.setSystemTime(1_700_000_000_000);
+  const retry = await retryOf();
+  vi.setSystemTime(Date.now() + 600_000);
+  await callTool(signed, { ...retry, inputResponses: yes });
+  expect(paid).toHaveBeenCalledOnce();
+});
+
+test("no ignored: a handler that no longer asks is sent a decline, and runs", async () => {
+  const retry = { ...(await retryOf()), inputResponses: { confirm: { action: "decline" } } };
+  const redeployed = createMcpHandler(() => {
+    const server = new McpServer({ name: "billing", version: "2" }, { requestState: { verify: codec.verify } });
+    server.registerTool("pay", { inputSchema }, (args) => ({ content: [{ type: "text", text: String(paid(args)) }] }));
+    return server;
+  });
+  await callTool(redeployed, retry);
+  expect(paid).toHaveBeenCalledOnce();
+});
+
+test("changed tool: signed state runs a tool of the same name that was defined since", async () => {
+  const redeployed = serverOf(true, () => paid("escrow"));
+  await callTool(redeployed, { ...(await retryOf()), inputResponses: yes });
   expect(paid.mock.calls).toEqual([["escrow"]]);
 });
 

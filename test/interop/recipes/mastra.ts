@@ -6,7 +6,10 @@ import { z } from "zod";
 import {
   type Answer,
   type Application,
+  type Asked,
+  type Call,
   type Principal,
+  type Resumed,
   type Tool,
   Unsupported,
 } from "../../../src/adapter/kit/index.ts";
@@ -24,13 +27,17 @@ function setUp(app: Application, define: (tool: Tool) => Partial<Parameters<type
   return { tools: Object.fromEntries(tools), storage: app.storage(() => new InMemoryStore()) };
 }
 
-/** Mastra asks about one call at a time, so an output has one question at most. */
-function outcome({ runId = "", suspendPayload, toolCalls, response }: Output) {
+/** Mastra asks about one call at a time. Of calls that share an id it keeps the last, so its own list can be short. */
+function outcome({ runId = "", suspendPayload, toolCalls, response }: Output, calls?: readonly Call[]) {
   const { toolCallId, toolName, args } = suspendPayload ?? {};
-  const withId = toolCalls.filter(({ payload }) => payload.toolCallId === toolCallId);
-  const asked = withId.find(({ payload }) => JSON.stringify(payload.args) === JSON.stringify(args)) ?? withId[0];
-  const shown = toolCalls.map((call) => (call === asked ? JSON.stringify({ toolName, args }) : null));
+  const ids = calls?.map(({ id }) => id) ?? toolCalls.map(({ payload }) => payload.toolCallId);
+  const shown = ids.map((_, at) => (at === ids.lastIndexOf(toolCallId) ? JSON.stringify({ toolName, args }) : null));
   return { shown, carried: { runId }, toAgent: response.messages?.filter(({ role }) => role === "tool") };
+}
+
+/** What came of an answer: only a run that has paused again has anything more to show and carry. */
+function resumed<Carried>(next: Asked<Carried>): Resumed<Carried> {
+  return next.shown.some(Boolean) ? next : { toAgent: next.toAgent };
 }
 
 function decide(setup: Setup, run: Run, { kind }: Answer): Promise<Output> {
@@ -46,10 +53,10 @@ export const basic: Recipe<Setup, Run> = {
       requireApproval: () => app.policy(name) === "confirm",
       execute: (args) => run(Object(args)),
     })),
-  call: async (setup, { turn, calls }) => outcome(await scriptedAgent(setup, calls).generate(`Turn ${turn}`)),
+  call: async (setup, { turn, calls }) => outcome(await scriptedAgent(setup, calls).generate(`Turn ${turn}`), calls),
   async answer(setup, { carried: { runId }, answers }) {
     const answer = answers.find(Boolean);
-    return answer ? outcome(await decide(setup, { runId }, answer)) : { toAgent: null };
+    return answer ? resumed(outcome(await decide(setup, { runId }, answer))) : { toAgent: null };
   },
 };
 
@@ -68,7 +75,7 @@ export const suspend: Recipe<Setup, Run> = {
   async answer(setup, { carried: { runId }, answers }) {
     const answer = answers.find(Boolean);
     if (!answer) return { toAgent: null };
-    return outcome(await scriptedAgent(setup).resumeGenerate({ approved: answer.value }, { runId }));
+    return resumed(outcome(await scriptedAgent(setup).resumeGenerate({ approved: answer.value }, { runId })));
   },
 };
 
@@ -79,10 +86,10 @@ const ownerOf = (principal: Principal | null) => ({
   threadId: JSON.stringify([principal?.tenant, principal?.session]),
 });
 
-function namingTheCall(output: Output) {
+function namingTheCall(output: Output, calls?: readonly Call[]) {
   const { toolCallId, toolName, args } = output.suspendPayload ?? {};
   const carried = { runId: output.runId ?? "", toolCallId, fingerprint: fingerprintOf(toolName, args) };
-  return { ...outcome(output), carried };
+  return { ...outcome(output, calls), carried };
 }
 
 /** All that the guide adds: the call's id, its fingerprint, and looking the run up among the user's own. */
@@ -101,13 +108,14 @@ export const strongest: Recipe<{ setup: Setup; approved: Set<string> }, Run & { 
   },
   async call({ setup }, { principal, turn, calls }) {
     const { resourceId: resource, threadId: thread } = ownerOf(principal);
-    return namingTheCall(await scriptedAgent(setup, calls).generate(`Turn ${turn}`, { memory: { resource, thread } }));
+    const output = await scriptedAgent(setup, calls).generate(`Turn ${turn}`, { memory: { resource, thread } });
+    return namingTheCall(output, calls);
   },
   async answer({ setup, approved }, { principal, carried: { runId, toolCallId, fingerprint }, answers }) {
     const answer = answers.find(Boolean);
     const { runs } = await scriptedAgent(setup).listSuspendedRuns(ownerOf(principal));
     if (!answer || !runs.some((run) => run.runId === runId)) return { toAgent: null };
     if (answer.kind === "yes") approved.add(fingerprint);
-    return namingTheCall(await decide(setup, { runId, toolCallId }, answer));
+    return resumed(namingTheCall(await decide(setup, { runId, toolCallId }, answer)));
   },
 };
