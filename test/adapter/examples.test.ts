@@ -4,7 +4,7 @@ import { expectExampleToMatchBaseline, expectReleasedExampleToRun, folder } from
 
 test("the manual's TypeScript adapter gives the report that the manual shows", async () => {
   const report = await expectExampleToMatchBaseline([process.execPath, "--import", "tsx", `${folder}/adapter.ts`]);
-  const [excerpt] = /^FAIL .*?why:.*?$/ms.exec(readFileSync("docs/test-your-implementation.md", "utf8")) ?? ["none"];
+  const [excerpt] = /^== 1.*?got:.*?$/ms.exec(readFileSync("docs/test-your-implementation.md", "utf8")) ?? ["none"];
   expect(report).toContain(excerpt);
 });
 

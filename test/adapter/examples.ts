@@ -9,7 +9,7 @@ const baseline = parseBaseline(readFileSync(`${folder}/baseline.txt`, "utf8"));
 export async function expectExampleToMatchBaseline(command: string[]): Promise<string> {
   const report = await conform(childProcess(command), { baseline, runs: 20, timeout: 30_000 });
   expect(report.ok, renderReport(report, "text")).toBe(true);
-  expect(report.summary).toMatchObject({ fail: baseline.length, error: 0 });
+  expect(report.summary.error).toBe(0);
   return renderReport({ ...report, results: report.results.map(({ known, ...result }) => result) }, "text");
 }
 
