@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { type Entry, noFormat1Entries, StoreError, type StoreFailure } from "./store.ts";
 
 /** The layout of the tables that this release writes. A release opens its own format and every earlier one. */
@@ -39,7 +39,7 @@ export function toEntry({ key, value }: Entry): Entry {
 
 /** What stands for a name in a database index. Names can hold an agent's text, of any length and any characters. */
 export function digest(name: string): string {
-  return createHash("sha256").update(name, "utf16le").digest("base64url");
+  return hash("sha256", Buffer.from(name, "utf16le"), "base64url");
 }
 
 /** How many calls or entries one transaction found to prune, and how many calls no other worker had pruned first. */

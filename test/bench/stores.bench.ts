@@ -32,16 +32,31 @@ const drivers = {
   },
 };
 
-/** A confirmed call's three reads and four commits, each of one small row, in the store's journal mode. */
-function bareOperations({ location }: Database) {
+/** A confirmed call's three reads and four commits, each of one small row. SQLite is in the store's journal mode. */
+async function bareOperations(kind: string) {
+  const database = await databases.create(kind);
+  await database.execute("CREATE TABLE bare (id text PRIMARY KEY, value text)");
+  const prepare = kind === "SQLite" ? sqliteStatements(database) : postgresStatements(database);
+  const [insert, select] = ["INSERT INTO bare VALUES ($1, $2)", "SELECT value FROM bare WHERE id = $1"].map(prepare);
+  const commit = () => insert([crypto.randomUUID(), "x".repeat(300)]);
+  const read = () => select([crypto.randomUUID()]);
+  return async () => {
+    for (const operation of [read, commit, read, commit, read, commit, commit]) await operation();
+  };
+}
+
+function sqliteStatements({ location }: Database) {
   const database = new Sqlite(location);
-  database.exec(`PRAGMA journal_mode = DELETE; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;
-    CREATE TABLE bare (id text PRIMARY KEY, value text)`);
-  const insert = database.prepare("INSERT INTO bare VALUES (?, ?)");
-  const select = database.prepare("SELECT value FROM bare WHERE id = ?");
-  const commit = () => insert.run(crypto.randomUUID(), "x".repeat(300));
-  const read = () => select.get(crypto.randomUUID());
-  return () => [read, commit, read, commit, read, commit, commit].map((operation) => operation());
+  database.exec("PRAGMA journal_mode = DELETE; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON");
+  return (sql: string) => {
+    const statement = database.prepare(sql.replaceAll("$", "?"));
+    return (values: string[]) => (sql.startsWith("SELECT") ? statement.get(values) : statement.run(values));
+  };
+}
+
+function postgresStatements(database: Database) {
+  const pool = poolOf(database);
+  return (sql: string) => (values: string[]) => pool.query(sql, values);
 }
 
 /** How many queries one confirmed call sends to PostgreSQL, once the store is set up. */
@@ -107,9 +122,15 @@ try {
     const { confirmedByLangGraph } = await import("../interop/checkpointer.ts");
     const theirs = await confirmedByLangGraph(poolOf(await databases.create("PostgreSQL")), small);
     await compareConfirmed("PostgreSQL", "LangGraph's", theirs, { 1: 3, 16: 8 });
+    // With one call in flight, no gate that makes these round trips can do better than this.
+    const bare = await bareOperations("PostgreSQL");
+    await compare("PostgreSQL, 1 in flight: bare operations / LangGraph's", undefined, "a second", async () => [
+      await rate(bare),
+      await rate(theirs),
+    ]);
   } else console.log("  Not run beside LangGraph: it needs `npm --prefix test/interop ci`.");
   printRatio("Round trips to the store / confirmed calls", { atMost: 7 }, "", [[await roundTrips(), 1]]);
-  await compareConfirmed("SQLite", "bare operations", bareOperations(await databases.create("SQLite")), { 1: 0.7 });
+  await compareConfirmed("SQLite", "bare operations", await bareOperations("SQLite"), { 1: 0.7 });
   for (const kind of [...kinds, "memory"]) {
     const [short, long] = [await holding(kind, few), await holding(kind, many)];
     for (const work of Object.keys(short)) {
