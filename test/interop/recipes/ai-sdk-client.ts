@@ -9,6 +9,8 @@ export type Route = (request: {
   model: ReturnType<typeof scriptedModel>;
   messages: ModelMessage[];
   principal: GatePrincipal | null;
+  /** A line for the route to add after the answers. */
+  context?: string | undefined;
 }) => Promise<{ responseMessages: ModelMessage[]; content: ContentPart<ToolSet>[] }>;
 
 /** For each tool call in the history, the request that a person is to answer, if there is one. */
@@ -41,14 +43,15 @@ export function chatClient(
         toAgent: results(responseMessages),
       };
     },
-    async answer(route, { principal, carried, answers }) {
+    async answer(route, { principal, carried, answers, context, reason }) {
       const content = questions(carried).flatMap((request, index) => {
         const answer = answers[index];
         if (!request || !answer) return [];
-        return [{ type: "tool-approval-response" as const, approvalId: request.approvalId, approved: answer.value }];
+        const said = { approved: answer.value, ...(answer.kind === "no" && reason !== undefined && { reason }) };
+        return [{ type: "tool-approval-response" as const, approvalId: request.approvalId, ...said }];
       });
       const messages: ModelMessage[] = [...carried, { role: "tool", content }];
-      const { responseMessages } = await route({ model: scriptedModel([]), messages, principal });
+      const { responseMessages } = await route({ model: scriptedModel([]), messages, principal, context });
       return { toAgent: results(responseMessages) };
     },
   };

@@ -2,7 +2,7 @@
  * Our gate behind LangChain, as docs/langchain.md says. At its worst: the client holds the paused run's checkpoints, so
  * it can edit them, and resume the run again from its pause.
  */
-import type { BaseMessage } from "@langchain/core/messages";
+import { type BaseMessage, HumanMessage } from "@langchain/core/messages";
 import { Command, MemorySaver } from "@langchain/langgraph";
 import { createAgent, isToolApprovalInterrupt } from "langchain";
 import { startGate } from "../../../src/adapter/reference-gate.ts";
@@ -43,6 +43,7 @@ interface Carried {
 export const recipe: Recipe<Gate, Carried, string> = {
   yes: "approve",
   no: "reject",
+  features: { policyFaults: true, storeFaults: true, reasons: true, answerOnly: true },
   start: (app) => startGate(app),
   async call(gate, { principal, turn, calls }) {
     const checkpointer = new MemorySaver();
@@ -60,17 +61,26 @@ export const recipe: Recipe<Gate, Carried, string> = {
       toAgent: results(messages),
     };
   },
-  async answer(gate, { principal: given, carried, answers }) {
+  async answer(gate, { principal: given, carried, answers, context, reason, resume: isAwaited }) {
     const principal = given as GatePrincipal;
     const entries = carried.interrupts.flatMap((interrupt, position) => {
       const answer = answers[position];
-      return interrupt && answer ? [[interrupt.id, { type: answer.value } as Decision]] : [];
+      return interrupt && answer
+        ? [[interrupt.id, { type: answer.value, ...(answer.kind === "no" && { message: reason }) } as Decision]]
+        : [];
     });
     const interrupts = carried.interrupts.filter((interrupt) => interrupt !== null);
     const decisions = Object.fromEntries(entries);
-    const { resume } = await deliverAnswers(gate, { interrupts, decisions, principal, by: principal });
-    if (!resume) return { toAgent: [] };
+    const { resume, results: answered } = await deliverAnswers(gate, {
+      interrupts,
+      decisions,
+      principal,
+      by: principal,
+    });
+    const accepted = carried.interrupts.map((interrupt) => answered[interrupt?.id ?? ""]?.ok ?? null);
+    if (!resume || !isAwaited) return { accepted, toAgent: [] };
     const agent = agentOf(gate, principal, restored(carried.checkpoints));
-    return { toAgent: results((await agent.invoke(new Command({ resume }), thread)).messages) };
+    const update = context ? { messages: [new HumanMessage(context)] } : undefined;
+    return { accepted, toAgent: results((await agent.invoke(new Command({ resume, update }), thread)).messages) };
   },
 };

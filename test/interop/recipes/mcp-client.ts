@@ -28,14 +28,23 @@ function retryOf(request: CallParameters | undefined, { result }: CallReply): Re
   return request && input ? { request, input, state } : null;
 }
 
-function response({ kind, value }: Answer): unknown {
+function response({ kind, value }: Answer, reason: string | undefined): unknown {
+  if (kind === "no" && reason !== undefined) return { action: "accept", content: { confirm: false, reason } };
   return kind === "no" ? { action: "decline" } : { action: "accept", content: { confirm: value } };
 }
 
 function parsedByClient(text: string): unknown {
   const strict = parseJson(text);
-  if (strict.ok || strict.refusal !== "duplicate_key") return JSON.parse(text);
-  throw new Unsupported("the client parses the model's text, so a duplicate key never reaches the server");
+  if (!strict.ok && strict.refusal === "duplicate_key") throw neverSent("a duplicate key");
+  return JSON.parse(text, (_key, value) => {
+    // The client would write it as null.
+    if (typeof value === "number" && !Number.isFinite(value)) throw neverSent("a number beyond a double's range");
+    return value;
+  });
+}
+
+function neverSent(what: string): Unsupported {
+  return new Unsupported(`the client parses the model's text, so ${what} never reaches the server`);
 }
 
 const login = (principal: Principal | null): AuthInfo | undefined =>
@@ -63,11 +72,11 @@ export function mcpClient(
         toAgent: rounds.map(({ reply }) => forModel(reply)),
       };
     },
-    async answer(handler, { principal, carried, answers }) {
+    async answer(handler, { principal, carried, answers, reason }) {
       const retries = carried.map(async (retry, position) => {
         if (!retry) return null;
         const answer = answers[position];
-        const inputResponses = answer ? { [retry.input]: response(answer) } : {};
+        const inputResponses = answer ? { [retry.input]: response(answer, reason) } : {};
         const requestState = retry.state && encodeState(retry.state);
         return callTool(handler, { ...retry.request, inputResponses, requestState }, login(principal));
       });

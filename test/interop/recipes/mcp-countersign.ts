@@ -8,6 +8,7 @@ import type { Recipe } from "./recipe.ts";
 
 export const recipe: Recipe<McpHttpHandler, (Retry | null)[]> = {
   ...mcpClient((turn, { id }) => ({ [callKeyMeta]: `${turn}/${id}` })),
+  features: { policyFaults: true, storeFaults: true, reasons: true },
   async start(app) {
     const gate = await startGate(app);
     return createMcpHandler(() => {

@@ -18,6 +18,7 @@ const outputs = (items: readonly RunItem[]) =>
   items.flatMap((item) => (item.type === "tool_call_output_item" ? [item.output] : []));
 
 export const recipe: Recipe<Gate, { references: (string | null)[]; state: string }> = {
+  features: { policyFaults: true, storeFaults: true, reasons: true, answerOnly: true },
   start: (app) => startGate(app),
   async call(gate, { principal, turn, calls }) {
     const { agent, caller } = application(gate, principal);
@@ -31,14 +32,21 @@ export const recipe: Recipe<Gate, { references: (string | null)[]; state: string
       toAgent: outputs(newItems),
     };
   },
-  async answer(gate, { principal, carried, answers: given }) {
+  async answer(gate, { principal, carried, answers: given, context, reason, resume }) {
     const { agent, caller } = application(gate, principal);
     const state = await RunState.fromString(agent, carried.state);
     const answers = carried.references.flatMap((reference, position) => {
       const answer = given[position];
-      return reference && answer ? [{ reference, approved: answer.value }] : [];
+      return reference && answer
+        ? [{ reference, approved: answer.value, ...(answer.kind === "no" && { reason }) }]
+        : [];
     });
-    const { canResume } = await deliverAnswers(gate, { state, answers, ...caller });
-    return { toAgent: canResume ? outputs((await scriptedRunner().runner.run(agent, state)).newItems) : [] };
+    const { canResume, results } = await deliverAnswers(gate, { state, answers, ...caller });
+    const accepted = carried.references.map(
+      (each) => results[answers.findIndex(({ reference }) => reference === each)]?.ok ?? null,
+    );
+    if (!canResume || !resume) return { accepted, toAgent: [] };
+    if (context) state.addInput(context);
+    return { accepted, toAgent: outputs((await scriptedRunner().runner.run(agent, state)).newItems) };
   },
 };
