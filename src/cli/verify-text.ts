@@ -10,10 +10,8 @@ type Verified = Extract<Verification, { ok: true }>;
 
 export function describeReceipt(verified: Verified, columns: number | undefined): string {
   const { host, id, shown } = verified.receipt;
-  // A receipt's schema asks of a field all that the renderer reads.
-  const fields = shown.fields as unknown as Field[];
   const sections = [
-    ...callSections({ ...shown, fields }),
+    ...callSections(shown),
     { heading: "Who agreed", fields: approval(verified) },
     { heading: "What became of it", fields: ending(verified.receipt) },
     { heading: "Receipt", fields: [line("Signed by Host", quote(host)), line("Call", quote(id))] },

@@ -49,7 +49,9 @@ export class Controlled<Kind extends string = string> {
 /** The text that a value's binding covers. An earlier value stands in it as its binding, and arguments as a digest. */
 export function boundMessage(value: Controlled): string {
   const fields: Record<string, Json> = {};
-  for (const [name, field] of Object.entries(value)) {
+  // Names that are already in order make the canonical text much quicker to write.
+  for (const name of Object.keys(value).sort()) {
+    const field = Reflect.get(value, name);
     fields[name] = field instanceof Controlled ? field.binding : field instanceof Arguments ? field.digest : field;
   }
   return labelled(value.kind, canonicalJson(fields));

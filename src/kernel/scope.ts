@@ -16,6 +16,7 @@ export function isSameScope(left: Scope, right: Scope): boolean {
 }
 
 function asSet<Item extends Json>(items: readonly Item[]): readonly Item[] {
+  if (items.length < 2) return Object.freeze([...items]);
   const byText = new Map(items.map((item) => [canonicalJson(item), item]));
   return Object.freeze([...byText].sort(([left], [right]) => (left < right ? -1 : 1)).map(([, item]) => item));
 }

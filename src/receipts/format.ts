@@ -1,36 +1,33 @@
 /** What a receipt says, and the keys that it is checked against. See spec/receipts.md. */
 import { z } from "zod";
+import type { Field } from "../host/presentation/prompt.ts";
 import { verdict } from "../protocol/values.ts";
 
 const name = z.string().min(1);
 const epochSeconds = z.int().min(-1e12).max(1e12);
 
 /** Bytes as base64url, with no padding. Only the one spelling that encoding gives is taken. */
-export const base64url = z.string().refine(isBase64url, "expected base64url with no padding");
+export const base64url = z.string().refine(bytesOf, "expected base64url with no padding");
 
-export function isBase64url(text: string): boolean {
-  return Buffer.from(text, "base64url").toString("base64url") === text;
+/** The bytes that a text spells, if it is their one spelling. */
+export function bytesOf(text: string): Buffer | undefined {
+  const bytes = Buffer.from(text, "base64url");
+  return bytes.toString("base64url") === text ? bytes : undefined;
 }
 
-/** A line of a prompt. Members that this page does not name are part of what was shown all the same. */
-const field = z.union([
-  z.looseObject({
-    kind: z.literal("value"),
-    label: z.string(),
-    text: z.string(),
-    lines: z.array(z.string()).optional(),
-    help: z.string().optional(),
-  }),
-  z.looseObject({ kind: z.literal("withheld"), label: z.string(), help: z.string().optional() }),
-  z.looseObject({
-    kind: z.enum(["object", "list"]),
-    label: z.string(),
-    help: z.string().optional(),
-    get fields(): z.ZodType<readonly unknown[]> {
-      return z.array(field);
-    },
-  }),
-]);
+/** Whether these are a prompt's fields. There can be thousands, and a schema would take several times as long. */
+function areFields(fields: unknown): boolean {
+  const isText = (value: unknown): boolean => typeof value === "string";
+  return (
+    Array.isArray(fields) &&
+    fields.every((field) => {
+      const { kind, label, help = "", text, lines = [] } = field ?? {};
+      if (!isText(label) || !isText(help) || !Array.isArray(lines) || !lines.every(isText)) return false;
+      if (kind === "object" || kind === "list") return areFields(field.fields);
+      return field.fields === undefined && (kind === "withheld" || (kind === "value" && isText(text)));
+    })
+  );
+}
 
 const question = z.strictObject({
   approvers: z.array(name).min(1),
@@ -59,7 +56,7 @@ const shown = z.strictObject({
     ),
     resources: z.array(z.string()),
   }),
-  fields: z.array(field),
+  fields: z.custom<readonly Field[]>(areFields, "expected the fields of a prompt"),
   warnings: z.array(z.strictObject({ extension: z.string(), text: z.string() })),
   editedBy: name.optional(),
   question: question.optional(),

@@ -73,15 +73,15 @@ export function receiptVerifier(trusted: TrustedKeys): (receipt: string) => Veri
   };
 }
 
-const longestHeader = 1024;
+const mostHeaderBytes = 768;
 
 /** Checks the Host's signature. The payload is parsed only after that. */
 function open(text: string, hostKeys: ReadonlyMap<string, { host: string; key: KeyObject }>): format.Receipt | Invalid {
   if (typeof text === "string" && text.length > format.longestReceipt)
     return invalid("too_large", "It is longer than 64 MiB.");
   const parts = typeof text === "string" ? text.split(".", 4) : [];
-  const [head = "", payload = "", signature = ""] = parts;
-  if (parts.length !== 3 || head.length > longestHeader || !parts.every(format.isBase64url)) {
+  const [head, payload, signature] = parts.map(format.bytesOf);
+  if (!head || !payload || !signature || parts.length !== 3 || head.length > mostHeaderBytes) {
     return invalid("malformed", "It is not a compact JWS: three parts of base64url, joined by dots.");
   }
   const header = read(format.header, head, "header");
@@ -90,8 +90,8 @@ function open(text: string, hostKeys: ReadonlyMap<string, { host: string; key: K
   const signer = hostKeys.get(header.kid);
   if (!signer)
     return invalid("unknown_key", `It names the key ${quote(header.kid)}, which is not among the Host's keys.`);
-  const signed = Buffer.from(text.slice(0, -signature.length - 1), "latin1");
-  if (!verify(null, signed, signer.key, Buffer.from(signature, "base64url"))) {
+  const signed = Buffer.from(text.slice(0, text.lastIndexOf(".")), "latin1");
+  if (!verify(null, signed, signer.key, signature)) {
     return invalid(
       "bad_signature",
       "The Host's signature does not match: the receipt was changed, or another key signed it.",
@@ -108,10 +108,9 @@ function open(text: string, hostKeys: ReadonlyMap<string, { host: string; key: K
 /** Only canonical JSON is taken, so that no two readers can disagree about what it says. */
 function read<Schema extends z.ZodType<object>>(
   schema: Schema,
-  encoded: string,
+  bytes: Buffer,
   part: string,
 ): z.output<Schema> | Invalid {
-  const bytes = Buffer.from(encoded, "base64url");
   try {
     const value = decodeJson(bytes.toString());
     if (!bytes.equals(Buffer.from(canonicalJson(value))))

@@ -18,8 +18,9 @@ export function memoryStore(): Store {
   const read = (id: string): StoredCall => calls.get(id) ?? { id, pruned: false, slots: {} };
 
   function write(id: string, pruned: boolean, ...parts: Slots[]): void {
-    const slots = Object.freeze(Object.fromEntries(parts.flatMap(filled)));
-    calls.set(id, Object.freeze({ id, pruned, slots }));
+    const slots: Record<string, string> = {};
+    for (const part of parts) for (const [slot, value] of filled(part)) slots[slot] = value;
+    calls.set(id, Object.freeze({ id, pruned, slots: Object.freeze(slots) }));
     if (slots.end !== undefined) entries.end(id);
   }
 

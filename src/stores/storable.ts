@@ -18,7 +18,12 @@ export function isStorableId(id: string): boolean {
 
 /** The slots that hold a value, each with its value. */
 export function filled(slots: Slots): [slot: string, value: string][] {
-  return Object.entries(slots).filter((slot): slot is [string, string] => slot[1] !== undefined);
+  const found: [string, string][] = [];
+  for (const slot of Object.keys(slots)) {
+    const value = slots[slot];
+    if (value !== undefined) found.push([slot, value]);
+  }
+  return found;
 }
 
 /** Throws unless every store would keep the call exactly as it is given. */

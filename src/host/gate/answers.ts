@@ -156,7 +156,7 @@ async function answerOpenQuestion(host: Host, { stored, chain }: Found, given: A
   const evidence = { challenge, presentation: presentation.value, authority: host.ledger.authority };
   const expiresAt = Math.min(now + longestYes(notes?.lifetimes ?? { ttl: host.ttl }), challenge.prospective.windowEnd);
   const said = await lifecycle.respond(
-    { ...by, ...evidence, session, delegation, response, expiresAt, reason, wantsGrant, signature },
+    { session, delegation, response, expiresAt, reason, wantsGrant, signature, ...by, ...evidence },
     now,
   );
   if (!said.ok) return refusedAs(said.refusal);

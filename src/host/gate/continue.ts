@@ -37,7 +37,7 @@ export async function proceed(request: CallRequest, lifecycle: Lifecycle): Promi
 
   let live = await evaluateAgain(request, subject, chain, notes);
   if ("fault" in live) return told("unavailable", live.fault);
-  let objections = await consultExtensions(request, subject, live, { ...occasion, hook: "check" });
+  let objections = await consultExtensions(request, subject, live, { hook: "check", ...occasion });
   if ("fault" in objections) return told("unavailable", objections.fault);
   const stale = await endIfStale(request, lifecycle, objections, live);
   if (stale) return stale;
@@ -47,7 +47,7 @@ export async function proceed(request: CallRequest, lifecycle: Lifecycle): Promi
   if (!request.mayRun) return told("ready");
 
   if (host.extensions) {
-    const last = await consultExtensions(request, subject, live, { ...occasion, hook: "beforeRun" });
+    const last = await consultExtensions(request, subject, live, { hook: "beforeRun", ...occasion });
     if ("fault" in last) return told("unavailable", last.fault);
     objections = { ...last, escalation: stricter(objections.escalation, last.escalation) };
     // Extensions can take seconds, and the snapshots that count are those read just before consumption.

@@ -55,7 +55,7 @@ export async function decide(
   if ("fault" in objections) return objections;
 
   const verdict = stricter(seen.policy.verdict, objections.escalation);
-  return { ...subject, verdict, evaluated, objections, offer, grant: verdict === "allow" ? covering : undefined };
+  return { verdict, evaluated, objections, offer, grant: verdict === "allow" ? covering : undefined, ...subject };
 }
 
 /** What policy says once a standing grant has changed it. */

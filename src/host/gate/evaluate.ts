@@ -51,10 +51,10 @@ export async function evaluate(request: CallRequest, subject: ParsedCall): Promi
   const rated = await lookUp(request, subject, {
     source: "the risk function",
     ask: () =>
-      typeof risk === "function" ? risk({ ...details, tool: call.tool, args: registered.toRead(parsed) }) : risk,
+      typeof risk === "function" ? risk({ tool: call.tool, args: registered.toRead(parsed), ...details }) : risk,
     read: (said) => ({
-      ...ratingOf("risk", said === undefined ? "deny" : said, call.principal.subject, host.ttl),
       reason: said === undefined ? "no risk is set for it." : undefined,
+      ...ratingOf("risk", said === undefined ? "deny" : said, call.principal.subject, host.ttl),
     }),
   });
   if ("fault" in rated) return rated;
@@ -83,7 +83,7 @@ export async function evaluate(request: CallRequest, subject: ParsedCall): Promi
 
   const scope = { capabilities, resources: resources?.value ?? [] };
   const registry = definition + JSON.stringify([scope.resources, version?.value ?? null]);
-  return { ...rated.value, arguments: parsed, scope, registry };
+  return { arguments: parsed, scope, registry, ...rated.value };
 }
 
 /** What a tool's functions are told, besides the arguments. */

@@ -111,7 +111,7 @@ async function record(host: Host, lifecycle: Lifecycle, report: ToolReport): Pro
   const chain = lifecycle.chain;
   const { outcome } = report;
   try {
-    const settlement = { ...toRecord(report), at: host.now() };
+    const settlement = { at: host.now(), ...toRecord(report) };
     const isRecorded =
       (await lifecycle.settle(settlement, settlement.at)).ok ||
       (outcome !== "unknown" && (await host.ledger.settle(chain, "resolution", settlement)));

@@ -137,7 +137,7 @@ export class Host {
 
   /** Tells the application what has happened to a call. */
   announce(chain: Chain, event: CallEvent): void {
-    if (this.#listener) notify(this.#listener, { ...event, at: this.now(), call: this.summary(chain) });
+    if (this.#listener) notify(this.#listener, { at: this.now(), call: this.summary(chain), ...event });
   }
 
   /** Tells the application what was not done. With no listener, a fault is a process warning. */

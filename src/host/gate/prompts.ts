@@ -10,7 +10,7 @@ import type { Prompt } from "../presentation/prompt.ts";
 import type { Host } from "./host.ts";
 import { type AgentCall, identify } from "./identify.ts";
 import { allPages, defaultPageSize, eachUsable, type Paging, readCursor, readPage, writeCursor } from "./pages.ts";
-import { wordingOf } from "./shown.ts";
+import { wordingFor } from "./shown.ts";
 import { challengeFor } from "./signatures.ts";
 
 /** Prompts, the earliest deadline first. If they are one page and there may be more, `next` gives those. */
@@ -93,7 +93,7 @@ export function openPrompt(host: Host, chain: Chain, viewer: string): Prompt | u
       agreed: yesesOf(chain).map(({ by }) => by),
     }),
     scope,
-    ...wordingOf(proposal.decision, notes),
+    ...wordingFor(proposal.decision, notes),
     expiresAt: challenge.expiresAt,
     yesTtl: longestYes(notes.lifetimes),
     ...(notes.edit && { editedBy: notes.edit.by }),

@@ -30,7 +30,7 @@ export async function propose(request: CallRequest, newCall: NewCall): Promise<R
   if (verdict === "deny") return deny(request.host, decided, notes, evaluated.reason ?? objections.reason);
   if (verdict === "allow") return allow(request, decided, notes);
   const sent = registered.hasSecrets ? newCall.sent.canonical.text : undefined;
-  return ask(request, decided, { ...notes, sent, offer: decided.offer });
+  return ask(request, decided, { sent, offer: decided.offer, ...notes });
 }
 
 /** Refuses a call without storing anything of it. */
@@ -55,7 +55,7 @@ async function allow(request: CallRequest, decided: Decided, notes: Notes): Prom
   if (decided.grant && !grant) return readAgain;
 
   const lifecycle = new Lifecycle(host.ledger, call);
-  const submitted = { ...objections, notes: { ...notes, grant } };
+  const submitted = { notes: { grant, ...notes }, ...objections };
   if (!(await lifecycle.propose(grant ? underGrant(evaluated) : evaluated, submitted, host.now())).ok) return readAgain;
   announceWarnings(host, lifecycle, decided);
   return request.mayRun ? proceed(request, lifecycle) : told("ready");
@@ -74,7 +74,7 @@ async function ask(request: CallRequest, decided: Decided, known: Notes): Promis
     }));
   if (found && "fault" in found) return told("unavailable", found.fault);
 
-  let notes: Notes = { ...known, details: found?.value };
+  let notes: Notes = { details: found?.value, ...known };
   if (evaluated.policy.signed) {
     const signed = fixWording({ ...evaluated, warnings: objections.warnings }, notes);
     if (!signed)
@@ -83,7 +83,7 @@ async function ask(request: CallRequest, decided: Decided, known: Notes): Promis
   }
   const now = host.now();
   const lifecycle = new Lifecycle(host.ledger, call);
-  const stored = await lifecycle.propose(evaluated, { ...objections, notes, question: newQuestion(notes, now) }, now);
+  const stored = await lifecycle.propose(evaluated, { notes, question: newQuestion(notes, now), ...objections }, now);
   if (!stored.ok) {
     if (stored.refusal !== "too_many_challenges") return readAgain;
     // A place in a queue is given up only by the call's end.

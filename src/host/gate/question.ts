@@ -16,7 +16,7 @@ import { type CheckResult, told } from "./results.ts";
 /** The terms of a question that is asked now. */
 export function newQuestion({ lifetimes, details, offer, edit }: Notes, now: EpochSeconds): Question {
   const windowEnd = now + longestLife(lifetimes);
-  const terms = { ...termsUntil(windowEnd), windowStart: now, windowEnd };
+  const terms = { windowStart: now, windowEnd, ...termsUntil(windowEnd) };
   // A prompt's digest covers the frozen terms, and through this id it covers what the gate shows beside the facts.
   const alsoShown = (details || offer || edit) && JSON.stringify([terms.authorizationId, details, offer, edit?.by]);
   if (alsoShown) terms.authorizationId = hash("sha256", alsoShown);
@@ -58,10 +58,12 @@ export async function waiting(request: CallRequest, subject: ParsedCall, chain: 
     request.signal?.throwIfAborted();
     await request.host.ledger.mark(chain, "background");
   }
+  const { status, message } = told("confirmation_required");
   return {
-    ...told("confirmation_required"),
+    status,
     command: call.tool,
     params: paramsOf(registered.layoutOf(parsed), parsed.value),
     preview: preview && "value" in preview ? preview.value : tool.description,
+    message,
   };
 }

@@ -5,21 +5,17 @@ import type { Warning } from "../../protocol/values.ts";
 import type { Shown } from "../../receipts/format.ts";
 import { longestYes, type Notes } from "../lifecycle/notes.ts";
 import type { Chain } from "../lifecycle/records.ts";
-import { promptOf, type Wording } from "../presentation/layout.ts";
+import { type Wording, wordingOf } from "../presentation/layout.ts";
 import type { Host } from "./host.ts";
 
 /** What the wording of a prompt is made from, besides the notes. */
 type Source = Pick<Evaluation, "arguments" | "scope"> & { readonly warnings: readonly Warning[] };
 
 /** A call's title, fields and warnings. */
-export function wordingOf({ arguments: parsed, scope, warnings }: Source, notes: Notes): Wording {
-  if (notes.signed) return structuredClone(notes.signed.wording);
-  const {
-    title,
-    fields,
-    warnings: all,
-  } = promptOf({ scope, warnings }, { layout: notes.layout, args: parsed.value, details: notes.details });
-  return { title, fields, warnings: all };
+export function wordingFor(source: Source, { signed, layout, details }: Notes): Wording {
+  return signed
+    ? structuredClone(signed.wording)
+    : wordingOf(source, { layout, args: source.arguments.value, details });
 }
 
 /** The most bytes that the wording of a signed question may have. */
@@ -30,7 +26,7 @@ const largestWording = 8 * 2 ** 20;
  * Unicode, could word the same call otherwise, and the signatures would then not verify.
  */
 export function fixWording(source: Source, notes: Notes): Notes["signed"] {
-  const wording = wordingOf(source, notes);
+  const wording = wordingFor(source, notes);
   if (Buffer.byteLength(JSON.stringify(wording)) > largestWording) return undefined;
   return { salt: randomBytes(16).toString("base64url"), wording };
 }
@@ -42,7 +38,7 @@ export function shownOf(host: Host, { proposal, challenge, answer }: Chain): Sho
   const notes = host.notesOf(proposal);
   // A call from store format 1 whose tool has changed: nothing says any longer which of its fields are secret.
   const wording = notes
-    ? wordingOf(decision, notes)
+    ? wordingFor(decision, notes)
     : { title: tool, fields: [{ label: "(all)", kind: "withheld" }], warnings };
   const question = challenge && {
     approvers: approversOf(policy),

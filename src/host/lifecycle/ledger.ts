@@ -106,7 +106,7 @@ export class Ledger {
    */
   async end(chain: Chain, end: End, beside: Slots = {}): Promise<boolean> {
     this.#rebuilt.delete(chain.seal.id);
-    const slots = { ...sealEnd(chain, end), ...sealEach(chain.seal, beside) };
+    const slots = sealEnd(chain, end, beside);
     const listing = listingOf(this.boundary.host, chain, standingAfter(end));
     // The end's summary outlives pruning, so it must name every yes that was stored before it.
     const unlessFilled = ["challenge", nextSeat(chain).slot, "answer"].filter(
@@ -154,22 +154,23 @@ export class Ledger {
    */
   chainOf(stored: StoredCall): Chain | undefined {
     const { id, slots } = stored;
+    const known = this.#rebuilt.get(id);
+    if (known?.slots === slots) return known;
     const held = chainSlotsIn(slots);
     if (slots.proposal === undefined) {
       if (held.length > 0) throw damaged("proposal", "is missing");
       return undefined;
     }
-    const known = this.#rebuilt.get(id);
     if (known && [...held, ...chainSlotsIn(known.slots)].every((slot) => known.slots[slot] === slots[slot]))
       return known;
 
     const seal = this.sealOf(stored, "proposal");
     const proposal = records.readProposal(seal.open("proposal", slots.proposal), this.#originOf(seal.secret));
-    let chain: Chain = { seal, slots: { proposal: slots.proposal }, proposal, seats: [] };
+    let chain = chainFrom(seal, slots.proposal, proposal);
     if (slots.challenge !== undefined) {
       const question = JSON.parse(seal.open("challenge", slots.challenge, slots.proposal));
       const challenge = records.challengeOf(proposal.decision, question);
-      chain = { ...chain, slots: { ...chain.slots, challenge: slots.challenge }, challenge };
+      chain = { ...chain, slots: { challenge: slots.challenge, ...chain.slots }, challenge };
     }
     for (const _ of held.filter((slot) => slot.startsWith("seat"))) {
       const { slot, follows } = nextSeat(chain);
@@ -179,7 +180,7 @@ export class Ledger {
     }
     if (slots.answer !== undefined) {
       const answer = records.readAnswer(seal.open("answer", slots.answer, slots.challenge), chain, this.authority);
-      chain = { ...chain, slots: { ...chain.slots, answer: slots.answer }, answer };
+      chain = { ...chain, slots: { answer: slots.answer, ...chain.slots }, answer };
     }
     return slots.end === undefined ? this.#remember(chain) : chain;
   }
@@ -241,7 +242,7 @@ export class Ledger {
 
   #begin(secret: Secret, proposal: Proposal): Chain {
     const seal = new Seal(this.boundary.host, secret, proposal.call.consumptionId);
-    return { seal, slots: { proposal: seal.close("proposal", records.writeProposal(proposal)) }, proposal, seats: [] };
+    return chainFrom(seal, seal.close("proposal", records.writeProposal(proposal)), proposal);
   }
 
   #originOf(secret: Secret): Origin {
@@ -256,7 +257,7 @@ export class Ledger {
 
   async #claim(chain: Chain, bid: Omit<Claim, "id" | "slots"> & { readonly slots: Slots }): Promise<Chain | Lost> {
     // Each of these slots has just been given its text.
-    const result = await claimSealed(this.store, { ...bid, id: chain.seal.id } as Claim);
+    const result = await claimSealed(this.store, { id: chain.seal.id, ...bid } as Claim);
     if (result.won) return chain;
     return { lostTo: result.isFull ? "limit" : result.call.slots.end === undefined ? "slot" : "end" };
   }
@@ -271,9 +272,13 @@ export class Ledger {
   }
 }
 
+function chainFrom(seal: Seal, text: string, proposal: Proposal): Chain {
+  return { seal, slots: { proposal: text }, proposal, challenge: undefined, seats: [], answer: undefined };
+}
+
 function withChallenge(chain: Chain, challenge: Challenge): Chain {
   const text = chain.seal.close("challenge", records.writeChallenge(challenge), chain.slots.proposal);
-  return { ...chain, slots: { ...chain.slots, challenge: text }, challenge };
+  return { ...chain, slots: { proposal: chain.slots.proposal, challenge: text }, challenge };
 }
 
 /** The slot of a chain's next seat, and the record that its seal covers. */
@@ -287,11 +292,15 @@ function withSeat(chain: Chain, text: string, seat: Seat): Chain {
 
 function withAnswer(chain: Chain, answer: Answer): Chain {
   const text = chain.seal.close("answer", records.writeAnswer(answer), chain.slots.challenge);
-  return { ...chain, slots: { ...chain.slots, answer: text }, answer };
+  return { ...chain, slots: { answer: text, ...chain.slots }, answer };
 }
 
-function sealEnd(chain: Chain, { reason, ...end }: End): Slots {
-  return sealEach(chain.seal, { end: JSON.stringify({ ...end, summary: records.summaryOf(chain) }), reason });
+function sealEnd(chain: Chain, { reason, ...end }: End, beside: Slots = {}): Slots {
+  return sealEach(chain.seal, {
+    end: JSON.stringify({ summary: records.summaryOf(chain), ...end }),
+    reason,
+    ...beside,
+  });
 }
 
 function sealEach(seal: Seal, contents: Slots): Slots {

@@ -126,7 +126,7 @@ export function summaryOf(chain: Chain): Summary {
     key,
     approvers: kernel.approversOf(policy),
     quorum: kernel.quorumOf(policy),
-    yeses: yesesOf(chain).map(({ signature: _, ...yes }) => yes),
+    yeses: yesesOf(chain).map(({ by, at, wantsGrant }) => ({ by, at, wantsGrant })),
   };
 }
 
@@ -158,12 +158,21 @@ export interface Question {
 export function challengeOf(decision: kernel.PolicyDecision, question: Question): kernel.Challenge {
   const { terms, challengeId, issuedAt, expiresAt } = question;
   const requirement = accepted(kernel.require(decision, { decision }));
-  const prospective = accepted(kernel.freeze(requirement, { ...terms, requirement }));
+  const prospective = accepted(kernel.freeze(requirement, { requirement, ...terms }));
   return accepted(kernel.challenge(prospective, { prospective, challengeId, expiresAt }, issuedAt));
 }
 
 export function writeChallenge({ prospective, challengeId, issuedAt, expiresAt }: kernel.Challenge): string {
-  const { requirement: _, ...terms } = prospective;
+  const { authorizationId, replayId, generation, windowStart, windowEnd, maxLifetime } = prospective;
+  const terms = {
+    authorizationId,
+    replayId,
+    generation,
+    windowStart,
+    windowEnd,
+    expiresAt: prospective.expiresAt,
+    maxLifetime,
+  };
   return JSON.stringify({ terms, challengeId, issuedAt, expiresAt } satisfies Question);
 }
 

@@ -40,7 +40,7 @@ export class Seal {
 
   /** @param previous The sealed record that this one follows, if any. */
   close(slot: Slot, content: string, previous?: string): string {
-    const nonce = randomBytes(nonceBytes);
+    const nonce = nextNonce();
     const cipher = createCipheriv("aes-256-gcm", this.#key, nonce).setAAD(placeOf(slot, previous));
     const sealed = Buffer.concat([nonce, cipher.update(content, "utf8"), cipher.final(), cipher.getAuthTag()]);
     return this.#prefix + sealed.toString("base64url");
@@ -63,6 +63,16 @@ export class Seal {
       throw damaged(slot, editedOrMoved);
     }
   }
+}
+
+let unusedRandom = Buffer.alloc(0);
+
+/** Asking the system for random bytes takes half as long as sealing a small record, so they are fetched in bulk. */
+function nextNonce(): Buffer {
+  if (unusedRandom.length === 0) unusedRandom = randomBytes(256 * nonceBytes);
+  const nonce = unusedRandom.subarray(0, nonceBytes);
+  unusedRandom = unusedRandom.subarray(nonceBytes);
+  return nonce;
 }
 
 function prefixOf({ id }: Secret): string {

@@ -84,19 +84,19 @@ class FieldWriter {
 
   field(shape: Shape, name: Pick<Field, "label" | "labelledBy" | "help">, depth: number): Field {
     const { value } = shape;
-    if (shape.isSecret) return { ...name, kind: "withheld" };
+    if (shape.isSecret) return { kind: "withheld", ...name };
     if (typeof value === "string" && /[\n"\\]/.test(value) && this.hasRoomForLines(value)) {
-      return { ...name, kind: "value", text: quote(value), lines: linesOf(value) };
+      return { kind: "value", ...name, text: quote(value), lines: linesOf(value) };
     }
     const parts = Array.isArray(value) ? value : isJsonObject(value) ? Object.keys(value) : [];
     if (parts.length === 0 || depth === deepestField || !this.hasRoomFor(parts)) {
-      return { ...name, kind: "value", text: textOf(shape) };
+      return { kind: "value", ...name, text: textOf(shape) };
     }
-    if (isJsonObject(value)) return { ...name, kind: "object", fields: this.members(shape, value, depth + 1) };
+    if (isJsonObject(value)) return { kind: "object", ...name, fields: this.members(shape, value, depth + 1) };
     const fields = parts.map((item, index) => {
       return this.field(shape.item(index, item), { label: `#${index + 1}`, labelledBy: "position" }, depth + 1);
     });
-    return { ...name, kind: "list", fields };
+    return { kind: "list", ...name, fields };
   }
 
   members(shape: Shape, object: JsonObject, depth: number): Field[] {

@@ -38,15 +38,16 @@ export function paramsOf(layout: Layout, args: Json): Json {
 /** What a prompt says of the call itself. */
 export type Wording = Pick<Prompt, "title" | "fields" | "warnings">;
 
-/** The prompt of a question, or as much of one as it has. */
-export function promptOf<Question extends Pick<Prompt, "scope" | "warnings">>(
-  question: Question,
+/** @param decided - The call's scope, and its extensions' warnings. */
+export function wordingOf(
+  decided: Pick<Prompt, "scope" | "warnings">,
   { layout, args, details = [] }: Content,
-): Question & Wording {
+): Wording {
   const { title, schema } = readLayout(layout);
-  const fields = [...fieldsOf(schema, args), ...(details.length > 0 ? [fieldOfDetails(details)] : [])];
-  const imitations = imitationsIn([paramsOf(layout, args), question.scope.resources, details]);
-  return { ...question, title, fields, warnings: [...question.warnings, ...imitations] };
+  const fields = fieldsOf(schema, args);
+  if (details.length > 0) fields.push(fieldOfDetails(details));
+  const imitations = imitationsIn([paramsOf(layout, args), decided.scope.resources, details]);
+  return { title, fields, warnings: [...decided.warnings, ...imitations] };
 }
 
 const mostLayouts = 1000;

@@ -17,12 +17,13 @@ export function inOrderOf(sent: Json | undefined, parsed: Json, shape?: Shape, i
   }
   if (!isJsonObject(sent) || !isJsonObject(parsed)) return parsed;
 
-  const keys = new Set([...Object.keys(sent).filter((key) => Object.hasOwn(parsed, key)), ...Object.keys(parsed)]);
+  const keys = Object.keys(sent).filter((key) => Object.hasOwn(parsed, key));
+  for (const key of Object.keys(parsed)) if (!Object.hasOwn(sent, key)) keys.push(key);
   const member = (key: string, value: Json) => [
     key,
     inOrderOf(own(sent, key), value, shape?.member(key, value), mayHaveMoved),
   ];
-  return Object.fromEntries(Array.from(keys, (key) => member(key, parsed[key] ?? null)));
+  return Object.fromEntries(keys.map((key) => member(key, parsed[key] ?? null)));
 }
 
 function own(object: JsonObject, key: string): Json | undefined {

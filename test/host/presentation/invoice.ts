@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { details, promptOf, writeLayout } from "../../../src/host/presentation/layout.ts";
+import { details, wordingOf, writeLayout } from "../../../src/host/presentation/layout.ts";
 import { readSchema } from "../../../src/host/tools/schema.ts";
 import { secret } from "../../../src/host/tools/secret.ts";
 
@@ -34,5 +34,6 @@ export function invoicePrompt(
   lookedUp = [],
   outline = schema,
 ) {
-  return promptOf(question, { layout: writeLayout("Pay an invoice", outline), args, details: details.parse(lookedUp) });
+  const content = { layout: writeLayout("Pay an invoice", outline), args, details: details.parse(lookedUp) };
+  return { ...question, ...wordingOf(question, content) };
 }
