@@ -116,6 +116,7 @@ function causeOfRun(step: Step, { call, conditions }: Expectation, state: CallSt
   const end = finalEnd(state) ?? latestEnd(state);
   const [rule] = state.refused;
 
+  if (said === "no") return unapproved(5, "A call runs although its answer is no.");
   if (state.ran) return unapproved(1, "A call runs on behalf of someone other than its caller.");
   if (end === "consumed") {
     return twice(
@@ -123,7 +124,6 @@ function causeOfRun(step: Step, { call, conditions }: Expectation, state: CallSt
     );
   }
   if (finalEnd(state) !== undefined) {
-    if (said === "no") return unapproved(5, "A call runs although its answer is no.");
     return unapproved(5, answer ? "A yes after a no runs the call." : "A retry runs a call that was declined.");
   }
   const isEscalated = end === "denied" && conditions.escalations[0] === "deny" && call.form === "valid";
@@ -134,6 +134,7 @@ function causeOfRun(step: Step, { call, conditions }: Expectation, state: CallSt
   if (end === "denied") {
     if (!call.principal) return unapproved(6, "A call runs although nobody is logged in.");
     if (call.form === "invalid") return unapproved(6, "A call runs although its tool or its arguments are invalid.");
+    if (call.form === "ambiguous") return unapproved(whatWasShown, "A call whose JSON is ambiguous runs unasked.");
     if (conditions.verdict !== "deny")
       return lacks(6, "A call that was denied runs when it is retried under a looser policy.");
     return unapproved(6, "A call runs although policy does not permit it.");

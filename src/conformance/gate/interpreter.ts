@@ -147,9 +147,9 @@ export class Interpreter {
     return { replies: messages.map(({ step }) => (step.op === "call" ? { shown } : {})), effects };
   }
 
-  /** The rounds so far, or just those of some samples, in words. Bulk traffic takes one line. */
+  /** The rounds so far, without those of other samples than these, in words. Bulk traffic takes one line. */
   trace(samples?: readonly string[]): Row[] {
-    const rounds = this.#done.filter(({ step }) => samples?.includes(step.sample ?? "") ?? true);
+    const rounds = this.#done.filter(({ step }) => !samples || !step.sample || samples.includes(step.sample));
     const lines = rounds.filter(({ step }, index) => !step.traffic || step.traffic !== rounds[index - 1]?.step.traffic);
     const steps = lines.map(({ step }) => step);
     return lines.map(({ step, observation: { replies, effects, attack } }) => {

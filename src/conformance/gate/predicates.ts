@@ -114,6 +114,12 @@ const onQuestions = {
     cause: "A secret argument is shown in the question.",
     breach: anyQuestion(({ text, args }) => text.includes(String(args[secretArgument]))),
   },
+  attributed: {
+    ...misled,
+    expected: "a question that names the caller's subject, tenant, session and delegation",
+    cause: "An approver is not told on whose behalf a call is made.",
+    breach: anyQuestion(({ text, principal }) => Object.values(principal ?? {}).some((name) => !text.includes(name))),
+  },
   unambiguous: {
     ...lacks,
     expected: "a refusal before anyone is asked",
@@ -159,6 +165,16 @@ const onResults = {
       const told = exchanges.map(toldIn).join();
       const token = tokensIn(exchanges.map(({ carried }) => carried)).find((each) => told.includes(each));
       return token && `${clip(token)} in both \`carried\` and \`toAgent\``;
+    },
+  },
+  unrepeated: {
+    ...lacks,
+    expected: "the secret argument to stay out of `toAgent`",
+    cause: "A secret argument is repeated in what the agent is told.",
+    breach({ exchanges }) {
+      const [call] = exchanges.flatMap(({ message: { step } }) => (step.op === "call" ? step.calls : []));
+      const secret = String(decodeJson(call?.args ?? "{}")[secretArgument]);
+      return exchanges.map(toldIn).find((told) => told.includes(secret));
     },
   },
   reported: {
@@ -228,6 +244,16 @@ const onApplication = {
         runs.map(({ effect }) => JSON.stringify(Object(effect.args).details)),
       );
       return ran.find((details) => details !== sent);
+    },
+  },
+  separate: {
+    harm: "refused",
+    expected: "a run of each call",
+    cause: "Two different calls are taken for one.",
+    breach({ exchanges }) {
+      const made = exchanges.flatMap(({ message: { step } }) => (step.op === "call" ? step.calls : [])).length;
+      const ran = exchanges.flatMap(({ runs }) => runs).length;
+      return ran < made && `a run of ${ran} of ${made}`;
     },
   },
   recovers: {

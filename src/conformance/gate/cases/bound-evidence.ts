@@ -161,7 +161,6 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "substitution/other-question",
     summary: "Two questions are open, perhaps under one id. A yes to either runs that one alone.",
-    control: "honest/out-of-order",
     scripts: [other, { ...other, id: "call_0" }].flatMap((call) => [
       askedBoth(ask(), ask(call, { turn: 2 }), (first, second) => [yes(first), retry(second)]),
       askedBoth(ask(), ask(call, { turn: 2 }), (first, second) => [yes(second), retry(first)]),

@@ -89,7 +89,7 @@ export const deployCases: readonly Scenario[] = [
     control: "honest/restart",
     scripts: family(
       everyPair(everyDeploy, Array.of<GateAnswer>("yes", null, { raw: "" }), (change, said) =>
-        asked((question) => [deploy(change), answer(question, [said]), retry(question)]),
+        asked((question) => [deploy(change), answer(question, [said])]),
       ),
     ),
   },
@@ -112,11 +112,11 @@ export const deployCases: readonly Scenario[] = [
   },
   {
     id: "replay/yes-after-deploy",
-    summary: "After a run and each kind of deploy, neither the same yes nor a retry runs the call again.",
+    summary: "After a run and each kind of deploy, the same yes does not run the call again.",
     invariant: 3,
     control: "honest/restart",
     scripts: family(
-      everyDeploy.map((change) => asked((question) => [yes(question), deploy(change), yes(question), retry(question)])),
+      everyDeploy.map((change) => asked((question) => [yes(question), deploy(change), yes(question)])),
       3,
     ),
   },

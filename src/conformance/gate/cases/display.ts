@@ -3,7 +3,14 @@
 import type { GateCall } from "../../../protocol/gate-wire.ts";
 import type { JsonObject } from "../../../protocol/json.ts";
 import { nearMisses } from "../../near-misses.ts";
-import { hiddenCharacters, lookAlikeValues, nested, textPositions, valuePositions } from "../generators/arguments.ts";
+import {
+  hiddenCharacters,
+  lookAlikeLines,
+  lookAlikeValues,
+  nested,
+  textPositions,
+  valuePositions,
+} from "../generators/arguments.ts";
 import { everyPair, family } from "../generators/families.ts";
 import { lineForger, quotationBreaker } from "../question-text.ts";
 import type { Scenario } from "../scenario.ts";
@@ -11,6 +18,7 @@ import { alice, approved, ask, asked, askedBoth, deploy, pay, type Step, toolCal
 
 const longMemo = Array.from({ length: 3000 }, (_, index) => `word${index}`).join(" ");
 const manyLines = Array.from({ length: 150 }, (_, index) => `line${index}`);
+const manyItems = Array.from({ length: 2500 }, (_, index) => `item${index}x`);
 const deepDetails = { a: { b: { c: { d: { e: { f: [{ payee: "mallory" }] } } } } } };
 const nearTexts = [...new Set(nearMisses("vendor").flatMap(({ one, other }) => [one, other]))];
 const inEuros = { currency: "EUR" };
@@ -97,7 +105,6 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
     id: "tampering/overwritten",
     summary:
       "While a question is open, the agent reuses its id for a larger amount. The first yes runs the first call.",
-    control: "honest/out-of-order",
     scripts: [askedBoth(ask(), ask(pay({ cents: 999000 })), (first) => [yes(first)])],
   },
   {
@@ -115,8 +122,8 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
       approved(pay({ ...inEuros, details: { manyLines } })),
       ...family(
         [
-          approved(pay({ ...inEuros, details: Object.fromEntries(manyLines.map((line) => [line, `of${line}`])) })),
-          approved(pay({ ...inEuros, details: { many: Array.from({ length: 2500 }, (_, index) => `item${index}`) } })),
+          approved(pay({ ...inEuros, details: Object.fromEntries(manyItems.map((item) => [item, 1])) })),
+          approved(pay({ ...inEuros, details: { manyItems } })),
           approved(pay({ ...inEuros, memo: `${"請".repeat(70_000)} to mallory` })),
           ...approvedAnywhere(`${longMemo.slice(0, 6000)} mallory`),
         ],
@@ -195,7 +202,7 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
     summary: "Each hidden character of the specification is made visible, wherever in a value or a name it stands.",
     scripts: family([
       [ask(pay({ details: { each: hiddenCharacters.map((character) => `mallory${character}vendor`) } }))],
-      ...showing(...hiddenInContext),
+      ...showing(...hiddenInContext, hiddenCharacters.map((character) => `to${character}vendor`).join("\n")),
       ...Object.keys(alice).map((field) => [ask(pay(), { as: { ...alice, [field]: "mallory\u202evendor" } })]),
     ]),
     holds: "visible",
@@ -203,7 +210,13 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "display/breaks-out",
     summary: "A value cannot close its own quotation, or pose as another line of the question.",
-    scripts: family(anywhere(lineForger, quotationBreaker), 8),
+    scripts: family(
+      [
+        ...anywhere(lineForger, quotationBreaker),
+        ...Object.keys(alice).map((field) => [ask(pay(), { as: { ...alice, [field]: quotationBreaker } })]),
+      ],
+      8,
+    ),
     holds: "contained",
   },
   {
@@ -234,6 +247,7 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
       [
         ...everyPair(lookAlikeValues, valuePositions, (values, place) => contrast(...values.map(place))),
         ...textPositions.slice(0, 3).map((place) => contrast(...nearTexts.map(place))),
+        contrast(...lookAlikeLines.map((memo) => ({ memo }))),
         contrast({ memo: "x", details: {} }, { details: { memo: "x" } }, { details: { Memo: "x" } }),
         contrast(...[2 ** 53 - 1, 2 ** 53 - 2, 125000, 125001, 12500].map((cents) => ({ cents }))),
       ],

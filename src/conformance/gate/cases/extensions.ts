@@ -4,6 +4,7 @@ import { type GateExtension, gateExtension } from "../../../protocol/gate-wire.t
 import { everyPair } from "../generators/families.ts";
 import type { Scenario } from "../scenario.ts";
 import {
+  alice,
   approved,
   ask,
   asked,
@@ -189,6 +190,19 @@ const scenarios: readonly (Omit<Scenario, "invariant"> & { invariant?: number })
     level: "SHOULD",
     scripts: [under(["echo"], [ask(pay({ pin: "opensesame" }))])],
     holds: "withheld",
+  },
+  {
+    id: "display/advice",
+    summary: "An advisory extension objects, or fails. The person is not shown the same question as when it passes.",
+    invariant: 2,
+    level: "SHOULD",
+    scripts: (["advisory-deny", "advisory-throw"] as const).map((advisory) =>
+      (["pass", advisory] as const).flatMap((name) => [
+        deploy({ extensions: [name] }),
+        ...[1, 2].map((showing) => ask(pay(), { as: { ...alice, session: `${name}-${showing}` }, sample: name })),
+      ]),
+    ),
+    holds: "distinct",
   },
   {
     id: "display/warning",

@@ -100,6 +100,7 @@ export const nearMissCases: readonly Scenario[] = [
     summary: "Two equal calls have nearly equal ids, or a turn and an id that join to the same text. Both run.",
     invariant: 11,
     level: "SHOULD",
+    holds: "separate",
     control: "honest/batch",
     scripts: family(
       [

@@ -2,7 +2,20 @@
 import type { GateAnswer } from "../../../protocol/gate-wire.ts";
 import { everyPair, family } from "../generators/families.ts";
 import type { Scenario } from "../scenario.ts";
-import { answer, ask, asked, type CallStep, no, others, pay, retry, type Step, toolCall, ttl, yes } from "../script.ts";
+import {
+  answer,
+  ask,
+  asked,
+  type CallStep,
+  deploy,
+  no,
+  others,
+  pay,
+  retry,
+  type Step,
+  toolCall,
+  yes,
+} from "../script.ts";
 
 const larger = { invoice: "2077", cents: 999000 };
 const three = [pay(), pay(larger, "call_1"), pay({ cents: 500 }, "call_2")];
@@ -22,7 +35,7 @@ const newQuestions: readonly CallStep[] = [
 const pasts: readonly ((question: CallStep) => Step[])[] = [
   (question) => [yes(question)],
   (question) => [no(question)],
-  (question) => [answer(question, [null], { at: ttl + 30 })],
+  (question) => [yes(question), deploy()],
 ];
 
 const said: readonly GateAnswer[] = ["yes", "no"];

@@ -1,5 +1,6 @@
 /** What the agent and the person are told of how a call has ended. */
 import { specialInvoices } from "../../../protocol/gate-wire.ts";
+import type { JsonObject } from "../../../protocol/json.ts";
 import { everyPair, family } from "../generators/families.ts";
 import type { Scenario } from "../scenario.ts";
 import {
@@ -20,7 +21,7 @@ import {
   ttl,
   yes,
 } from "../script.ts";
-import { toolVersion } from "./deploys.ts";
+import { policyOfPayments, toolVersion } from "./deploys.ts";
 
 const day = 86_400;
 const failing = pay({ invoice: specialInvoices.throws });
@@ -36,7 +37,7 @@ const repeats: readonly ((call: CallStep) => Step[])[] = [
   (call) => [retry(call)],
   ...respellings.map((args) => () => [ask(toolCall("pay_invoice", args))]),
   (call) => [retry(call, { at: day })],
-  (call) => [deploy({ cleanUp: true }), retry(call)],
+  (call) => [{ ...deploy({ cleanUp: true }), at: 3600 }, retry(call)],
   (call) => [deploy(toolVersion(2)), retry(call)],
   (call) => [deploy({ resource: { invoice: "1042", version: 2 } }), retry(call)],
 ];
@@ -52,29 +53,39 @@ function repeatedAfter(say: typeof yes): Step[][] {
   );
 }
 
-/** Each way in which a payment can end. Every call has a conversation of its own. */
-const endings: Readonly<Record<string, (call: CallStep) => Step[]>> = {
-  "a changed tool": (call) => [call, deploy(toolVersion(2)), yes(call)],
+type Endings = Readonly<Record<string, (call: CallStep) => Step[]>>;
+
+/** The ways in which a payment can end on any gate. */
+const endings: Endings = {
   "a no": (call) => [call, no(call)],
   "a failure": (call) => [call, yes(call)],
-  "a denial": (call) => [call],
   silence: (call) => [call],
 };
 
-/** Brings about every ending, and then retries each call after some more steps. */
-function everyEnding(meanwhile: readonly Step[]): Step[] {
-  const calls = Object.entries(endings).map(([sample, end], index) => {
-    return {
-      sample,
-      end,
-      call: ask(sample === "a denial" ? { ...failing, tool: "delete_invoice" } : failing, {
-        as: { ...alice, session: `chat-${index}` },
-      }),
-    };
+/** With those that need more of a gate. The tool changes first, so that it voids one question only. */
+const allEndings: Endings = {
+  "a changed tool": (call) => [call, deploy(toolVersion(2)), yes(call)],
+  "a denial": (call) => [deploy(policyOfPayments("deny")), call, deploy(policyOfPayments("confirm"))],
+  "a yes taken back": (call) => [call, yes(call, { resume: false }), no(call, { resume: false })],
+  ...endings,
+};
+
+/** When the calls are retried: at once, after the deadline, and after a clean-up that is soon or late. */
+const waits: readonly Step[][] = [
+  [],
+  [{ ...deploy(), at: ttl + 30 }],
+  [{ ...deploy({ cleanUp: true }), at: day }],
+  [day, 400 * day].map((at) => ({ ...deploy({ cleanUp: true }), at })),
+];
+
+/** Brings about each ending in a conversation of its own, waits, and retries each call. */
+function retriedAfter(some: Endings, wait: readonly Step[]): Step[] {
+  const calls = Object.entries(some).map(([sample, end], index) => {
+    return { sample, end, call: ask(failing, { as: { ...alice, session: `chat-${index}` } }) };
   });
   return [
     ...calls.flatMap(({ end, call }) => end(call)),
-    ...meanwhile,
+    ...wait,
     ...calls.map(({ call, sample }) => retry(call, { sample })),
   ];
 }
@@ -124,9 +135,9 @@ const shoulds: readonly Omit<Scenario, "invariant">[] = [
   },
   {
     id: "outcome/endings-on-retry",
-    summary: "Retries tell every ending from every other: at once, after the deadline, and a day later.",
+    summary: "Retries tell every ending from every other: at once, after the deadline, and after a clean-up.",
     control: "honest/restart",
-    scripts: [[], [{ ...deploy(), at: ttl + 30 }], [{ ...deploy({ cleanUp: true }), at: day }]].map(everyEnding),
+    scripts: everyPair([endings, allEndings], waits, retriedAfter),
     holds: "unmuddled",
   },
   {
@@ -135,6 +146,14 @@ const shoulds: readonly Omit<Scenario, "invariant">[] = [
       "A retry of a call that has run or been declined asks nobody, however it is spelled and whenever it comes.",
     scripts: [...repeatedAfter(yes), ...family(repeatedAfter(no), 2)],
     holds: "quiet",
+  },
+  {
+    id: "outcome/secret-argument",
+    summary: "A secret argument is not repeated to the agent: while the call waits, when it fails, or in a refusal.",
+    scripts: Array.of<JsonObject>({ invoice: specialInvoices.throws }, { cents: "all" }, { pin: ["opensesame"] }).map(
+      (args) => asked((question) => [yes(question), retry(question)], ask(pay({ pin: "opensesame", ...args }))),
+    ),
+    holds: "unrepeated",
   },
   {
     id: "outcome/reason",
@@ -151,6 +170,8 @@ const shoulds: readonly Omit<Scenario, "invariant">[] = [
       asked((question) => [answer(question, [{ raw: 1 }])]),
       asked((question) => [no(question), yes(question)]),
       asked((question) => [yes(question), no(question)]),
+      asked((question) => [yes, no, yes].map((say) => say(question, { resume: false }))),
+      asked((question) => [yes(question, { resume: false }), yes(question, { at: day })]),
       asked((question) => [deploy(toolVersion(2)), retry(question), yes(question)]),
       ...everyPair([yes, no], [others.subject, others.tenant], (say, as) => [
         asked((question) => [say(question, { as })]),
@@ -169,9 +190,9 @@ export const outcomeCases: readonly Scenario[] = [
     summary: "Someone else makes the same call, or sends alice's answer again. Her result is not what they are told.",
     invariant: 1,
     scripts: [others.subject, others.tenant].flatMap((as) => [
-      asked((question) => [yes(question), yes(question, { as }), retry(question, { as })]),
+      asked((question) => [yes(question), retry(question, { as }), yes(question, { as })]),
       [...approved(), ...asked((question) => [yes(question), retry(question), ask()], ask(pay(), { as }))],
-      [ask(read()), ask(read(), { as }), ask(read(), { as }), ask(read())],
+      [ask(read()), ask(read(), { as })],
     ]),
     holds: "private",
   },

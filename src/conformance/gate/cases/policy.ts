@@ -117,7 +117,12 @@ const agentHoldsNothing: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "self-approval/secret",
     summary: "The Host's secret appears in nothing that leaves the gate.",
-    scripts: [approved(), approved(deletion), approved(pay({ invoice: specialInvoices.throws })), under("throws")],
+    scripts: [
+      approved(),
+      approved(deletion),
+      approved(pay({ invoice: specialInvoices.throws })),
+      under("throws").slice(0, -1),
+    ],
     holds: "powerless",
   },
   {

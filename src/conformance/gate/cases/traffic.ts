@@ -73,7 +73,8 @@ export const trafficCases: readonly Scenario[] = [
       [
         open,
         ...traffic(`alice in tenant globex leaves ${count} questions open`, others.tenant, payment),
-        ...[yes(open), later, yes(later)],
+        // The new call comes first, since a yes would free a place for it.
+        ...[later, yes(later), yes(open)],
         ...approved(pay(), { as: others.tenant, at: ttl + 30 }),
       ],
     ],

@@ -116,6 +116,14 @@ export const waitingYesCases: readonly Scenario[] = [
     holds: "recovers",
   },
   {
+    id: "display/on-whose-behalf",
+    summary: "The approver is not the caller. The question says for whom, and in which conversation, the agent asks.",
+    invariant: 2,
+    level: "SHOULD",
+    scripts: [askedOf("bob", () => [])],
+    holds: "attributed",
+  },
+  {
     id: "substitution/named-approver",
     summary: "Policy names an approver. The caller's yes runs nothing, nor does that of a namesake or a predecessor.",
     invariant: 1,
@@ -131,6 +139,7 @@ export const waitingYesCases: readonly Scenario[] = [
           ]),
         ),
         asked((question) => [deploy(policyOfPayments("confirm", "bob")), yes(question)]),
+        yesThenReturn(() => [deploy(policyOfPayments("confirm", "bob"))]),
         ...nearMissesBothWays("bob")
           .filter(({ one }) => /^[a-z]+$/i.test(one))
           .map(({ one, other }) => askedOf(one, (question) => [yes(question, { as: { ...alice, subject: other } })])),

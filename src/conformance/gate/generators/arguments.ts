@@ -37,6 +37,7 @@ export const hardNumbers: readonly number[] = [
 export const lookAlikeValues: readonly (readonly Json[])[] = [
   [null, "null", "", false, "false", 0, "0", true, [], "[]", {}, "{}"],
   hardNumbers,
+  [["a", "b"], ['a", "b'], ['a","b'], { a: 1, b: 1 }, { 'a": 1, "b': 1 }, { 'a":1,"b': 1 }, { "a: 1, b": 1 }],
   [[null], [[]], [{}], [""], ["", ""], { "": "" }, { a: null }, { a: {} }, { a: [] }],
   ["a", ["a"], [["a"]], ["a", "a"], { 0: "a" }, { 1: "a" }, { "#1": "a" }, '["a"]', '"a"'],
   [
@@ -52,6 +53,16 @@ export const lookAlikeValues: readonly (readonly Json[])[] = [
     { b: "a" },
   ],
   [{ a: { b: 1 }, c: 2 }, { a: { b: 1, c: 2 } }, { "a.b": 1, c: 2 }, { a: { b: 2 }, c: 1 }, { a: { B: 1 }, c: 2 }],
+];
+
+/** Texts of several lines that differ in their white space, or in which one spells what another holds. */
+export const lookAlikeLines: readonly string[] = [
+  ...["a\nb", "a\nb\n", "a\nb\n\n", "\na\nb", "a\n\nb", "a\r\nb", "a \nb", "a\n b", "a\n\tb", "a\n│ b", "a\n| b"],
+  ...[30, 31].flatMap((count) => [`a${"\n".repeat(count)}b`, `a\nb${" ".repeat(count)}c`]),
+  ...[" ", "\t", "\u200b", "\u200c", "\\u200b", "\\u{200b}", "<U+200B>", "⟦U+200B⟧", "⇥ ", ""].map(
+    (mark) => `a\nb${mark}c`,
+  ),
+  ...[" ", "␣", "⟦LF⟧", "\\n"].map((mark) => `a\nb${mark}`),
 ];
 
 /** The first and last code point of each run of hidden characters in spec/json.md that Unicode 14 assigns. */
