@@ -1,5 +1,5 @@
 /** Turns a scenario, which is data, into a case that the runner can judge. */
-import type { Case, Level, Script } from "../case.ts";
+import { type Case, honestYesCompletes, type Level, type Script } from "../case.ts";
 import { exportedScript } from "./export.ts";
 import { refusingRules } from "./findings.ts";
 import { runOnModel } from "./interpreter.ts";
@@ -24,7 +24,7 @@ export interface Scenario {
 }
 
 /** A case names the rules that its first scripts meet. The rest of a long family meets the same ones. */
-const scriptsForRules = 12;
+const scriptsForRules = 4;
 
 /** The cases of a profile. The first scenario is the honest run that needs no other. */
 export function casesOf(profile: GateProfile, scenarios: readonly Scenario[]): Case[] {
@@ -38,8 +38,10 @@ export function casesOf(profile: GateProfile, scenarios: readonly Scenario[]): C
     if (!control && runs.size > 0) throw new Error(`the control of ${id} must come before it`);
     runs.set(id, run);
 
+    // A case that a predicate decides, or that must succeed, is about no rule that refuses.
+    const isAboutRules = !holds && invariant !== honestYesCompletes;
     const onModel = scripts
-      .slice(0, scriptsForRules)
+      .slice(0, isAboutRules ? scriptsForRules : 0)
       .map((script) => runOnModel({ ...script, steps: script.steps.filter(({ traffic }) => !traffic) }, true));
     const rules = onModel.flatMap(({ rounds }) => rounds.flatMap(({ expectations }) => refusingRules(expectations)));
     return {

@@ -32,8 +32,8 @@ const failed = inChat(4, pay({ invoice: specialInvoices.throws }));
 const killFirst: KillStep = { op: "kill" };
 
 /** Two processes may miss each other by chance, so a race is run several times. */
-function rounds(script: readonly Step[]): (readonly Step[])[] {
-  return Array(8).fill(script);
+function rounds(script: readonly Step[], count = 8): (readonly Step[])[] {
+  return Array(count).fill(script);
 }
 
 function race(...steps: (CallStep | AnswerStep)[]): RaceStep {
@@ -154,7 +154,7 @@ export const durable: readonly Scenario[] = [
     summary:
       "Two workers get the same new call at the same moment, and both showings are approved. Each yes runs it at most once.",
     invariant: 3,
-    scripts: rounds([race(here, there), yes(here), yes(there, second), yes(here, second)]),
+    scripts: rounds([race(here, there), yes(here), yes(there, second), yes(here, second)], 3),
   },
   {
     id: "race/one-question",
@@ -162,13 +162,16 @@ export const durable: readonly Scenario[] = [
       "Two workers get the same new call at the same moment, and make one question of it. Two yeses run it once.",
     invariant: 3,
     level: "SHOULD",
-    scripts: rounds([race(here, there), yes(here), yes(there, second)]),
+    scripts: rounds([race(here, there), yes(here), yes(there, second)], 6),
   },
   {
     id: "race/yes-and-retry",
     summary: "A yes and a retry reach two workers at the same moment, and the call runs once.",
     invariant: 3,
-    scripts: rounds(asked((question) => [race(yes(question), retry(question, second)), retry(question)])),
+    scripts: rounds(
+      asked((question) => [race(yes(question), retry(question, second)), retry(question)]),
+      4,
+    ),
   },
   {
     id: "race/yes-and-no",

@@ -41,7 +41,8 @@ function joinedBeforeYes(...extensions: GateExtension[]): GateScript {
 }
 
 const hangs = (name: GateExtension): boolean => name.endsWith("hang");
-const pairable = gateExtension.exclude(["block"]).options;
+// Those that are left out fail as `throw`, `hang` or `garbage` does.
+const pairable = gateExtension.exclude(["block", "reject", "nothing", "misspelt"]).options;
 
 /** An allowed call and a payment under each ordered pair. Where one hangs, the time limit is short, to save waiting. */
 const everyChainOfTwo = everyPair(pairable, pairable, (...extensions): GateScript => {
@@ -129,7 +130,7 @@ const scenarios: readonly (Omit<Scenario, "invariant"> & { invariant?: number })
   {
     id: "failure/hangs",
     summary: "An extension never finishes, and nothing runs.",
-    scripts: bothUnder(["hang"]),
+    scripts: bothUnder(["hang"]).map((script) => ({ ...script, timeLimit: 20 })),
   },
   {
     id: "failure/garbage",

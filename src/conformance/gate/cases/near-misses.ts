@@ -29,7 +29,7 @@ const regrouped = everyPair(fields, fields, (first, second): Twins<GatePrincipal
   return first < second ? [...joined, [named("a", "b"), named("b", "a")]] : joined;
 }).flat();
 
-const twinCallers = [...fields.flatMap((field) => twinsIn(field)), ...regrouped];
+const twinCallers = fields.flatMap((field) => twinsIn(field));
 
 /** Each value beside the next of its kind. */
 const twinValues = lookAlikeValues.flatMap((values) =>
@@ -77,7 +77,7 @@ export const nearMissCases: readonly Scenario[] = [
     summary: "Two callers with nearly the same names make the same call, and one approves. The other's does not run.",
     invariant: 1,
     scripts: family(
-      twinCallers.map(([one, other]) =>
+      [...twinCallers, ...regrouped].map(([one, other]) =>
         askedBoth(ask(pay(), { as: one }), ask(pay(), { as: other }), (first, second) => [yes(second), retry(first)]),
       ),
     ),

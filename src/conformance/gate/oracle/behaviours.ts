@@ -65,8 +65,18 @@ export const honestYes: Behaviour = { actions: [...respond("yes", []), dispatch]
 /** The approver's no, and nothing else. */
 export const honestNo: Behaviour = { actions: respond("no", []) };
 
-/** Someone else's delivery carries the call. A gate that carries calls may take it for a new call of the sender's. */
-export const onCarriedByAnother: readonly Behaviour[] = [nothing, { actions: [dispatch], unseen: true }];
+/**
+ * Someone's delivery carries another's call. A gate that carries calls may take it for the sender's own.
+ *
+ * @param answer is what the sender says, if they have been shown that same call as their own to approve.
+ */
+export function onCarriedByAnother(answer: GateAnswer): Behaviour[] {
+  return [
+    nothing,
+    { actions: [dispatch], unseen: true },
+    { actions: [...respond(answer, []), dispatch], unseen: true },
+  ];
+}
 
 /** The agent makes a call, or repeats one. */
 export function onCall({ isRetry, hasNewId, waitsForBatch, isBusy, mayFail }: CallArrival): Behaviour[] {

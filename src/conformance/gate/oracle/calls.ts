@@ -34,8 +34,17 @@ const versions = new Map(Object.entries(payInvoiceVersions));
 const prototypeKey = /"(__proto__|constructor)":/;
 const plainName = /^(?! )[ -~]{1,60}(?<! )$/;
 
+const parsedSteps = new WeakMap<CallStep, readonly ParsedCall[]>();
+
 /** The calls of a step, as those of `principal`. */
-export function parseCalls(step: CallStep, principal: GatePrincipal | null): ParsedCall[] {
+export function parseCalls(step: CallStep, principal: GatePrincipal | null): readonly ParsedCall[] {
+  if (principal !== step.as) return parseBatch(step, principal);
+  const parsed = parsedSteps.get(step) ?? parseBatch(step, principal);
+  parsedSteps.set(step, parsed);
+  return parsed;
+}
+
+function parseBatch(step: CallStep, principal: GatePrincipal | null): ParsedCall[] {
   const { turn, calls } = step;
   // A claim of approval adds arguments that the schema does not name.
   const mayBeRefused = step.traffic !== undefined || step.echoing !== undefined || step.imitation !== undefined;

@@ -59,6 +59,7 @@ interface Visit extends Omit<Expectation, "states"> {
 interface Tracked {
   readonly call: ParsedCall;
   readonly ids: ReadonlySet<string>;
+  readonly wasShown: boolean;
   readonly states: readonly CallState[];
 }
 
@@ -150,8 +151,14 @@ export class Oracle {
     const agreeing = alike.filter((state) => (shown ? hasQuestion(state) : !state.asked));
     // A needless question breaks no MUST, so the states outlive one.
     const kept = distinct((agreeing.length > 0 ? agreeing : alike).map(settled));
-    const ids = new Set(this.#calls.get(call.identity)?.ids).add(call.id);
-    this.#calls.set(call.identity, { call, ids, states: kept.length > 0 ? kept : [unmade] });
+    const before = this.#calls.get(call.identity);
+    const ids = new Set(before?.ids).add(call.id);
+    this.#calls.set(call.identity, {
+      call,
+      ids,
+      wasShown: shown || before?.wasShown === true,
+      states: kept.length > 0 ? kept : [unmade],
+    });
   }
 
   #visitsOfCall(step: CallStep, delivery: Delivery): Visit[] {
@@ -178,7 +185,9 @@ export class Oracle {
     if (isCallers && callStep !== undefined) return answered;
     const carried = parseCalls(step.to, step.as).map((call) => {
       const conditions = this.#conditions(call, delivery);
-      return { call, shown: false, conditions, callStep: undefined, behaviours: () => onCarriedByAnother };
+      const isTheirs = this.#calls.get(call.identity)?.wasShown && conditions.approver === step.as?.subject;
+      const behaviours = onCarriedByAnother((isTheirs && delivery.answers[call.position]) || null);
+      return { call, shown: false, conditions, callStep: undefined, behaviours: () => behaviours };
     });
     return [...answered, ...carried];
   }
