@@ -286,4 +286,32 @@ export const faults = [
     "\\u0391-\\u03c9",
   ),
   fault("seven marks may stand together", "encoding/quote/every-context", "quoting.py", "len(run) > 6", "len(run) > 7"),
+  fault(
+    "a no must have a deadline too",
+    "lifecycle/substitution/combined/other-branches",
+    "lifecycle.py",
+    "        if is_no:\n",
+    "        if is_no and submitted.expiresAt <= retained.prospective.windowEnd:\n",
+  ),
+  fault(
+    "an adopted call takes its path from the policy of today",
+    "lifecycle/honest/combined/what-no-rule-reads",
+    "lifecycle.py",
+    'check("adopt.known", decision is not None,',
+    'check("adopt.known", decision is not None and self.host.tools[self.call.tool].verdict != "deny",',
+  ),
+  fault(
+    "the viewer is whoever policy names today",
+    "lifecycle/substitution/combined/new-approver",
+    "lifecycle.py",
+    "in retained.decision.policy.approvers",
+    "in self.host.tools[self.call.tool].policy(self.call.principal).approvers",
+  ),
+  fault(
+    "each generation of an Authorization may be consumed once",
+    "lifecycle/replay/combined/another-authorization",
+    "lifecycle.py",
+    'self._claim("end", "consumed")',
+    'self._claim("end" * retained.authorization.generation, "consumed")',
+  ),
 ];

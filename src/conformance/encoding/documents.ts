@@ -7,9 +7,14 @@ import { nearMisses } from "../near-misses.ts";
 import { isSafe, spellingsOf } from "./numbers.ts";
 import { canonicalOf, manyQuestions, refusalOf } from "./questions.ts";
 
+/** A written value after things that may make a parser leave its fast path. It is one level deeper there. */
+function amongOddities(value: string): string {
+  return `[1e30, 5e-324, "\\":\\u00e9", ${value}]`;
+}
+
 /** A written value as the whole, as an item, as a member, and deep among others. */
 function asValue(value: string): string[] {
-  return [value, `[0,${value}]`, `{"k":${value}}`, `{"z":[{"y":[[],${value},null],"x":1}],"a":{}}`];
+  return [value, amongOddities(value), `{"k":${value}}`, `{"z":[{"y":[[],${value},null],"x":1}],"a":{}}`];
 }
 
 /** A written string in each of those places, and as a key. */
@@ -99,8 +104,12 @@ function duplicates(): Exchange[] {
     const between = Array.from({ length: count }, (_, index) => `k${index}`);
     return ["k0", `k${count - 1}`].map((again) => objectOf([...between, again]));
   });
+  const spaced = [..." \t\n\r"].flatMap((space) => [
+    `{"a"${space}:1,"a":2}`,
+    `{"a":1,${space}"a"${space}${space}:${space}2}`,
+  ]);
   const deep = `${'{"a":'.repeat(99)}{"a":1,"a":2}${"}".repeat(99)}`;
-  return [...twice, ...values, ...apart, ...asValue('{"a":1,"a":2}'), '{"/":1,"\\/":2}', deep].map((text) =>
+  return [...twice, ...values, ...spaced, ...apart, ...asValue('{"a":1,"a":2}'), '{"/":1,"\\/":2}', deep].map((text) =>
     refusalOf(text, "duplicate_key"),
   );
 }
@@ -240,7 +249,7 @@ export function documentCases(): Case[] {
     manyQuestions(
       "canonical/every-shape",
       "A document that is 100 deep must be accepted whatever its shape, and so must a wide one.",
-      () => [...ofDepth(100), ...wide].map(canonicalOf),
+      () => [...ofDepth(100), ...[...ofDepth(99), ...wide].map(amongOddities), ...wide].map(canonicalOf),
     ),
     manyQuestions(
       "intake/every-duplicate",

@@ -125,6 +125,24 @@ function runs(): string[] {
       "x\u0430\u03b2\u0430",
       "x\u0430 \u0430",
     ],
+    // Near misses of the two exceptions, to which neither applies.
+    ...[
+      "😀\u200d😀",
+      "👩\u200d",
+      "\u200d👩",
+      "😀\ufe0f",
+      "1\ufe0f",
+      `🏴${listed("E0068-E0069 E007F").join("")}`,
+      `😀${listed("E0067 E007F").join("")}`,
+    ],
+    ...[
+      "\u0627\u200c\u0628",
+      "\u0628\u200c\u0621",
+      "\u0628\u200c",
+      "\u0628\u200d\u0628",
+      "\u0628\u200c\u200c\u0628",
+      "\u0628\u200cx",
+    ],
     `${"word ".repeat(4000)}\u202e`,
   ];
 }

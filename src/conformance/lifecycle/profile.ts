@@ -6,6 +6,7 @@ import { lifecycleAttacks } from "../attacks/index.ts";
 import type { Case, Profile } from "../case.ts";
 import { conversationOf } from "./case-from-run.ts";
 import { adoptionCases } from "./cases/adoption.ts";
+import { combinationCases } from "./cases/combinations.ts";
 import { cornerCases } from "./cases/corners.ts";
 import { counterexampleCases } from "./cases/counterexamples.ts";
 import { forgeryCase } from "./cases/forgeries.ts";
@@ -42,6 +43,7 @@ function generate(): Case[] {
     ...numberCases(),
     ...scopeCases(),
     ...adoptionCases(),
+    ...combinationCases(),
     forgeryCase(),
     scaleCase(),
   ];

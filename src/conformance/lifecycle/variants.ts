@@ -67,6 +67,8 @@ export const deploys: Readonly<Record<string, Deployment>> = {
   "reading-version": deploying("read_invoice", { version: "2" }),
   "reading-confirmed": deploying("read_invoice", { verdict: "confirm" }),
   "reading-denied": deploying("read_invoice", { verdict: "deny" }),
+  "reading-approver": deploying("read_invoice", { approver: "carol" }),
+  "payment-caller-named": deploying("pay_invoice", { approver: payment.principal.subject }),
 };
 
 const strangersDeployment = deploying("read_invoice", { version: "3", verdict: "confirm", approver: "dave" });

@@ -31,7 +31,12 @@ function keptApart(pair: Pair): Run {
 function nearly(field: string): Pair[] {
   const pairs = nearMisses("name").filter(({ other }) => other !== "" || field === "invoice");
   const missing = field === "delegation" ? ["null", "None", "undefined"].map((one) => ({ one, other: null })) : [];
-  return [...pairs, ...missing].map(({ one, other }) => [
+  const long = "name".padEnd(field === "invoice" ? 70_000 : 5000, "x");
+  const longer = [
+    { one: `${long}a`, other: `${long}b` },
+    { one: `${long}a${long}`, other: `${long}b${long}` },
+  ];
+  return [...pairs, ...longer, ...missing].map(({ one, other }) => [
     paymentWith({ [field]: one }),
     paymentWith({ [field]: other }),
   ]);

@@ -212,6 +212,12 @@ export function intakeCases(): Case[] {
           .map(([code, , text]) => proposal({ ...payment, arguments: text() }, code, "adopt")),
       ),
     ),
+    familyCase(
+      "intake",
+      "leaves-nothing",
+      "A call that fails intake must stay idle, and leave nothing to adopt.",
+      scripted("lifecycle", afterFailedIntake),
+    ),
     ...honestCalls(),
   ];
 }
@@ -278,6 +284,16 @@ function honestCalls(): Case[] {
         : {},
     ),
   ];
+}
+
+function afterFailedIntake(): Exchange[] {
+  const step = (op: string, code: RefusalCode): Exchange => ({
+    request: { op, worker: "a", now: epoch },
+    expect: refused(code),
+    detail: () => "on a at 0 s",
+  });
+  const misfit = proposal({ ...payment, arguments: "{}" }, "invalid_arguments");
+  return [...misfit, step("adopt", "unknown_call"), step("execute", "wrong_state"), ...misfit.slice(-1)];
 }
 
 function proposal(call: Of<"Call">, code: RefusalCode, op = "propose"): Exchange[] {

@@ -137,7 +137,8 @@ function partyRuns(): Run[] {
 /** The cases for near misses. */
 export function nameCases(): Case[] {
   // A name that a call or a deploy brings is never empty, though one that is submitted may be.
-  const pairs = nearMissesBothWays("name").filter(({ one }) => one !== "");
+  const long = "name".padEnd(5000, "x");
+  const pairs = [...nearMissesBothWays("name").filter(({ one }) => one !== ""), { one: `${long}a`, other: `${long}b` }];
   const nearMissCase = (name: string, comparison: Comparison): Case => {
     const mayBeEmpty = !["host", "approver", "version"].includes(name);
     return familyCase(
