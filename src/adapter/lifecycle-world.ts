@@ -129,7 +129,7 @@ export class LifecycleWorld {
 
 /** The kernel throws rather than bind half of a surrogate pair. On the wire that is a refusal; anything else is thrown on. */
 export function asRefusal(thrown: unknown): Refusal {
-  if (thrown instanceof TypeError && thrown.message.startsWith("expected Unicode text"))
+  if (thrown instanceof TypeError && thrown.message.endsWith("got half of a surrogate pair"))
     return refuse("lone_surrogate");
   throw thrown;
 }

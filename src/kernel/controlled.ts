@@ -64,19 +64,24 @@ export function seal<Kind extends string, Fields extends object>(
   fields: Fields,
 ): Controlled<Kind> & Fields {
   for (const name in fields) {
-    if (!isBindable(fields[name])) throw new TypeError(`expected Unicode text or a whole number as ${kind}.${name}`);
+    const fault = whyNotBindable(fields[name]);
+    if (fault) throw new TypeError(`expected Unicode text or a whole number as ${kind}.${name}, got ${fault}`);
   }
   const value = Object.assign(new Controlled(fromAStep, kind, origin), fields);
   Object.freeze(value);
   return value;
 }
 
-function isBindable(field: unknown): boolean {
-  if (typeof field === "string") return field.isWellFormed();
-  if (typeof field !== "object") return Number.isSafeInteger(field);
+function whyNotBindable(field: unknown): string | undefined {
+  if (typeof field === "string") return field.isWellFormed() ? undefined : "half of a surrogate pair";
+  if (typeof field !== "object") return Number.isSafeInteger(field) ? undefined : `another ${typeof field}`;
   // These two were checked when they were made. The binding is computed later, so a fault within must be found now.
-  if (field === null || field instanceof Controlled || field instanceof Arguments) return true;
-  return Object.isFrozen(field) && Object.values(field).every((part) => part === true || isBindable(part));
+  if (field === null || field instanceof Controlled || field instanceof Arguments) return undefined;
+  if (!Object.isFrozen(field)) return "an object that is not frozen";
+  return Object.values(field).reduce<string | undefined>(
+    (found, part) => found ?? (part === true ? undefined : whyNotBindable(part)),
+    undefined,
+  );
 }
 
 /**

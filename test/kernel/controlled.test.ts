@@ -116,6 +116,14 @@ test("a secret needs 32 bytes, and never shows", () => {
   expect(JSON.stringify([new kernel.Secret("k", "é".repeat(16)), mine.permit])).not.toMatch(/é|thirty-two/);
 });
 
+test("half of a surrogate pair is never bound, however deep in a field, and no other fault is taken for it", () => {
+  const { call, live } = proposal();
+  const deciding = (approver) => () =>
+    kernel.propose({ boundary, secret }, call, { ...live, policy: { ...live.policy, approver } }, noObjection);
+  expect(deciding("bob\ud800")).toThrow("PolicyDecision.policy, got half of a surrogate pair");
+  expect(deciding(false)).toThrow("PolicyDecision.policy, got another boolean");
+});
+
 test("a decision keeps its own copy of what it was given", () => {
   const { call, live } = proposal();
   const decision = kernel.propose({ boundary, secret }, call, live, noObjection);
