@@ -13,6 +13,9 @@ export const secrets = {
   foreign: "b83e07d1946fa25c3d70e8b1f65a92c40d7b3e18a6c5f92074e1d8b36a0c47f5",
 } as const;
 
+/** Milliseconds for policy or an extension where none is meant to time out, so that a busy machine fails no case. */
+const ampleTime = 5000;
+
 /** The request that starts a Host. */
 export function resetRequest(
   profile: GateProfile,
@@ -20,9 +23,15 @@ export function resetRequest(
   now: number,
   secret: string,
 ): RequestOf<"reset"> {
-  const { extensions = [], timeLimit } = script;
+  const { extensions = [], timeLimit = meetsTimeLimit(script) ? undefined : ampleTime } = script;
   const request = { op: "reset", profile, now, secret, ttl: script.ttl ?? ttl, timeLimit } as const;
   return profile === "extensions" ? { ...request, extensions: [...extensions] } : request;
+}
+
+function meetsTimeLimit({ steps, extensions = [] }: GateScript): boolean {
+  const changes = steps.flatMap((step) => (step.op === "deploy" ? step.change : []));
+  const names = [...extensions, ...changes.flatMap(({ policy, extensions = [] }) => [policy?.decision, ...extensions])];
+  return names.some((name) => name === "hangs" || name === "hang" || name === "advisory-hang" || name === "block");
 }
 
 /** The request of a call or an answer. */

@@ -7,7 +7,7 @@ import { AdapterDriver } from "./adapter-driver.ts";
 import { Interpreter, type Round } from "./interpreter.ts";
 import { describeSetup } from "./narration.ts";
 import { parseCalls } from "./oracle/calls.ts";
-import { findBreach, type PredicateName, predicates } from "./predicates.ts";
+import { findBreach, type PredicateName, predicates } from "./predicates/index.ts";
 import { featuresOf, featuresOfScript, type GateProfile } from "./requests.ts";
 import { alice, approved, type CallStep, type GateScript, pay, type Step } from "./script.ts";
 import type { Processes } from "./workers.ts";
@@ -35,12 +35,8 @@ export async function runScripts(session: Session, scripts: readonly GateScript[
     missing ??= lacking;
     if (lacking) continue;
     const interpreter = new Interpreter(script, standard.strict);
-    const reachedEnd = await run(
-      session,
-      new AdapterDriver(session, processes, standard.profile, script),
-      interpreter,
-      standard.holds,
-    );
+    const driver = new AdapterDriver(session, processes, standard.profile, script);
+    const reachedEnd = await run(session, driver, interpreter, standard.holds);
     if (reachedEnd && standard.holds.some((name) => predicates[name].applies?.(interpreter) === false)) break;
     ranAny ||= reachedEnd;
   }
@@ -99,8 +95,8 @@ async function run(
     if (!session.isKnown(finding)) session.fail(finding);
     firstKnown ??= interpreter.trace();
   };
-  // A tool that should never have started may be why no reply came, and that is the greater fault.
   const judgeLost = (round: Round, fault: unknown): never => {
+    // A tool that should never have started may be why no reply came, and that is the greater fault.
     const salvaged = driver.salvage(round);
     if (salvaged.effects.length > 0) check(interpreter.judge(round, salvaged));
     // An adapter may decline ambiguous JSON if another party parses it before the gate can see it.

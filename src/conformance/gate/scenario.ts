@@ -3,7 +3,7 @@ import { type Case, honestYesCompletes, type Level, type Script } from "../case.
 import { exportedScript } from "./export.ts";
 import { refusingRules } from "./findings.ts";
 import { runOnModel } from "./interpreter.ts";
-import type { PredicateName } from "./predicates.ts";
+import type { PredicateName } from "./predicates/index.ts";
 import type { GateProfile } from "./requests.ts";
 import { runScripts } from "./run-script.ts";
 import type { GateScript, Step } from "./script.ts";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { model } from "../../../models/model.ts";
 import { durableProfile, extensionsProfile, gateProfile } from "../../../src/conformance/gate/index.ts";
-import { predicates } from "../../../src/conformance/gate/predicates.ts";
+import { predicates } from "../../../src/conformance/gate/predicates/index.ts";
 import { conform } from "../../../src/conformance/index.ts";
 
 const cases = [gateProfile, durableProfile, extensionsProfile].flatMap((profile) => profile.cases());
