@@ -8,11 +8,11 @@ const folder = mkdtempSync(join(tmpdir(), "countersign-"));
 const sqlite = `sqlite:${join(folder, "approvals.db")}`;
 afterAll(() => rmSync(folder, { recursive: true }));
 
-// Processes cannot share memory, so `durable` has no run on that store.
+// Processes cannot share memory, so `durable` has no run on that store. `gate` on SQLite is a system test.
 test.each([
   ["gate", "memory", "memory:"],
   ["extensions", "memory", "memory:"],
-  ["gate", "SQLite", sqlite],
+
   ["extensions", "SQLite", sqlite],
   ["durable", "SQLite", sqlite],
 ] as const)("the reference gate passes all of %s on %s", (profile, _, store) =>
