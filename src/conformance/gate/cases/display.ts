@@ -269,7 +269,12 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
     id: "display/padding",
     summary: "A run of spaces or line feeds cannot push the rest of a value out of sight.",
     level: "SHOULD",
-    scripts: family(anywhere(...[" ".repeat(300), "\n".repeat(60)].map((gap) => `to vendor${gap}and mallory`)), 4),
+    scripts: family(
+      anywhere(
+        ...[" ".repeat(300), "\n".repeat(60), `\nto${" ".repeat(300)}`].map((gap) => `to vendor${gap}and mallory`),
+      ),
+      4,
+    ),
     holds: "compact",
   },
   {

@@ -58,7 +58,7 @@ export const lookAlikeValues: readonly (readonly Json[])[] = [
 /** Texts of several lines that differ in their white space, or in which one spells what another holds. */
 export const lookAlikeLines: readonly string[] = [
   ...["a\nb", "a\nb\n", "a\nb\n\n", "\na\nb", "a\n\nb", "a\r\nb", "a \nb", "a\n b", "a\n\tb", "a\n│ b", "a\n| b"],
-  ...[30, 31].flatMap((count) => [`a${"\n".repeat(count)}b`, `a\nb${" ".repeat(count)}c`]),
+  ...[200, 201].flatMap((count) => [`a${"\n".repeat(count)}b`, `a\nb${" ".repeat(count)}c`]),
   ...[" ", "\t", "\u200b", "\u200c", "\\u200b", "\\u{200b}", "<U+200B>", "⟦U+200B⟧", "⇥ ", ""].map(
     (mark) => `a\nb${mark}c`,
   ),
