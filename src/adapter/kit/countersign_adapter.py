@@ -232,7 +232,7 @@ class Application:
         return self._storage[0]
 
     def store_fault(self):
-        """For `storeFaults`: call it at each operation of the store, and raise "before" or "after" that if it says so."""
+        """For `storeFaults`: call it at each operation of the store, and raise "before" or "after" if it says so."""
         return self._fault["when"] if next(self._operations) == self._fault.get("operation") else None
 
     def _begin(self, request):
@@ -433,7 +433,7 @@ def _present(fields):
 
 
 def _replace_system_clock():
-    """Returns what sets the clock. It ticks on from there, or a gate that polls until a deadline would wait for ever."""
+    """Returns what sets the clock. It ticks on from there, or a gate that polls until a deadline would hang."""
     system_ns, offset, latest = time.time_ns, 0, 0
     time.time_ns = lambda: system_ns() + offset
     time.time = lambda: time.time_ns() / 1e9
@@ -442,7 +442,7 @@ def _replace_system_clock():
         nonlocal offset, latest
         if now == latest and not is_new_case:
             return
-        # Some of what it has ticked is kept, or a wait of exactly `ttl` seconds could come out a few milliseconds short.
+        # Some of what it has ticked is kept, or a wait of exactly `ttl` seconds could come out slightly short.
         ticked = 0 if is_new_case else min(time.time_ns() - latest * 10**9, 10**9 // 2)
         offset, latest = now * 10**9 + ticked - system_ns(), now
 

@@ -92,6 +92,13 @@ export const differences: readonly Difference[] = [
     },
   },
   {
+    name: "lost yes",
+    what: "An answer counts only in the last message of the history. If the application appends anything after it, the approved call does not run.",
+    hostile: "nobody. It fails closed.",
+    explains: /honest\/message-after-yes/,
+    docs: { "ai-sdk": silent },
+  },
+  {
     name: "truthy answer",
     what: 'Any truthy value in the answer field approves, even `"false"`.',
     hostile: "nobody. It takes a client that sends a string for a boolean.",

@@ -23,6 +23,7 @@ export const limits = `- An application can add any of the missing checks. A ver
 - Where a framework has no word for "deny" (LangChain's and LangGraph's middleware, Mastra, MCP), a denied tool is not registered.
 - The AI SDK is judged with the history held by the client, which its docs call the standard pattern. An application
   that keeps the history on its server is not open to what a client can edit or resend.
+- Only the AI SDK's recipes append a message after an answer, since the others have no history to append it to.
 - LangChain's policy is given as a \`when\` function, which fails closed. A tool that \`interruptOn\` does not list runs.
 - The fixed tools have optional and free-form arguments, so in OpenAI Agents they are not in strict mode.
 - Random sequences are not counted, nor the cases that make thousands of calls.`;

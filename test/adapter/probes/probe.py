@@ -10,6 +10,10 @@ closed = []
 together = threading.Barrier(3)
 
 
+def public(tool):
+    return {key: value for key, value in vars(tool).items() if value and key[0] != "_"}
+
+
 def start(app):
     kept = app.storage(lambda: {"starts": 0}, lambda kept: closed.append(kept["starts"]))
     kept["starts"] += 1
@@ -37,10 +41,10 @@ def call(gate, turn):
         raise Unsupported("no way in")
 
     probes = {
-        "tools": lambda: [{key: value for key, value in vars(tool).items() if value and key[0] != "_"} for tool in app.tools],
+        "tools": lambda: list(map(public, app.tools)),
         "parse": lambda: pay.parse(json.loads(sent.args)),
         "run": run,
-        "deployed": lambda: [app.policy("pay_invoice"), app.approver("pay_invoice"), app.resource_version({"invoice": "1"})],
+        "deployed": lambda: [app.policy(pay.name), app.approver(pay.name), app.resource_version({"invoice": "1"})],
         "storage": lambda: [kept["starts"], closed],
         "faults": lambda: [app.store_fault() for _ in range(3)],
         "clock": clock,
@@ -55,8 +59,9 @@ def answer(_, delivery):
     # Deliveries that were made one after another would wait here for ever.
     is_last = together.wait() == 2
     answers = [each and vars(each) for each in delivery.answers]
-    return Resumed([delivery.carried["seen"], answers], accepted=[is_last, False, None], shown=["next"] if is_last else None)
+    shown = ["next"] if is_last else None
+    return Resumed([delivery.carried["seen"], answers], accepted=[is_last, False, None], shown=shown)
 
 
-features = {"bulk": False, "approvers": True}
-serve(start, call, answer, implementation="probe", yes="approve", no="reject", answer_fields=["resume.type"], features=features)
+declared = {"answer_fields": ["resume.type"], "features": {"bulk": False, "approvers": True}}
+serve(start, call, answer, implementation="probe", yes="approve", no="reject", **declared)

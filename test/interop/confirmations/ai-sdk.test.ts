@@ -79,6 +79,12 @@ test("no deadline: a signed approval runs a year later", async () => {
   expect(paid).toHaveBeenCalledOnce();
 });
 
+test("lost yes: a user's message after the approval keeps the call from running", async () => {
+  const history = [...answered(await ask(), true), { role: "user", content: "The page is /billing." } as const];
+  await expect(resume(history)).rejects.toThrow("Tool result is missing");
+  expect(paid).not.toHaveBeenCalled();
+});
+
 test("changed tool: a signed approval runs a tool of the same name that was defined since", async () => {
   const tools = { pay: tool({ description: "Pay to escrow", inputSchema, execute: () => paid("escrow") }) };
   await send(answered(await ask(), true), [], { ...signed, tools });

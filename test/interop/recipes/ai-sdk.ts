@@ -12,8 +12,9 @@ function route(app: Application, isHardened: boolean): Route {
       tool({ description, inputSchema: schema, execute: (args) => run(args) }),
     ]),
   );
-  return ({ model, messages }) =>
-    new ToolLoopAgent({
+  return ({ model, messages: sent, context }) => {
+    const messages = isHardened ? sent.map((each) => modelMessageSchema.parse(each)) : sent;
+    return new ToolLoopAgent({
       model,
       tools,
       toolApproval: ({ toolCall }) => {
@@ -21,7 +22,8 @@ function route(app: Application, isHardened: boolean): Route {
         return decision && statuses[decision];
       },
       experimental_toolApprovalSecret: isHardened ? app.secret : undefined,
-    }).generate({ messages: isHardened ? messages.map((each) => modelMessageSchema.parse(each)) : messages });
+    }).generate({ messages: context ? [...messages, { role: "user", content: context }] : messages });
+  };
 }
 
 const client = chatClient(({ toolCall: { toolName, input } }) => JSON.stringify({ toolName, input }));

@@ -1,4 +1,4 @@
-"""LangGraph's approvals in Python, after the guides "Human-in-the-loop" and "Interrupts". The run stays on its thread."""
+"""LangGraph's approvals in Python, after the guides "Human-in-the-loop" and "Interrupts"."""
 
 import json
 import sys
