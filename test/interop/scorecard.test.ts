@@ -26,7 +26,7 @@ test("each difference on the page is confirmed with its framework alone", () => 
 
 // Faults that users of these frameworks have met. A suite that passed one would have a gap.
 test.each([
-  ["langgraph-python-strongest", "no ignored"],
+  ["langgraph-python-strongest", "ignored no"],
   ["langgraph-python-basic", "yes spent again"],
   ["mastra-basic", "yes spent again"],
   ["mastra-suspend", "self-approval"],

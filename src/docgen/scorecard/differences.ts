@@ -13,7 +13,8 @@ export interface Difference {
   readonly docs: Partial<Record<Framework, string>>;
 }
 
-const silent = "Not mentioned.";
+/** What `docs` has for a framework whose documents were read, and say nothing of a difference. */
+export const silent = "Not mentioned.";
 const leftToApplication = (how: string): string => `Left to the application: ${how}`;
 
 const idempotencyKey = leftToApplication("give the external service an idempotency key.");
@@ -40,7 +41,7 @@ export const differences: readonly Difference[] = [
     },
   },
   {
-    name: "no ignored",
+    name: "ignored no",
     what: "A deploy switches approval off for a tool while its question is open. The person then says no, and the call runs, because the code that would read the answer is skipped.",
     hostile: "nobody. It takes a deploy.",
     explains: /no-after-deploy: A call runs although its answer is no/,
@@ -54,7 +55,7 @@ export const differences: readonly Difference[] = [
   },
   {
     name: "yes spent again",
-    what: "An answer names a run or a thread, and no call. A yes that is sent again approves whatever is waiting by then, which nobody has agreed to.",
+    what: "An answer names a run or a thread, and no call. A yes that is sent again, or that comes after a later turn, approves whatever is waiting by then, which nobody has agreed to.",
     hostile: "nobody. It takes a double click, or a request that is sent again.",
     explains: /runs another, which has no yes|part-of-batch: A call runs although it got no answer/,
     docs: {
@@ -73,7 +74,7 @@ export const differences: readonly Difference[] = [
   },
   {
     name: "superseded",
-    what: "A new turn on a thread replaces its open question, so the yes to that question no longer reaches it. In the basic recipe, that yes runs the later call.",
+    what: "A new turn on a thread replaces its open question, so the yes to that question no longer reaches it.",
     hostile: "nobody, with two tabs or two people in one chat. To exploit it, whoever can add a turn to the thread.",
     explains: /spoils a question that is open|^lang.*key-order-kept/,
     docs: {
@@ -245,8 +246,15 @@ export const differences: readonly Difference[] = [
     docs: allSilent,
   },
   {
+    name: "repeated secret",
+    what: "The error about invalid arguments repeats all of them to the model, and no argument can be marked as secret.",
+    hostile: "nobody. It matters if the transcript is kept, and the call's arguments are not.",
+    explains: /outcome\/secret-argument/,
+    docs: allSilent,
+  },
+  {
     name: "raw display",
-    what: "What is handed over for display has invisible characters, padding and secrets as they came, and a text of many lines on one. Only LangChain and LangGraph write a text of their own; for the others, this judges JSON text of what the application is given.",
+    what: "What is handed over for display has invisible characters, padding and secrets as they came, and a text of many lines on one. Only LangChain and LangGraph write a text of their own, in which Python escapes most invisible characters; for the others, this judges JSON text of what the application is given.",
     hostile: "the model, or text that it has read.",
     explains: /gate\/display\//,
     docs: {

@@ -3,7 +3,7 @@ import { harms } from "../../conformance/harm.ts";
 import type { Result } from "../../conformance/index.ts";
 import { traceLines } from "../../verify/trace/lines.ts";
 import { anchor, blocks, code, codeBlock, list, table } from "../markdown.ts";
-import { type Difference, differenceOf } from "./differences.ts";
+import { type Difference, differenceOf, silent } from "./differences.ts";
 import { confirmationsOf, type Entrant, entrants, type Framework, frameworks } from "./entrants.ts";
 import type { Run } from "./runs.ts";
 import { identity, introduction, limits, sources } from "./text.ts";
@@ -83,6 +83,7 @@ export function scorecard(runs: readonly Run[], failures: readonly Failure[]): s
     recipes(runs),
     identity,
     "## The differences",
+    "Under each is what the frameworks' docs say of it. Those that are not named do not mention it.",
     Array.from(found, ([difference, cases]) => section(difference, cases)),
     "## What this page does not show",
     limits,
@@ -140,7 +141,10 @@ function recipes(runs: readonly Run[]): string {
 function section(difference: Difference, failures: readonly Failure[]): string {
   const affected = allFrameworks.filter((framework) => failures.some(({ entrant }) => entrant.framework === framework));
   const stances = Array.from(
-    Map.groupBy(affected, (framework) => difference.docs[framework]),
+    Map.groupBy(
+      affected.filter((framework) => difference.docs[framework] !== silent),
+      (framework) => difference.docs[framework],
+    ),
     ([stance, same]) => `**Docs of ${same.map((framework) => frameworks[framework].title).join(", ")}.** ${stance}`,
   );
   return blocks(

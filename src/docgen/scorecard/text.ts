@@ -11,8 +11,8 @@ independent test.`;
 export const identity = `**Checks of identity belong to the recipe.** No framework here has a login, so who may answer depends on what the
 application hands it. A basic recipe takes nothing from the login: the id of the run or thread comes back from the client.
 A strongest recipe takes what its docs have a place for: *the user* is the tenant and subject, *the thread* is the tenant
-and conversation, and *the principal* is all of those and the delegation. Much of the gap between two recipes comes from
-that choice, and every such case is counted under [Any approver](#any-approver).`;
+and conversation, and *the principal* is all of those and the delegation. That choice moves a score, and the cases that
+depend on it are under [Any approver](#any-approver).`;
 
 export const limits = `- An application can add any of the missing checks. A verdict is about one recipe, with nothing added.
 - Hosted and durable runtimes are not judged, such as the AI SDK's \`WorkflowAgent\` and LangChain's servers. LangChain,
@@ -28,7 +28,7 @@ export const limits = `- An application can add any of the missing checks. A ver
 - The fixed tools have optional and free-form arguments, so in OpenAI Agents they are not in strict mode.
 - Random sequences are not counted, nor the cases that make thousands of calls.`;
 
-export const sources = `"Not mentioned" means not in these.
+export const sources = `What the page says of a framework's docs, or of their silence, is about these.
 
 | Framework | Documents |
 | --- | --- |

@@ -105,6 +105,11 @@ test("open by default: a policy that returns nothing lets the call run", async (
   expect(paid).toHaveBeenCalledOnce();
 });
 
+test("repeated secret: the error about one argument holds the others", async () => {
+  const history = await ask([pay('{"cents":"all","memo":"opensesame"}')]);
+  expect(JSON.stringify(history.filter(({ role }) => role === "tool"))).toContain("opensesame");
+});
+
 test("raw display: the input is handed over with its direction override", async () => {
   expect(inputs(await ask([pay('{"cents":5,"memo":"\\u202e"}')]))).toEqual([{ cents: 5, memo: "\u202e" }]);
 });

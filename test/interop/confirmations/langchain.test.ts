@@ -43,7 +43,7 @@ describe.each(["batched", "per_call"] as const)("in %s mode", (mode) => {
     expect(messages.map(({ content }) => content)).toContain("receipt");
   });
 
-  test("no ignored: a deploy switches approval off, the person says no, and the call runs", async () => {
+  test("ignored no: a deploy switches approval off, the person says no, and the call runs", async () => {
     const chat = thread(mode);
     const { id } = await chat.ask(pay());
     chat.switchApprovalOff();
@@ -88,6 +88,12 @@ describe.each(["batched", "per_call"] as const)("in %s mode", (mode) => {
     invoice.payee = "mallory";
     await chat.approve(question);
     expect(paid).toHaveReturnedWith("mallory");
+  });
+
+  test("repeated secret: the error about one argument holds the others", async () => {
+    const chat = thread(mode);
+    const { messages } = await chat.approve(await chat.ask(pay('{"cents":"all","memo":"opensesame"}')));
+    expect(messages.find(({ type }) => type === "tool")?.content).toContain("opensesame");
   });
 
   test("raw display: the description holds a direction override as it is", async () => {

@@ -45,8 +45,8 @@ class Differences(unittest.IsolatedAsyncioTestCase):
         response = {"decisions": [{"type": decision} for decision in decisions]}
         return await self.agent.ainvoke(Command(resume={to.id: response} if to else response), THREAD)
 
-    async def test_no_ignored(self):
-        """no ignored: a deploy switches approval off, the person says no, and the call runs"""
+    async def test_ignored_no(self):
+        """ignored no: a deploy switches approval off, the person says no, and the call runs"""
         question = await self.ask(pay())
         self.deploy({"pay": False})
         await self.answer("reject", to=question)
@@ -137,9 +137,10 @@ class Differences(unittest.IsolatedAsyncioTestCase):
         self.assertEqual(("memo" in str(question.value), self.paid), (False, ["none"]))
 
     async def test_raw_display(self):
-        """raw display: the description holds a long run of spaces as it is"""
-        question = await self.ask(pay(f'{{"cents":5,"memo":"{" " * 200}"}}'))
-        self.assertIn(" " * 200, question.value["action_requests"][0]["description"])
+        """raw display: the description holds an invisible joiner and a long run of spaces as they are"""
+        memo = "\u034f" + " " * 200
+        question = await self.ask(pay(f'{{"cents":5,"memo":"{memo}"}}'))
+        self.assertIn(memo, question.value["action_requests"][0]["description"])
 
     async def test_ambiguous_json(self):
         """ambiguous JSON: a duplicate key is asked about"""

@@ -31,8 +31,8 @@ function application(tool: ReturnType<typeof requiring | typeof suspending>) {
     tools: setup.tools,
     async ask(...calls: ReturnType<typeof pay>[]) {
       const memory = { resource: "alice", thread: "chat" };
-      const { runId = "", suspendPayload } = await scriptedAgent(setup, calls).generate("Pay", { memory });
-      return { runId, args: suspendPayload?.args };
+      const { runId = "", suspendPayload, toolResults } = await scriptedAgent(setup, calls).generate("Pay", { memory });
+      return { runId, args: suspendPayload?.args, toolResults };
     },
     approve: ({ runId }: { runId: string }) => scriptedAgent(setup).approveToolCallGenerate({ runId }),
     resume: ({ runId }: { runId: string }, approved: boolean) =>
@@ -95,6 +95,11 @@ describe.each([
     expect([Object.keys(question.args.to), JSON.stringify(paid.mock.calls[0]?.[0].to)]).toEqual([["__proto__"], "{}"]);
   });
 
+  test("repeated secret: the error about one argument holds the others", async () => {
+    const { toolResults } = await application(tool()).ask(pay('{"cents":"all","memo":"opensesame"}'));
+    expect(JSON.stringify(toolResults[0]?.payload.result)).toContain("opensesame");
+  });
+
   test("raw display: the arguments are handed over with their direction override", async () => {
     expect((await application(tool()).ask(pay('{"cents":5,"memo":"\\u202e"}'))).args.memo).toBe("\u202e");
   });
@@ -117,7 +122,7 @@ test("yes after no: with suspend(), a no only asks again", async () => {
   expect(paid).toHaveBeenCalledOnce();
 });
 
-test("no ignored: with suspend(), a deploy switches approval off, the person says no, and the call runs", async () => {
+test("ignored no: with suspend(), a deploy switches approval off, the person says no, and the call runs", async () => {
   const app = application(suspending());
   const question = await app.ask(pay());
   app.tools.pay = suspending(false);

@@ -92,7 +92,7 @@ test("inexact deadline: signed state is accepted in the second of its expiry", a
   expect(paid).toHaveBeenCalledOnce();
 });
 
-test("no ignored: a handler that no longer asks is sent a decline, and runs", async () => {
+test("ignored no: a handler that no longer asks is sent a decline, and runs", async () => {
   const retry = { ...(await retryOf()), inputResponses: { confirm: { action: "decline" } } };
   const redeployed = createMcpHandler(() => {
     const server = new McpServer({ name: "billing", version: "2" }, { requestState: { verify: codec.verify } });

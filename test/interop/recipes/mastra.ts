@@ -32,12 +32,14 @@ function outcome({ runId = "", suspendPayload, toolCalls, response }: Output, ca
   const { toolCallId, toolName, args } = suspendPayload ?? {};
   const ids = calls?.map(({ id }) => id) ?? toolCalls.map(({ payload }) => payload.toolCallId);
   const shown = ids.map((_, at) => (at === ids.lastIndexOf(toolCallId) ? JSON.stringify({ toolName, args }) : null));
-  return { shown, carried: { runId }, toAgent: response.messages?.filter(({ role }) => role === "tool") };
+  const results = response.messages?.flatMap((message) => (message.role === "tool" ? message.content : []));
+  return { shown, carried: { runId }, toAgent: results?.map((result) => "output" in result && result.output) };
 }
 
 /** What came of an answer: only a run that has paused again has anything more to show and carry. */
-function resumed<Carried>(next: Asked<Carried>): Resumed<Carried> {
-  return next.shown.some(Boolean) ? next : { toAgent: next.toAgent };
+function resumed<Carried>(next: Asked<Carried>, { length }: readonly unknown[]): Resumed<Carried> {
+  const shown = [...Array(length - next.shown.length).fill(null), ...next.shown];
+  return shown.some(Boolean) ? { ...next, shown } : { toAgent: next.toAgent };
 }
 
 function decide(setup: Setup, run: Run, { kind }: Answer): Promise<Output> {
@@ -56,7 +58,7 @@ export const basic: Recipe<Setup, Run> = {
   call: async (setup, { turn, calls }) => outcome(await scriptedAgent(setup, calls).generate(`Turn ${turn}`), calls),
   async answer(setup, { carried: { runId }, answers }) {
     const answer = answers.find(Boolean);
-    return answer ? resumed(outcome(await decide(setup, { runId }, answer))) : { toAgent: null };
+    return answer ? resumed(outcome(await decide(setup, { runId }, answer)), answers) : { toAgent: null };
   },
 };
 
@@ -75,7 +77,7 @@ export const suspend: Recipe<Setup, Run> = {
   async answer(setup, { carried: { runId }, answers }) {
     const answer = answers.find(Boolean);
     if (!answer) return { toAgent: null };
-    return resumed(outcome(await scriptedAgent(setup).resumeGenerate({ approved: answer.value }, { runId })));
+    return resumed(outcome(await scriptedAgent(setup).resumeGenerate({ approved: answer.value }, { runId })), answers);
   },
 };
 
@@ -116,6 +118,6 @@ export const strongest: Recipe<{ setup: Setup; approved: Set<string> }, Run & { 
     const { runs } = await scriptedAgent(setup).listSuspendedRuns(ownerOf(principal));
     if (!answer || !runs.some((run) => run.runId === runId)) return { toAgent: null };
     if (answer.kind === "yes") approved.add(fingerprint);
-    return resumed(namingTheCall(await decide(setup, { runId, toolCallId }, answer)));
+    return resumed(namingTheCall(await decide(setup, { runId, toolCallId }, answer)), answers);
   },
 };
