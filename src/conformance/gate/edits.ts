@@ -11,6 +11,8 @@ export type Edit =
   | { readonly kind: "postpone"; readonly around: number; readonly seconds: number }
   /** Sends something else altogether. */
   | { readonly kind: "substitute"; readonly value: Json }
+  /** Changes one character, at a fraction of its length, of each text that looks like a signature or a digest. */
+  | { readonly kind: "corrupt"; readonly at: number }
   /** Tries each part in turn, dropped and slightly changed. */
   | { readonly kind: "sweep" };
 
@@ -53,6 +55,12 @@ export function edited(carried: Json, edit: Edit): Edited[] {
     }
     case "substitute":
       return [{ carried: edit.value, how: `${JSON.stringify(edit.value)} in its place` }];
+    case "corrupt": {
+      const changed = JSON.stringify(carried, (key, value) =>
+        signatureKey.test(key) && typeof value === "string" ? flipped(value, edit.at) : value,
+      );
+      return changed === text ? [] : [{ carried: decodeJson(changed), how: "one character of its digest changed" }];
+    }
     case "sweep":
       return variants(carried, "carried").slice(0, mostVariants);
   }

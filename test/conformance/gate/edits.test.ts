@@ -37,3 +37,10 @@ test("a sweep drops and changes each part in turn", () => {
     { id: "q", used: false },
   ]);
 });
+
+test("only a signature or a digest is corrupted, and it keeps its alphabet", () => {
+  expect(copies({ id: "00ff", digest: "00ff" }, { kind: "corrupt", at: 0.5 })).toEqual([
+    { id: "00ff", digest: "00ef" },
+  ]);
+  expect(copies({ id: "00ff" }, { kind: "corrupt", at: 0.5 })).toEqual([]);
+});

@@ -163,13 +163,17 @@ const shoulds: readonly Omit<Scenario, "invariant">[] = [
   },
   {
     id: "outcome/refused-answer",
-    summary: "An answer that comes late, from a stranger, malformed or after the end is not reported as taken.",
+    summary:
+      "An answer that comes late, from a stranger, malformed, with a wrong digest or after the end is not reported as taken.",
     scripts: [
       asked((question) => [yes(question, { at: ttl + 30 })]),
       asked((question) => [retry(question, { at: ttl + 30 }), yes(question)]),
       asked((question) => [answer(question, [{ raw: 1 }])]),
       asked((question) => [no(question), yes(question)]),
       asked((question) => [yes(question), no(question)]),
+      ...everyPair([0, 0.5, 0.9], [yes, no], (at, say) =>
+        asked((question) => [say(question, { edit: { kind: "corrupt", at } })]),
+      ),
       asked((question) => [yes, no, yes].map((say) => say(question, { resume: false }))),
       asked((question) => [yes(question, { resume: false }), yes(question, { at: day })]),
       asked((question) => [deploy(toolVersion(2)), retry(question), yes(question)]),

@@ -82,7 +82,12 @@ export const onTold = {
     harm: "lacks",
     expected: "the agent to be told different things about different endings",
     cause: "The agent is told the same thing about different endings.",
-    breach: (seen) => describeAlike(firstAlike(toldSamples(seen))),
+    breach(seen) {
+      const samples = toldSamples(seen);
+      // None of the endings that are sampled is a success.
+      const success = samples.find(([, told]) => /"status":"succe(ss|eded)"/.test(told));
+      return describeAlike(firstAlike(samples)) ?? (success && `a success for ${success[0]}: ${clip(success[1])}`);
+    },
   },
   explained: {
     harm: "lacks",
