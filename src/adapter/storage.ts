@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { memoryStore } from "../stores/memory.ts";
+import { postgresAt } from "../stores/postgres-url.ts";
 import type { Store } from "../stores/store.ts";
 
 /** A store, and the Host's name that keeps one case apart from the others in it. */
@@ -23,7 +24,7 @@ export function storageAt(url: string): OpenStorage {
   if (/^postgres(ql)?:\/\//.test(url)) {
     let opened: Promise<Store> | undefined;
     return async (shared) => {
-      opened ??= postgres(url);
+      opened ??= postgresAt(url);
       return { store: await opened, host: shared ?? randomUUID() };
     };
   }
@@ -39,12 +40,4 @@ export function storageAt(url: string): OpenStorage {
 async function sqlite(file: string, host: string): Promise<Storage> {
   const store = (await import("../stores/sqlite.ts")).sqliteStore(file);
   return { store, host, close: () => store.close() };
-}
-
-async function postgres(connectionString: string): Promise<Store> {
-  const { default: pg } = await import("pg").catch((cause) => {
-    throw new Error("a PostgreSQL store needs its driver: npm install pg", { cause });
-  });
-  const { postgresStore } = await import("../stores/postgres.ts");
-  return postgresStore(new pg.Pool({ connectionString, allowExitOnIdle: true }));
 }

@@ -1,18 +1,22 @@
-/** One `tools/call` request, from plain data to plain data. Nothing here knows of the SDK's server. */
-import { randomUUID } from "node:crypto";
-import type { AgentCall, DispatchResult, Gate, Prompt } from "../host/index.ts";
+/** One `tools/call` request, from plain data to plain data, for a server of the SDK's and for the proxy. */
+import { randomBytes } from "node:crypto";
+import { within } from "../extensions/attempt.ts";
+import { warn } from "../host/gate/events.ts";
+import type { AgentCall, AgentSide, DispatchResult, Prompt } from "../host/index.ts";
 import {
   type Ask,
   canElicit,
+  type Elicitation,
   type InputRequired,
   isAnsweredInClient,
   question,
   type Reply,
   repliesIn,
 } from "./mcp-elicitation.ts";
+import type { Repeats } from "./mcp-repeats.ts";
 import { keyOf, likenessOf } from "./place.ts";
 import { type AnsweringGate, questionClosed, relayNo, relayYes, retried } from "./relay.ts";
-import { isOpen, isToolResult, type ToolResult, text, toolResultOf } from "./results.ts";
+import { isOpen, type ToolResult, text, toolResultOf } from "./results.ts";
 
 /** The `_meta` key under which a client can name a call, so that to send it again is a retry and not a new call. */
 export const callKeyMeta = "countersign/key";
@@ -20,27 +24,40 @@ export const callKeyMeta = "countersign/key";
 /** What a gated tool replies. */
 export type ToolReply = ToolResult | InputRequired;
 
-/** One request. A call that needs a yes takes at least two. */
+/** Sends a request to the client, and gives its result. An abort takes the request back. */
+export type Elicit = (request: Elicitation, signal: AbortSignal) => Promise<unknown>;
+
+/** One request. From revision 2026-07-28 on, a call that needs a yes takes at least two. */
 export interface Round<Context> extends Omit<AgentCall<Context>, "key"> {
   readonly meta: Readonly<Record<string, unknown>> | undefined;
   readonly inputResponses: Readonly<Record<string, unknown>> | undefined;
   /** What the client has declared. */
   readonly capabilities: unknown;
+  /** How to ask a client of an older revision, which takes questions as requests while its own waits. */
+  readonly elicit?: Elicit | undefined;
 }
 
-/** How a server asks and waits, with its times in seconds. */
-export interface RoundSettings {
+/** What serves the rounds: a gate, and how it asks and waits, with its times in seconds. */
+export interface RoundServer<Context = unknown> {
+  readonly gate: AnsweringGate & { readonly agent: Pick<AgentSide<Context>, "dispatch"> };
+  readonly repeats: Repeats;
   readonly ask: Ask;
   readonly wait: number;
   readonly retry: number;
 }
 
+/** Where a round has left its call. */
+export interface Outcome {
+  readonly result: DispatchResult;
+  /** The question, if it is still open. */
+  readonly prompt?: Prompt | undefined;
+}
+
 /** Takes in the answer if there is one, then runs, reports or asks. */
 export async function serveRound<Context>(
-  gate: Gate<Context>,
-  settings: RoundSettings,
-  { meta, inputResponses = {}, capabilities, ...sent }: Round<Context>,
-): Promise<ToolReply> {
+  server: RoundServer<Context>,
+  { meta, inputResponses = {}, capabilities, elicit, ...sent }: Round<Context>,
+): Promise<Outcome | ToolReply> {
   const named = meta?.[callKeyMeta];
   if (named !== undefined && typeof named !== "string") return notRun(`expected a string as ${callKeyMeta}.`);
   const replies = repliesIn(inputResponses);
@@ -49,22 +66,21 @@ export async function serveRound<Context>(
   const { tenant, subject, session, delegation } = sent.principal;
   const likeness = likenessOf({ tool: sent.tool, input: sent.args });
   const request = JSON.stringify([tenant, subject, session, delegation, named, likeness]);
-  const unreported = unreportedBy(gate);
-  const repeated = unreported.take(request, reply?.key);
-  // JSON-RPC ids say nothing about which call is meant, so any other request is a new call.
-  const call = { ...sent, key: reply?.key ?? repeated ?? keyOf(named ?? randomUUID()) };
+  const given = reply?.key ?? (named === undefined ? undefined : keyOf(named));
+  // JSON-RPC ids say nothing about which call is meant.
+  const hold = await server.repeats.hold(request, given, randomBytes(16).toString("base64url"), sent.signal);
+  const call = { ...sent, key: hold.key };
 
-  let isReported = false;
+  let isTold = false;
   try {
-    await deliver(gate, settings, call, replies);
-    const client = { canAsk: canElicit(capabilities, settings.ask), reply, isRepeat: repeated !== undefined };
-    const outcome = await advance(gate, settings, call, client);
-    isReported = "resultType" in outcome || !(isOpen(outcome.result.status) || call.signal?.aborted);
-    if ("resultType" in outcome) return outcome;
-    const listing = gate.agent.tools.find(({ name }) => name === call.tool);
-    return report(outcome, settings.ask, listing?.outputSchema !== undefined);
+    await deliver(server, call, replies);
+    const client = { canAsk: canElicit(capabilities, server.ask), elicit, reply, isRepeat: hold.isRepeat };
+    const outcome = await advance(server, call, client);
+    if ("result" in outcome) isTold = !isOpen(outcome.result.status) && !call.signal?.aborted;
+    else hold.awaitClient(server.wait, async () => (await server.gate.human.prompt(call)) !== undefined);
+    return outcome;
   } finally {
-    if (!isReported) unreported.keep(request, call.key);
+    hold.release(isTold);
   }
 }
 
@@ -72,12 +88,17 @@ export function notRun(why: string): ToolResult {
   return { content: [text(`This call has not run: ${why}`)], isError: true };
 }
 
-async function deliver(
-  gate: AnsweringGate,
-  { ask }: RoundSettings,
-  call: AgentCall,
-  replies: readonly Reply[],
-): Promise<void> {
+/** The gate's own account of a round. `where` tells the model where an open question can be answered. */
+export function told({ result, prompt }: Outcome, where: (prompt: Prompt) => string): ToolResult {
+  const account = toolResultOf(result);
+  if (!prompt) return account;
+  const advice = text(`${where(prompt)} To wait for the answer, send the same call again.`.trimStart());
+  return { ...account, content: [...account.content, advice] };
+}
+
+type Answering = Pick<RoundServer, "ask" | "repeats"> & { readonly gate: AnsweringGate };
+
+async function deliver({ gate, ask }: Answering, call: AgentCall, replies: readonly Reply[]): Promise<void> {
   const by = { tenant: call.principal.tenant, subject: call.principal.subject };
   for (const { response, ...no } of replies)
     if (response === "negative" || response === "dismissed")
@@ -86,78 +107,74 @@ async function deliver(
   if (reply?.response === "affirmative" && ask === "client") await relayYes(gate, call, { ...reply, by });
 }
 
-interface Outcome {
-  readonly result: DispatchResult;
-  /** The question, if it is still open. */
-  readonly prompt?: Prompt | undefined;
+interface Client {
+  readonly canAsk: boolean;
+  readonly elicit: Elicit | undefined;
+  readonly reply: Reply | undefined;
+  readonly isRepeat: boolean;
 }
 
 /** The person is asked once. If that brings no answer, the model is told to call again, and the client asks no more. */
 async function advance<Context>(
-  { agent, human }: Gate<Context>,
-  { ask, wait, retry }: RoundSettings,
+  server: RoundServer<Context>,
   call: AgentCall<Context>,
-  { canAsk, reply, isRepeat }: { readonly canAsk: boolean; readonly reply?: Reply; readonly isRepeat: boolean },
+  { canAsk, elicit, reply, isRepeat }: Client,
 ): Promise<Outcome | InputRequired> {
+  const { gate, ask, wait, retry } = server;
+  const deadline = performance.now() + wait * 1000;
+  const secondsLeft = (): number => Math.max(0, deadline - performance.now()) / 1000;
   const attempt = async (): Promise<Outcome> => {
-    const result = await retried(agent.dispatch, call, retry);
+    const result = await retried(gate.agent.dispatch, call, retry);
     if (result.status !== "confirmation_required") return { result };
-    const prompt = await human.prompt(call);
+    const prompt = await gate.human.prompt(call);
     // With no prompt, the question has closed in this very moment.
-    return prompt ? { result, prompt } : { result: await retried(agent.dispatch, call, retry) };
+    return prompt ? { result, prompt } : { result: await retried(gate.agent.dispatch, call, retry) };
   };
   const outcome = await attempt();
   const { prompt } = outcome;
   if (!prompt) return outcome;
-  if (canAsk && isAnsweredInClient(ask, prompt))
-    return reply?.digest === prompt.digest ? outcome : question(ask, call, prompt);
-  if (!reply && !isRepeat) return canAsk ? question(ask, call, prompt) : outcome;
-  // A client retries as soon as the person agrees to open a page, well before they have answered there.
-  await questionClosed(human, call, wait);
+
+  const isForClient = canAsk && isAnsweredInClient(ask, prompt);
+  const isFirst = !reply && !isRepeat;
+  if (isForClient ? reply?.digest === prompt.digest : isFirst && !canAsk) return outcome;
+  if (isForClient || isFirst) {
+    if (!elicit) return question(ask, call, prompt);
+    await within(show(server, call, prompt, elicit), secondsLeft());
+  }
+  // A client replies as soon as the person agrees to open a page, well before they have answered there.
+  if (!isForClient) await questionClosed(gate.human, call, secondsLeft());
+  call.signal?.throwIfAborted();
   return attempt();
 }
 
-function report({ result, prompt }: Outcome, ask: Ask, hasOutputSchema: boolean): ToolResult {
-  const value: unknown = "value" in result ? result.value : undefined;
-  // The tool's own account of its failure passes unchanged.
-  if (result.status === "failed" && isToolResult(value) && !result.edited) return { ...value, isError: true };
-  const told = toolResultOf(result);
-  if (prompt) {
-    const where = ask === "client" ? "" : `They can answer at ${ask(prompt)} `;
-    return { ...told, content: [...told.content, text(`${where}To wait for the answer, send the same call again.`)] };
-  }
-  if (!hasOutputSchema || told.isError || isToolResult(value)) return told;
-  // A client rejects a success that lacks what the output schema promises.
-  return value === null && result.message ? { ...told, isError: true } : { ...told, structuredContent: value };
+/**
+ * Has the client show a question, unless it is doing so already. The question outlasts the request that led to it: a
+ * late answer is recorded, and runs nothing until the call is sent again.
+ */
+function show(server: Answering, { signal: _, ...call }: AgentCall, prompt: Prompt, elicit: Elicit): Promise<void> {
+  const { shown } = server.repeats;
+  const showing =
+    shown.get(prompt.id) ??
+    elicitAnswer(server, call, prompt, elicit)
+      .catch((cause) => warn("a question to the MCP client failed", cause))
+      .finally(() => shown.delete(prompt.id));
+  shown.set(prompt.id, showing);
+  return showing;
 }
 
-/** The calls whose ending a client has yet to be told. A request that is like one of them is that call again. */
-class Unreported {
-  static readonly #capacity = 10_000;
-  readonly #keys = new Map<string, readonly string[]>();
-
-  keep(request: string, key: string): void {
-    this.#keys.set(request, [...(this.#keys.get(request) ?? []).filter((other) => other !== key), key]);
-    const [oldest = ""] = this.#keys.keys();
-    if (this.#keys.size > Unreported.#capacity) this.#keys.delete(oldest);
+async function elicitAnswer(server: Answering, call: AgentCall, prompt: Prompt, elicit: Elicit): Promise<void> {
+  const [closed, replied] = [new AbortController(), new AbortController()];
+  questionClosed(server.gate.human, { ...call, signal: replied.signal }, Infinity).then(
+    () => replied.signal.aborted || closed.abort("The question has closed."),
+    // The client has replied, or the store is down. Its answer is judged either way.
+    () => {},
+  );
+  try {
+    for (const [name, request] of Object.entries(question(server.ask, call, prompt).inputRequests)) {
+      const response = await elicit(request, closed.signal).finally(() => replied.abort());
+      await deliver(server, call, repliesIn({ [name]: response }));
+    }
+  } catch (error) {
+    if (!closed.signal.aborted) throw error;
   }
-
-  /** Takes out this key, or else the oldest, so that a request in parallel with this one is another call. */
-  take(request: string, wanted: string | undefined): string | undefined {
-    const keys = this.#keys.get(request) ?? [];
-    const taken = wanted ?? keys[0];
-    const rest = keys.filter((key) => key !== taken);
-    this.#keys.delete(request);
-    if (rest.length > 0) this.#keys.set(request, rest);
-    return rest.length < keys.length ? taken : undefined;
-  }
-}
-
-// A server may be built for each request, and the gate outlives it.
-const unreportedByGate = new WeakMap<object, Unreported>();
-
-function unreportedBy(gate: object): Unreported {
-  const unreported = unreportedByGate.get(gate) ?? new Unreported();
-  unreportedByGate.set(gate, unreported);
-  return unreported;
 }

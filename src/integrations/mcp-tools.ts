@@ -32,6 +32,11 @@ export interface ToolClient {
  * const gate = createGate({ host, secret, store, tools: await fromMcp(client), risk: { write_file: "confirm" } });
  */
 export async function fromMcp(client: ToolClient): Promise<Record<string, Tool<JsonObject>>> {
+  return Object.fromEntries((await allTools(client)).map((tool) => [tool.name, adopt(client, tool)]));
+}
+
+/** Every page of a server's tools. */
+export async function allTools(client: Pick<ToolClient, "listTools">): Promise<ListedTool[]> {
   const listed: ListedTool[] = [];
   const seen = new Set<string | undefined>();
   for (let cursor: string | undefined; !seen.has(cursor); ) {
@@ -40,11 +45,11 @@ export async function fromMcp(client: ToolClient): Promise<Record<string, Tool<J
     listed.push(...page.tools);
     cursor = page.nextCursor;
   }
-  return Object.fromEntries(listed.map((tool) => [tool.name, adopt(client, tool)]));
+  return listed;
 }
 
-/** The gate's own time-out ends a call, through its signal. The client's would do so after a minute. */
-const longestTimer = 2 ** 31 - 1;
+/** For a request that the gate ends, through its signal. The SDK would do so after a minute. */
+export const longestTimer = 2 ** 31 - 1;
 
 function adopt(client: ToolClient, listed: ListedTool): Tool<JsonObject> {
   // It came as JSON, and `createGate` checks each member.

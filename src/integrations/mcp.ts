@@ -7,9 +7,12 @@ import { z } from "zod";
 import { callback } from "../extensions/extension.ts";
 import { required } from "../extensions/required.ts";
 import type { AgentCall, Gate, ToolListing } from "../host/index.ts";
-import type { Ask } from "./mcp-elicitation.ts";
-import { notRun, serveRound, type ToolReply } from "./mcp-rounds.ts";
+import type { Ask, Elicitation } from "./mcp-elicitation.ts";
+import { Repeats } from "./mcp-repeats.ts";
+import { type Elicit, notRun, type Outcome, serveRound, type ToolReply, told } from "./mcp-rounds.ts";
+import { longestTimer } from "./mcp-tools.ts";
 import { type RetryOption, retrySeconds } from "./relay.ts";
+import { isToolResult, type ToolResult } from "./results.ts";
 import { type DescribedInput, describedInput, objectSchema, parsedArguments } from "./schemas.ts";
 
 export type { Ask, Elicitation, InputRequired } from "./mcp-elicitation.ts";
@@ -28,6 +31,8 @@ export interface RequestContext {
     readonly envelope?: { readonly "io.modelcontextprotocol/clientCapabilities"?: unknown } | undefined;
     readonly inputResponses?: Record<string, unknown> | undefined;
     readonly signal: AbortSignal;
+    /** Sends a request to a client of an older revision. */
+    send?(request: Elicitation, options: { signal: AbortSignal; timeout: number }): Promise<unknown>;
   };
 }
 
@@ -59,7 +64,7 @@ export interface McpOptions<Context = unknown> extends RetryOption {
   readonly ask: Ask;
   /** The `context` for the gate's risk function and tools. */
   context?(request: RequestContext): Context;
-  /** For how many seconds a request waits for an answer that is given elsewhere, before it says so. 30 by default. */
+  /** For how many seconds a request waits for an answer, before it tells the model to call again. 30 by default. */
   readonly wait?: number;
 }
 
@@ -84,17 +89,43 @@ export function registerGatedTools<Context>(
   options: McpOptions<Context>,
 ): void {
   const { wait, retry } = required("options", settings, options);
+  const repeats = repeatsByGate.get(gate) ?? new Repeats();
+  repeatsByGate.set(gate, repeats);
+  const { ask } = options;
   for (const [tool, definition] of gate.agent.tools.map((listing) => [listing.name, definitionOf(listing)] as const)) {
     server.registerTool(tool, definition, async (input, request) => {
       const principal = await options.principal(request);
       if (!principal) return notRun("nobody is logged in.");
       const { _meta: meta, envelope, inputResponses, signal } = request.mcpReq;
-      const capabilities =
-        envelope?.["io.modelcontextprotocol/clientCapabilities"] ?? server.server?.getClientCapabilities();
+      const declared = envelope?.["io.modelcontextprotocol/clientCapabilities"];
+      const client = declared
+        ? { capabilities: declared }
+        : { capabilities: server.server?.getClientCapabilities(), elicit: elicitFor(request) };
       const call = { principal, tool, args: parsedArguments(input), context: options.context?.(request), signal };
-      return serveRound(gate, { ask: options.ask, wait, retry }, { ...call, meta, inputResponses, capabilities });
+      const reply = await serveRound({ gate, repeats, ask, wait, retry }, { ...call, ...client, meta, inputResponses });
+      return "result" in reply ? report(reply, ask, definition.outputSchema !== undefined) : reply;
     });
   }
+}
+
+// A server may be built for each request, and the gate outlives it.
+const repeatsByGate = new WeakMap<object, Repeats>();
+
+/** The SDK's own way to ask an older client drops the question when that client's request times out. */
+function elicitFor({ mcpReq }: RequestContext): Elicit | undefined {
+  const send = mcpReq.send?.bind(mcpReq);
+  return send && ((request, signal) => send(request, { signal, timeout: longestTimer }));
+}
+
+function report(outcome: Outcome, ask: Ask, hasOutputSchema: boolean): ToolResult {
+  const { result } = outcome;
+  const value: unknown = "value" in result ? result.value : undefined;
+  // The tool's own account of its failure passes unchanged.
+  if (result.status === "failed" && isToolResult(value) && !result.edited) return { ...value, isError: true };
+  const account = told(outcome, (prompt) => (ask === "client" ? "" : `They can answer at ${ask(prompt)}`));
+  if (!hasOutputSchema || account.isError || isToolResult(value)) return account;
+  // A client rejects a success that lacks what the output schema promises.
+  return value === null && result.message ? { ...account, isError: true } : { ...account, structuredContent: value };
 }
 
 function definitionOf(listing: ToolListing): Parameters<ToolServer["registerTool"]>[1] {

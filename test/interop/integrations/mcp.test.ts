@@ -5,6 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { createGate, type Gate, type GateEvent } from "../../../src/host/index.ts";
 import { callKeyMeta, fromMcp, type McpOptions, registerGatedTools } from "../../../src/integrations/mcp.ts";
+import { Repeats } from "../../../src/integrations/mcp-repeats.ts";
 import { serveRound } from "../../../src/integrations/mcp-rounds.ts";
 import { callTool } from "../frameworks/mcp.ts";
 import { alice, billing, bob, principal, setup } from "./billing.ts";
@@ -105,6 +106,32 @@ describe.each(["auto", "legacy"] as const)("with %s version negotiation", (mode)
     // The model has its result, so the same request now means another payment.
     expect(await client.callTool(call)).toMatchObject({ isError: true });
     expect([paid.mock.calls.length, (await gate.human.pending(alice)).length]).toEqual([1, 1]);
+  });
+
+  test("a yes that is given elsewhere, after the client gave up on its question, runs at the repeat", async () => {
+    const { gate, paid, approveElsewhere } = billing();
+    const givenUp = new AbortController();
+    const answer = vi.fn(() => new Promise<ElicitResult>(() => givenUp.abort()));
+    const client = await connect(gate, answer);
+    void client.callTool(call, { signal: givenUp.signal }).catch(() => {});
+    await vi.waitUntil(() => givenUp.signal.aborted, 60_000);
+    await approveElsewhere(alice);
+    expect(paid).not.toHaveBeenCalled();
+    expect((await client.callTool(call)).isError).toBe(false);
+    expect([answer.mock.calls.length, paid.mock.calls.length]).toEqual([1, 1]);
+  });
+
+  test.runIf(mode === "legacy")("a question outlasts its request, and a late yes runs at the repeat", async () => {
+    const { gate, paid } = billing();
+    const late = Promise.withResolvers<ElicitResult>();
+    const answer = vi.fn(() => late.promise);
+    const client = await connect(gate, answer, { wait: 0.05 });
+    for (const _attempt of [1, 2]) expect(JSON.stringify(await client.callTool(call))).toContain("same call again");
+    late.resolve(yes);
+    await vi.waitUntil(async () => (await gate.human.pending(alice)).length === 0, 60_000);
+    expect(paid).not.toHaveBeenCalled();
+    expect((await client.callTool(call)).isError).toBe(false);
+    expect([answer.mock.calls.length, paid.mock.calls.length]).toEqual([1, 1]);
   });
 
   test("one yes runs one of two repeats that come together, and never another session's", async () => {
@@ -230,6 +257,7 @@ describe("a client that writes its own requests", () => {
 
 test("a yes after its request was cancelled runs nothing, until the call is sent again", async () => {
   const { gate, paid, approveElsewhere } = billing();
+  const server = { gate, repeats: new Repeats(), ask: page, wait: 600, retry: 0 };
   const send = (signal?: AbortSignal) => {
     const round = {
       principal,
@@ -240,13 +268,13 @@ test("a yes after its request was cancelled runs nothing, until the call is sent
       capabilities: {},
       signal,
     };
-    return serveRound(gate, { ask: page, wait: 600, retry: 0 }, round);
+    return serveRound(server, round);
   };
   await send();
   await expect(send(AbortSignal.timeout(50))).rejects.toThrow();
   await approveElsewhere(alice);
   expect(paid).not.toHaveBeenCalled();
-  expect(await send()).toMatchObject({ isError: false });
+  expect(await send()).toMatchObject({ result: { status: "succeeded" } });
 });
 
 describe("registration", () => {
