@@ -24,6 +24,7 @@ export {
 export { type BackgroundWorker, startWorker, type WorkerOptions } from "./background/worker.ts";
 export type { Edit, EditResult } from "./edits/edit.ts";
 export type { Answer, AnswerResult } from "./gate/answers.ts";
+export type { AskedCall, AskedCallInFull, AskedFilter, AskedPage } from "./gate/asked.ts";
 export type { CallFilter, CallPage, FoundCall, ListedCall } from "./gate/calls.ts";
 export type { CallEvent, CallSummary, GateEvent, Response, TroubleEvent } from "./gate/events.ts";
 export { createGate } from "./gate/gate.ts";

@@ -1,8 +1,13 @@
 /** An edit's arguments: the secret fields that carry over into them, and what the editor changed. */
+import type { Arguments } from "../../kernel/index.ts";
 import { canonicalJson } from "../../protocol/canonical.ts";
+import { decodeJson } from "../../protocol/decode.ts";
 import { escapeTerminal, quote } from "../../protocol/escape.ts";
 import { isJsonObject, type Json } from "../../protocol/json.ts";
 import { withheld } from "../../protocol/values.ts";
+import type { Notes } from "../lifecycle/notes.ts";
+import type { Proposal } from "../lifecycle/records.ts";
+import { hasSecrets, paramsOf } from "../presentation/layout.ts";
 
 /** The keys and positions that lead to a part of some arguments. */
 export type Path = readonly (string | number)[];
@@ -48,6 +53,40 @@ export function withSecrets(
     if (value !== undefined) filled.push(path);
   }
   return { args: holder.args, filled };
+}
+
+/** The most characters of JSON that a person is offered to edit. */
+const longestEditable = 100_000;
+
+/** Whether an editor must start from what was sent. Parsed arguments would be parsed again, and make another call. */
+export function isNeededToEdit(sent: Arguments, parsed: Arguments): boolean {
+  return sent.text.length <= longestEditable && sent.text !== parsed.text;
+}
+
+/** A call's arguments as they were sent, with secret fields withheld, if they are known and not too long. */
+export function editableArguments({ call, decision }: Proposal, { sent, layout }: Notes): Json | undefined {
+  const { value, digest } = decision.arguments;
+  const text = sent ?? (digest === call.arguments ? JSON.stringify(value) : undefined);
+  if (text === undefined || text.length > longestEditable) return undefined;
+  const args = inOrderOf(value, decodeJson(text), hasSecrets(layout));
+  return paramsOf(layout, args);
+}
+
+/**
+ * What was sent is stored with its keys sorted. This gives them the order in which they were shown.
+ *
+ * @param isStrict - Whether to leave out a key that parsing dropped. It could be a secret field, misspelled.
+ */
+function inOrderOf(parsed: Json | undefined, sent: Json, isStrict: boolean): Json {
+  if (Array.isArray(sent)) return sent.map((item, index) => inOrderOf(memberOf(parsed, index), item, isStrict));
+  if (!isJsonObject(sent) || !isJsonObject(parsed)) return sent;
+  const keys = [...new Set([...Object.keys(parsed), ...(isStrict ? [] : Object.keys(sent))])];
+  return Object.fromEntries(
+    keys.flatMap((key) => {
+      const member = memberOf(sent, key);
+      return member === undefined ? [] : [[key, inOrderOf(memberOf(parsed, key), member, isStrict)]];
+    }),
+  );
 }
 
 /** Whether the part at this path is withheld, by itself or within something that is. */

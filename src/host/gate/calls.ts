@@ -126,7 +126,7 @@ export function isBackground(host: Host, stored: StoredCall, { proposal }: Chain
   return host.ledger.contentOf(stored, "background") !== undefined || proposal.notes?.edit?.background === true;
 }
 
-function listed(host: Host, stored: StoredCall): ListedCall | undefined {
+export function listed(host: Host, stored: StoredCall): ListedCall | undefined {
   const chain = host.ledger.chainOf(stored);
   const stands = standing(host, stored);
   return chain && stands && { ...host.summary(chain), ...stands, background: isBackground(host, stored, chain) };

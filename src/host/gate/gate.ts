@@ -6,6 +6,7 @@ import { grantsOf, revoke } from "../grants/grants.ts";
 import type { Person } from "../lifecycle/indexes.ts";
 import { exportReceipts, period, publicKeys, receiptFor } from "../receipts/receipts.ts";
 import { answer, person, respond, withdraw, withdrawal } from "./answers.ts";
+import { askedCall, askedCalls, askedFilter } from "./asked.ts";
 import { callFilter, findCall, listCalls } from "./calls.ts";
 import { dispatch, resume } from "./dispatch.ts";
 import { history } from "./history.ts";
@@ -64,6 +65,10 @@ export function createGate<Of extends Schemas, Context = unknown>(
         const { id, by, reason } = required("withdraw", withdrawal, given);
         return withdraw(host, id, by, reason);
       }),
+      calls: closedToExtensions(async (by, filter) =>
+        askedCalls(host, who(by), required("calls", askedFilter, filter)),
+      ),
+      call: closedToExtensions(async ({ id, by }) => askedCall(host, id, who(by))),
       history: closedToExtensions(async ({ id, by }) => history(host, id, who(by))),
       grants: closedToExtensions(async (by) => grantsOf(host, who(by))),
       revoke: closedToExtensions(async ({ id, by }) => revoke(host, id, who(by))),

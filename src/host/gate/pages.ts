@@ -1,6 +1,6 @@
 /** Reading an index in pages. */
 import { z } from "zod";
-import { type Page, type Range, type StoredCall, StoreError } from "../../stores/store.ts";
+import { type Cursor, type Page, type Range, type StoredCall, StoreError } from "../../stores/store.ts";
 import { format1Indexes, isInFormat1 } from "../lifecycle/format1.ts";
 import { Seal } from "../lifecycle/seal.ts";
 import type { Host } from "./host.ts";
@@ -25,6 +25,44 @@ export async function readPage(host: Host, index: string, range: Range): Promise
   const resealed = await eachUsable(host, earlier, (stored) => host.ledger.reseal(stored));
   if (resealed.length > 0) return readPage(host, index, range);
   return { ...page, calls: page.calls.filter((stored) => !isInFormat1(stored)) };
+}
+
+/** Where a list that is read backward goes on: before a time, and perhaps within the last second before it. */
+export interface BackwardCursor {
+  readonly before?: number;
+  readonly after?: Cursor;
+}
+
+/**
+ * One page of an index, the latest first. A store reads only forward, so this finds by bisection a time from which the
+ * rest fits in a page. A second that holds more than a page is read forward.
+ */
+export async function readPageBackward(
+  host: Host,
+  index: string,
+  limit: number,
+  { before, after }: BackwardCursor = {},
+): Promise<{ readonly calls: StoredCall[]; readonly next?: BackwardCursor }> {
+  const read = (from?: number): Promise<Page> => readPage(host, index, { from, before, after, limit });
+  const oneSecond = async (at: number): ReturnType<typeof readPageBackward> => {
+    const { calls, next } = await read(at);
+    return { calls: calls.toReversed(), next: next ? { before: at + 1, after: next } : { before: at } };
+  };
+  if (after) return oneSecond(after.at);
+  const all = await read();
+  if (!all.next) return { calls: all.calls.toReversed() };
+
+  // From `tooEarly` on there is more than a page, and from `fits.from` on there is not.
+  let tooEarly = all.next.at - 1;
+  let fits = { from: before ?? Number.POSITIVE_INFINITY, calls: [] as StoredCall[] };
+  while (fits.from - tooEarly > 1 && fits.calls.length < limit / 2) {
+    const ahead = 2 * Math.max(host.now() - tooEarly, tooEarly - host.now(), 1);
+    const from = tooEarly + Math.floor(Math.min(fits.from - tooEarly, ahead) / 2);
+    const { calls, next } = await read(from);
+    if (next) tooEarly = Math.max(from, next.at - 1);
+    else fits = { from, calls };
+  }
+  return fits.calls.length > 0 ? { calls: fits.calls.toReversed(), next: { before: fits.from } } : oneSecond(tooEarly);
 }
 
 /** Every page of an index within a range. It reads each call once, however many of them stay listed. */

@@ -69,15 +69,20 @@ export function awaitedChain(host: Host, stored: StoredCall): Chain | undefined 
   return chain?.answer ? undefined : chain;
 }
 
+/** The prompt of a call that awaits its answer, unless the deadline has passed. */
+export function openPrompt(host: Host, chain: Chain, viewer: string): Prompt | undefined {
+  return chain.challenge && host.now() < chain.challenge.expiresAt ? promptOf(host, chain, viewer) : undefined;
+}
+
 /**
- * The prompt of a call that awaits its answer, unless the deadline has passed.
+ * The prompt of a call that was asked about.
  *
  * @param viewer Whom it is for, if they are yet to answer. Otherwise it is for the first approver who is.
  */
-export function openPrompt(host: Host, chain: Chain, viewer: string): Prompt | undefined {
+export function promptOf(host: Host, chain: Chain, viewer: string): Prompt | undefined {
   const { challenge, proposal } = chain;
   const notes = host.notesOf(proposal);
-  if (!challenge || !notes || host.now() >= challenge.expiresAt) return undefined;
+  if (!challenge || !notes) return undefined;
   const { tool, principal, scope, policy } = proposal.decision;
   const awaited = yetToAnswer(chain);
   const approver = awaited.includes(viewer) ? viewer : (awaited[0] ?? viewer);

@@ -1,6 +1,7 @@
 /** A call that the store has never heard of: it is decided, stored, and then denied, asked about or run. */
 import { required } from "../../extensions/required.ts";
 import { type Refusal, refusals, refuse } from "../../protocol/refusals.ts";
+import { isNeededToEdit } from "../edits/arguments.ts";
 import { useGrant } from "../grants/grants.ts";
 import type { Person } from "../lifecycle/indexes.ts";
 import { Lifecycle } from "../lifecycle/lifecycle.ts";
@@ -29,7 +30,8 @@ export async function propose(request: CallRequest, newCall: NewCall): Promise<R
   };
   if (verdict === "deny") return deny(request.host, decided, notes, evaluated.reason ?? objections.reason);
   if (verdict === "allow") return allow(request, decided, notes);
-  const sent = registered.hasSecrets ? newCall.sent.canonical.text : undefined;
+  const sent =
+    registered.hasSecrets || isNeededToEdit(newCall.sent.canonical, parsed) ? newCall.sent.canonical.text : undefined;
   return ask(request, decided, { sent, offer: decided.offer, ...notes });
 }
 

@@ -8,6 +8,7 @@ import type { Prompt } from "../presentation/prompt.ts";
 import type { Period } from "../receipts/receipts.ts";
 import type { ToolListing } from "../tools/registry.ts";
 import type { Answer, AnswerResult } from "./answers.ts";
+import type { AskedCallInFull, AskedFilter, AskedPage } from "./asked.ts";
 import type { CallFilter, CallPage, FoundCall } from "./calls.ts";
 import type { History } from "./history.ts";
 import type { AgentCall } from "./identify.ts";
@@ -50,6 +51,10 @@ export interface HumanSide<Context = unknown> {
   edit(edit: Edit<Context>): Promise<EditResult>;
   /** Takes a call back, even after a yes, as its caller or its approver. The agent is given the `reason`. */
   withdraw(request: Pick<Answer, "id" | "by" | "reason">): Promise<AnswerResult>;
+  /** One page of the calls that this person was asked about and that are not yet pruned, whoever has answered. */
+  calls(approver: Person, filter: AskedFilter): Promise<AskedPage>;
+  /** One of those calls, with its prompt. */
+  call(request: { readonly id: string; readonly by: Person }): Promise<AskedCallInFull | undefined>;
   /** What happened to a call, for its caller or its approver. */
   history(request: { readonly id: string; readonly by: Person }): Promise<History | undefined>;
   /** The standing grants in force for this person's agents, or for calls that they would be asked about. */

@@ -45,6 +45,11 @@ export function askedOf(host: string, { tenant, subject }: Person): string {
   return JSON.stringify(["askedOf", host, tenant, subject]);
 }
 
+/** The calls that a person was asked about and that no longer await an answer, by the time that is their standing's. */
+export function formerlyAskedOf(host: string, { tenant, subject }: Person): string {
+  return JSON.stringify(["formerlyAskedOf", host, tenant, subject]);
+}
+
 /** A call's status by its records alone. `at` is when its time is up, or else when it finished. */
 export interface Standing {
   readonly status: CallStatus;
@@ -76,10 +81,10 @@ export function endingOf(end: Exclude<End, { kind: "consumed" }>): Ending {
 export function listingOf(host: string, chain: Chain, { status, at }: Standing = standingOf(chain)): Listing {
   const { principal, policy } = chain.proposal.decision;
   const indexes = [callsWith(host, status), callsWith(host, status, principal.tenant)];
-  if (chain.challenge && (status === "confirmation_required" || status === "ready")) {
-    indexes.push(askedBy(host, principal));
-    const asked = chain.answer ? [] : approversOf(policy);
-    for (const subject of asked) indexes.push(askedOf(host, { tenant: principal.tenant, subject }));
-  }
+  if (!chain.challenge) return { indexes, at };
+  const isOpen = status === "confirmation_required" || status === "ready";
+  if (isOpen) indexes.push(askedBy(host, principal));
+  const ofApprover = isOpen && !chain.answer ? askedOf : formerlyAskedOf;
+  for (const subject of approversOf(policy)) indexes.push(ofApprover(host, { tenant: principal.tenant, subject }));
   return { indexes, at };
 }

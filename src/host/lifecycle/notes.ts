@@ -9,7 +9,7 @@ export interface Notes {
   readonly layout: Layout;
   readonly details?: Details | undefined;
   readonly lifetimes: Lifetimes;
-  /** The arguments as they were sent, if the tool has secret fields: an edit takes those from here. */
+  /** The arguments as they were sent, if an edit needs them: for their secret fields, or because parsing changed them. */
   readonly sent?: string | undefined;
   /** If its yeses must be signed: the wording that they sign, and the salt of its digest. */
   readonly signed?: { readonly salt: string; readonly wording: Wording } | undefined;

@@ -4,7 +4,7 @@ import { glyph } from "./fold.ts";
 import { oneLine } from "./labels.ts";
 import { marks } from "./lines.ts";
 import type { Field, Prompt } from "./prompt.ts";
-import { sectionsOf } from "./sections.ts";
+import { type Section, sectionsOf } from "./sections.ts";
 
 /**
  * A prompt as an HTML fragment, with nothing left out and no script, style or link. Each value is isolated in a
@@ -14,10 +14,15 @@ import { sectionsOf } from "./sections.ts";
  * @param options - With `now`, in epoch seconds, it also says how long is left to answer.
  */
 export function renderHtml(prompt: Prompt, options: { readonly now?: EpochSeconds | undefined } = {}): string {
-  const sections = sectionsOf(prompt, options.now).map(({ name, heading, fields }) => {
+  return htmlOfSections(prompt.title, sectionsOf(prompt, options.now));
+}
+
+/** Some of a prompt's sections, under its title. */
+export function htmlOfSections(title: string, chosen: readonly Section[]): string {
+  const sections = chosen.map(({ name, heading, fields }) => {
     return `<section class="countersign-${name}"><h3>${breakable(heading)}</h3>${list(fields)}</section>`;
   });
-  return `<article class="countersign"><h2>${escapeHtml(oneLine(prompt.title))}</h2>${sections.join("")}</article>`;
+  return `<article class="countersign"><h2>${escapeHtml(oneLine(title))}</h2>${sections.join("")}</article>`;
 }
 
 function list(fields: readonly Field[]): string {

@@ -29,10 +29,19 @@ export function writeLayout(title: string, schema: Outline): Layout {
   return JSON.stringify({ title, schema });
 }
 
+export function hasSecrets(layout: Layout): boolean {
+  return layout.includes('"secret":true');
+}
+
 /** Arguments with their secret fields withheld. */
 export function paramsOf(layout: Layout, args: Json): Json {
   // Most tools have no secret, and their calls need no walk.
-  return layout.includes('"secret":true') ? redact(readLayout(layout).schema, args) : args;
+  return hasSecrets(layout) ? redact(readLayout(layout).schema, args) : args;
+}
+
+/** What the tool does, in its developer's words. */
+export function titleOf(layout: Layout): string {
+  return readLayout(layout).title;
 }
 
 /** What a prompt says of the call itself. */
