@@ -1,4 +1,5 @@
 /** Checks a WebAuthn assertion against one passkey, by section 7.2 of Web Authentication, Level 3. */
+import { isUtf8 } from "node:buffer";
 import { createPublicKey, hash, type KeyObject, verify } from "node:crypto";
 import { z } from "zod";
 import { parseJson } from "../protocol/json.ts";
@@ -57,7 +58,7 @@ export function faultOfAssertion(assertion: Assertion, passkey: PublicPasskey, c
     return "it was not made by that key";
 
   const parsed = parseJson(clientBytes.toString());
-  const client = clientData.safeParse(parsed.ok && parsed.value).data;
+  const client = clientData.safeParse(isUtf8(clientBytes) && parsed.ok && parsed.value).data;
   if (!client) return "its client data is not that of a WebAuthn assertion";
   if (client.challenge !== challenge) return "it signs another statement";
   if (client.origin !== passkey.origin) return "it was made on another origin";

@@ -1,6 +1,6 @@
 /** What a receipt says, and the keys that it is checked against. See spec/receipts.md. */
 import { z } from "zod";
-import type { Field } from "../host/presentation/prompt.ts";
+import type { Field } from "../protocol/field.ts";
 import { verdict } from "../protocol/values.ts";
 
 const name = z.string().min(1);
@@ -15,28 +15,39 @@ export function bytesOf(text: string): Buffer | undefined {
   return bytes.toString("base64url") === text ? bytes : undefined;
 }
 
+const deepestField = 128;
+const leastSaltBytes = 16;
+
 /** Whether these are a prompt's fields. There can be thousands, and a schema would take several times as long. */
-function areFields(fields: unknown): boolean {
+function areFields(fields: unknown, depth = 1): boolean {
   const isText = (value: unknown): boolean => typeof value === "string";
   return (
     Array.isArray(fields) &&
     fields.every((field) => {
-      const { kind, label, help = "", text, lines = [] } = field ?? {};
+      const { kind, label, help = "", lines = [], text, fields: inner, ...further } = field ?? {};
       if (!isText(label) || !isText(help) || !Array.isArray(lines) || !lines.every(isText)) return false;
-      if (kind === "object" || kind === "list") return areFields(field.fields);
-      return field.fields === undefined && (kind === "withheld" || (kind === "value" && isText(text)));
+      if (depth > deepestField || !Object.values(further).every((it) => isText(it) || typeof it === "boolean"))
+        return false;
+      if (kind === "value") return isText(text) && inner === undefined;
+      if (kind === "withheld") return text === undefined && inner === undefined;
+      return (kind === "object" || kind === "list") && text === undefined && areFields(inner, depth + 1);
     })
   );
 }
 
+const salt = base64url.refine(
+  (text) => Buffer.byteLength(text, "base64url") >= leastSaltBytes,
+  `expected at least ${leastSaltBytes} bytes`,
+);
+
 const question = z.strictObject({
-  approvers: z.array(name).min(1),
+  approvers: z.array(name),
   quorum: z.int().positive(),
   askedAt: epochSeconds,
   expiresAt: epochSeconds,
   yesTtl: z.int().positive(),
-  grant: z.strictObject({ label: z.string(), ttl: z.int(), uses: z.int() }).optional(),
-  signed: z.strictObject({ salt: base64url }).optional().describe("Present if each yes must be signed by a passkey."),
+  grant: z.strictObject({ label: z.string(), ttl: z.int().positive(), uses: z.int().positive() }).optional(),
+  signed: z.strictObject({ salt }).optional().describe("Present if each yes must be signed by a passkey."),
 });
 
 /** What a call's approvers were shown. For a call that nobody was asked about, what they would have been. */

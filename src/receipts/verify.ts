@@ -1,4 +1,5 @@
 import { createPublicKey, type KeyObject, verify } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { required } from "../extensions/required.ts";
 import { canonicalJson } from "../protocol/canonical.ts";
@@ -49,18 +50,19 @@ const trustedKeys = z.strictObject({
 /**
  * Makes a function that checks receipts. It needs no store, no secret and no clock.
  *
- * @throws TypeError if a key is unfit.
+ * @throws TypeError if a key is unfit, or one name stands for two keys.
  * @example
  * const verify = receiptVerifier({ keys: gate.host.keys() });
  * const { ok } = verify(await gate.host.receipt(id));
  */
 export function receiptVerifier(trusted: TrustedKeys): (receipt: string) => Verification {
   const { keys, approvers } = required("receiptVerifier", trustedKeys, trusted);
-  const hostKeys = new Map(
-    keys.keys.map((jwk) => [jwk.kid, { host: jwk.host, key: createPublicKey({ key: jwk, format: "jwk" }) }]),
-  );
+  const hostKeys = byName(keys.keys, (jwk) => [
+    jwk.kid,
+    { host: jwk.host, key: createPublicKey({ key: jwk, format: "jwk" }) },
+  ]);
   const passkeys =
-    approvers && new Map(approvers.keys.map((jwk) => [placeOf(jwk.tenant, jwk.subject, jwk.kid), importPasskey(jwk)]));
+    approvers && byName(approvers.keys, (jwk) => [placeOf(jwk.tenant, jwk.subject, jwk.kid), importPasskey(jwk)]);
 
   return (text) => {
     const receipt = open(text, hostKeys);
@@ -71,6 +73,21 @@ export function receiptVerifier(trusted: TrustedKeys): (receipt: string) => Veri
     if (!passkeys) return { ok: true, receipt, passkeys: "not checked" };
     return checkYeses(receipt, passkeys) ?? { ok: true, receipt, passkeys: "verified" };
   };
+}
+
+/** A key may be listed twice. If one name stood for two, a receipt's verdict would depend on the order of the list. */
+function byName<Jwk extends { kid: string }, Key>(
+  jwks: readonly Jwk[],
+  entryOf: (jwk: Jwk) => [name: string, key: Key],
+): Map<string, Key> {
+  const keys = new Map<string, Key>();
+  for (const jwk of jwks) {
+    const [name, key] = entryOf(jwk);
+    if (keys.has(name) && !isDeepStrictEqual(keys.get(name), key))
+      throw new TypeError(`two different keys have the kid ${quote(jwk.kid)}`);
+    keys.set(name, key);
+  }
+  return keys;
 }
 
 const mostHeaderBytes = 768;

@@ -37,6 +37,13 @@ test("a byte order mark and a line ending are no part of a file's content", () =
   expect(verifyInPython(saved("signed.jws"), saved("keys.json"), saved("approvers.json")).stdout).toBe("valid\n");
 });
 
+test("a key may be listed twice, but one name may not stand for two keys", () => {
+  const [key] = vectors.keys.keys;
+  const beside = (other) => verifyInPython(signed, save("two.json", JSON.stringify({ keys: [key, other] })));
+  expect(beside(key).stdout).toBe("valid\n");
+  expect(beside({ ...key, host: "payroll" }).stderr).toContain("two different keys have the kid");
+});
+
 test("a file of the wrong keys is no fault of the receipt", () => {
   const run = verifyInPython(signed, approvers);
   expect(run).toMatchObject({ stdout: "", stderr: expect.stringContaining("expected a key set"), status: 2 });

@@ -14,5 +14,5 @@ export const python = findPython();
 
 export function verifyInPython(receiptFile: string, keysFile: string, approversFile?: string) {
   const files = [receiptFile, keysFile, ...(approversFile === undefined ? [] : [approversFile])];
-  return spawnSync(python, ["docs/examples/python/verify_receipt.py", ...files], { encoding: "utf8" });
+  return spawnSync(python, ["-B", "docs/examples/python/verify_receipt.py", ...files], { encoding: "utf8" });
 }

@@ -19,6 +19,21 @@ test("without the approvers' keys, a signed yes is said to be unchecked", () => 
   ]);
 });
 
+test("a key may be listed twice, but one name may not stand for two keys", () => {
+  const [[key], [bobs, carols]] = [keys.keys, approvers.keys];
+  const beside = (other, passkey) => () =>
+    receiptVerifier({ keys: { keys: [key, other] }, approvers: { keys: [...approvers.keys, passkey] } });
+  expect(beside({ ...key, use: "sig" }, bobs)()(cases[0].receipt).passkeys).toBe("verified");
+  for (const make of [
+    beside({ ...key, host: "payroll" }, bobs),
+    beside({ ...key, x: carols.x }, bobs),
+    beside(key, { ...bobs, origin: "https://elsewhere.example" }),
+    beside(key, { ...carols, kid: bobs.kid, subject: bobs.subject }),
+  ]) {
+    expect(make).toThrow(/two different keys have the kid/);
+  }
+});
+
 test.each([
   ["too long", "A".repeat(64 * 2 ** 20 + 1), "too_large"],
   ["all dots", ".".repeat(2 ** 20), "malformed"],

@@ -1,4 +1,4 @@
-"""Verifies a receipt, as spec/receipts.md says. It needs the `cryptography` package, and no other file.
+"""Verifies a receipt, as spec/receipts.md says. It needs the `cryptography` package.
 
     python3 verify_receipt.py RECEIPT_FILE KEYS_JSON [APPROVERS_JSON]
 
@@ -18,6 +18,9 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, padding, rsa
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+
+import strict_json
+from refusal import Refusal
 
 Json = Any
 Shape = Callable[[Json], bool]
@@ -44,13 +47,7 @@ def decode(text: str) -> bytes:
 
 
 def canonical(value: Json) -> bytes:
-    """RFC 8785, for a value whose numbers are whole."""
-    if isinstance(value, dict):
-        keys = sorted(value, key=lambda key: key.encode("utf-16-be"))
-        return b"{" + b",".join(canonical(key) + b":" + canonical(value[key]) for key in keys) + b"}"
-    if isinstance(value, list):
-        return b"[" + b",".join(map(canonical, value)) + b"]"
-    return json.dumps(value, ensure_ascii=False).encode()
+    return strict_json.canonical(value).encode()  # Half a surrogate pair raises a ValueError.
 
 
 def read_canonical(part: str, shape: Shape) -> Json:
@@ -60,12 +57,6 @@ def read_canonical(part: str, shape: Shape) -> Json:
         return value
     except (ValueError, RecursionError):
         raise Fault("malformed") from None
-
-
-def without_repeats(pairs: list[tuple[str, Json]]) -> Json:
-    if len(dict(pairs)) < len(pairs):
-        raise ValueError("a key is repeated")
-    return dict(pairs)
 
 
 def digest(kind: str, value: Json) -> bytes:
@@ -79,6 +70,10 @@ def string(value: Json) -> bool:
     return isinstance(value, str)
 
 
+def name(value: Json) -> bool:
+    return string(value) and value != ""
+
+
 def whole(least: int, most: int) -> Shape:
     return lambda value: type(value) is int and least <= value <= most  # To `isinstance`, True is an int.
 
@@ -90,6 +85,10 @@ def base64url(value: Json) -> bool:
         return False
 
 
+def encoded(least: int, most: int) -> Shape:
+    return lambda value: base64url(value) and least <= len(value) <= most
+
+
 def one_of(*choices: str) -> Shape:
     return lambda value: value in choices
 
@@ -99,7 +98,7 @@ def list_of(item: Shape) -> Shape:
 
 
 def members(optional: Optional[dict[str, Shape]] = None, **required: Shape) -> Shape:
-    shapes = {**required, **(optional or {})}
+    shapes = {**(optional or {}), **required}
     return lambda value: (
         isinstance(value, dict)
         and required.keys() <= value.keys() <= shapes.keys()
@@ -107,22 +106,27 @@ def members(optional: Optional[dict[str, Shape]] = None, **required: Shape) -> S
     )
 
 
-def field(value: Json) -> bool:
-    if not isinstance(value, dict) or value.get("kind") not in ("value", "object", "list", "withheld"):
-        return False
-    known = {key: value[key] for key in ("label", "text", "fields", "help", "lines") if key in value}
-    content = {"value": {"text": string}, "withheld": {}}.get(value["kind"], {"fields": list_of(field)})
-    return members(label=string, **content, optional={"help": string, "lines": list_of(string)})(known)
+def fields(depth: int) -> Shape:
+    """A list of fields, which is the `depth`th that they lie in."""
+
+    def field(value: Json) -> bool:
+        if depth > 128 or not isinstance(value, dict) or value.get("kind") not in KINDS:
+            return False
+        content = {"value": {"text": string}, "withheld": {}}.get(value["kind"], {"fields": fields(depth + 1)})
+        further = {key: lambda it: isinstance(it, (str, bool)) for key in value.keys() - {"text", "fields"}}
+        optional = {**further, "help": string, "lines": list_of(string)}
+        return members(optional, kind=string, label=string, **content)(value)
+
+    return list_of(field)
 
 
+KINDS = ("value", "object", "list", "withheld")
 TIME = whole(-(10**12), 10**12)
 COUNT = whole(1, 2**53 - 1)
-HEADER = members(alg=one_of("EdDSA"), kid=string, typ=one_of("countersign-receipt"))
-CAPABILITY = members(
-    schema=one_of("freedom-capability/v1"), kind=string, resource_type=string, ifc_label=string, risk=string
-)
+HEADER = members(alg=one_of("EdDSA"), kid=name, typ=one_of("countersign-receipt"))
+CAPABILITY = members(schema=one_of("freedom-capability/v1"), kind=name, resource_type=name, ifc_label=name, risk=name)
 QUESTION = members(
-    approvers=list_of(string),
+    approvers=list_of(name),
     quorum=COUNT,
     askedAt=TIME,
     expiresAt=TIME,
@@ -135,26 +139,31 @@ QUESTION = members(
 SHOWN = members(
     title=string,
     tool=string,
-    principal=members(tenant=string, subject=string, session=string, delegation=lambda it: it is None or string(it)),
+    principal=members(tenant=name, subject=name, session=name, delegation=lambda it: it is None or name(it)),
     scope=members(capabilities=list_of(CAPABILITY), resources=list_of(string)),
-    fields=list_of(field),
+    fields=fields(1),
     warnings=list_of(members(extension=string, text=string)),
-    optional={"editedBy": string, "question": QUESTION},
+    optional={"editedBy": name, "question": QUESTION},
 )
-SIGNATURE = members(credentialId=base64url, authenticatorData=base64url, clientDataJSON=base64url, signature=base64url)
+SIGNATURE = members(
+    credentialId=encoded(1, 1400),
+    authenticatorData=encoded(0, 4096),
+    clientDataJSON=encoded(0, 4096),
+    signature=encoded(0, 1400),
+)
 END = one_of("consumed", "denied", "declined", "dismissed", "withdrawn", "edited", "expired", "stale")
 PAYLOAD = members(
     version=whole(1, 1),
-    host=string,
-    id=string,
+    host=name,
+    id=name,
     proposedAt=TIME,
     verdict=one_of("allow", "confirm", "deny"),
     shown=SHOWN,
-    yeses=list_of(members(by=string, at=TIME, optional={"signature": SIGNATURE})),
-    end=members(status=END, at=TIME, optional={"by": string}),
+    yeses=list_of(members(by=name, at=TIME, optional={"signature": SIGNATURE})),
+    end=members(status=END, at=TIME, optional={"by": name}),
     optional={
-        "grant": members(label=string, by=list_of(string)),
-        "outcome": members(status=one_of("succeeded", "failed", "unknown"), at=TIME, optional={"resolvedBy": string}),
+        "grant": members(label=string, by=list_of(name)),
+        "outcome": members(status=one_of("succeeded", "failed", "unknown"), at=TIME, optional={"resolvedBy": name}),
     },
 )
 
@@ -163,8 +172,8 @@ PAYLOAD = members(
 
 
 def public_key(jwk: Json) -> Any:
-    def number(name: str) -> int:
-        return int.from_bytes(decode(jwk[name]), "big")
+    def number(member: str) -> int:
+        return int.from_bytes(decode(jwk[member]), "big")
 
     if (jwk["kty"], jwk.get("crv")) == ("OKP", "Ed25519"):
         return ed25519.Ed25519PublicKey.from_public_bytes(decode(jwk["x"]))
@@ -173,6 +182,10 @@ def public_key(jwk: Json) -> Any:
     if jwk["kty"] == "RSA" and number("n").bit_length() >= 2048:
         return rsa.RSAPublicNumbers(number("e"), number("n")).public_key()
     raise ValueError("expected a key of P-256, Ed25519, or RSA of at least 2,048 bits")
+
+
+def identity(jwk: Json) -> bytes:
+    return public_key(jwk).public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
 
 
 def is_signed(jwk: Json, signature: bytes, message: bytes) -> bool:
@@ -187,8 +200,8 @@ def is_signed(jwk: Json, signature: bytes, message: bytes) -> bool:
 def holds(signature: Json, passkey: Json, challenge: bytes) -> bool:
     data, client_bytes = decode(signature["authenticatorData"]), decode(signature["clientDataJSON"])
     try:
-        client = json.loads(client_bytes.decode(), object_pairs_hook=without_repeats, parse_constant=int)
-    except (ValueError, RecursionError):
+        client = strict_json.parse(client_bytes.decode())
+    except (UnicodeError, Refusal):
         return False
     return (
         is_signed(passkey, decode(signature["signature"]), data + sha256(client_bytes).digest())
@@ -222,7 +235,6 @@ def is_consistent(receipt: Json) -> bool:
         verdict == "confirm"
         and len(givers) == len(yeses) <= question["quorum"] <= len(approvers)
         and givers <= approvers
-        and times == sorted(times)
         and all(question["askedAt"] <= at < question["expiresAt"] for at in times)
         and all(("signature" in yes) == ("signed" in question) for yes in yeses)
         and (not is_consumed or (len(yeses) == question["quorum"] and 0 <= end["at"] - times[-1] < question["yesTtl"]))
@@ -240,14 +252,13 @@ def verify_yeses(receipt: Json, passkeys: list[Json]) -> None:
         "expiresAt": shown["question"]["expiresAt"],
     }
     for yes in receipt["yeses"]:
-        name = (yes["signature"]["credentialId"], tenant, yes["by"])
-        passkey = next((key for key in passkeys if (key["kid"], key["tenant"], key["subject"]) == name), None)
+        named = (yes["signature"]["credentialId"], tenant, yes["by"])
+        passkey = next((key for key in passkeys if (key["kid"], key["tenant"], key["subject"]) == named), None)
         require(passkey is not None, "unknown_passkey")
         challenge = digest("Statement", {**statement, "approver": {"tenant": tenant, "subject": yes["by"]}})
         require(holds(yes["signature"], passkey, challenge), "bad_passkey_signature")
-        key = public_key(passkey).public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
-        require(key not in used, "same_passkey")
-        used.add(key)
+        require(identity(passkey) not in used, "same_passkey")
+        used.add(identity(passkey))
 
 
 def verify(text: str, keys: list[Json], passkeys: Optional[list[Json]]) -> bool:
@@ -268,13 +279,16 @@ def verify(text: str, keys: list[Json], passkeys: Optional[list[Json]]) -> bool:
     return True
 
 
-def read_keys(path: str, types: tuple[str, ...], *names: str) -> list[Json]:
+def read_keys(path: str, types: tuple[str, ...], named_by: tuple[str, ...], scope: str) -> list[Json]:
+    """A key set. A key may be listed twice, but one name may not stand for two keys, Hosts or origins."""
     try:
-        keys = json.loads(Path(path).read_bytes())["keys"]
+        keys, seen = json.loads(Path(path).read_bytes())["keys"], {}
         for key in keys:
-            public_key(key)
-            if key["kty"] not in types or not all(string(key.get(name)) for name in names):
-                raise ValueError(f"each key needs {', '.join(names)}, and the kty {' or '.join(types)}")
+            if key["kty"] not in types or not all(name(key.get(member)) for member in (*named_by, scope)):
+                raise ValueError(f"each key needs {', '.join(named_by)} and {scope}, and the kty {' or '.join(types)}")
+            meaning = (identity(key), key[scope])
+            if seen.setdefault(tuple(key[member] for member in named_by), meaning) != meaning:
+                raise ValueError(f"two different keys have the kid {key['kid']!r}")
         return keys
     except (ValueError, LookupError, TypeError) as error:
         raise OSError(f"{path}: expected a key set ({error!r})") from None
@@ -283,10 +297,10 @@ def read_keys(path: str, types: tuple[str, ...], *names: str) -> list[Json]:
 def main(receipt_path: str, keys_path: str, approvers_path: Optional[str] = None) -> int:
     try:
         text = Path(receipt_path).read_text("utf-8-sig", "replace").strip()
-        keys = read_keys(keys_path, ("OKP",), "kid", "host")
+        keys = read_keys(keys_path, ("OKP",), ("kid",), "host")
         passkeys = None
         if approvers_path is not None:
-            passkeys = read_keys(approvers_path, ("EC", "OKP", "RSA"), "kid", "tenant", "subject", "origin")
+            passkeys = read_keys(approvers_path, ("EC", "OKP", "RSA"), ("kid", "tenant", "subject"), "origin")
         were_checked = verify(text, keys, passkeys)
     except OSError as error:
         print(error, file=sys.stderr)
