@@ -9,6 +9,7 @@ import { changesOf } from "../edits/link.ts";
 import { type CallStatus, type Ending, endingOf } from "../lifecycle/indexes.ts";
 import { type Chain, type End, type Settlement, type Summary, summaryOf, type Yes } from "../lifecycle/records.ts";
 import { paramsOf } from "../presentation/layout.ts";
+import { exactly } from "../presentation/sections.ts";
 import { statusOf } from "./calls.ts";
 import type { CallSummary } from "./events.ts";
 import { upToDate } from "./expiry.ts";
@@ -118,7 +119,7 @@ function beginning({ proposal, challenge }: Chain, { approvers, quorum }: Summar
   };
   if (!challenge) return [proposed];
   const { issuedAt, expiresAt } = challenge;
-  const given = `given ${expiresAt - issuedAt} seconds to answer`;
+  const given = `given ${exactly(expiresAt - issuedAt)} to answer`;
   const text =
     approvers.length > 1
       ? `${names(approvers)} were ${given}, and ${quorum} of them must say yes.`

@@ -81,13 +81,14 @@ export const promptStyles = `
 .countersign h3 { margin: 1.25rem 0 0.25rem; font-size: 0.85em; color: var(--countersign-faint); }
 .countersign :is(dl, dd) { margin: 0; }
 .countersign dl > div {
-  display: grid; grid-template-columns: minmax(0, min(30%, 10rem)) minmax(0, 1fr); gap: 0 0.75rem;
+  display: grid; grid-template-columns: minmax(min-content, min(30%, 10rem)) minmax(0, 1fr); gap: 0 0.75rem;
   align-items: baseline; padding: 0.3rem 0; border-top: 1px solid #8884;
 }
 .countersign dl > div > dd { grid-column: 2; }
 .countersign dl > .countersign-wide { display: block; }
 .countersign dd > dl { margin-left: 0.75rem; }
 .countersign dt { font-weight: 600; font-size: 0.9em; }
+.countersign dl > div:not(.countersign-wide) > dt:not(:has(code)) { max-width: 45vw; overflow-wrap: break-word; }
 .countersign code { font-family: ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace; font-size: 0.875em; }
 .countersign :is(.countersign-help, .countersign-withheld, i) { color: var(--countersign-faint); line-height: 1.3; }
 .countersign :is(.countersign-call, .countersign-answer) { font-size: 0.875em; }
@@ -102,4 +103,5 @@ export const promptStyles = `
 .countersign-warnings { margin-top: 1.25rem; padding: 0.1rem 0.75rem 0.4rem; border-left: 4px solid #e90; background: #e902; }
 .countersign-warnings h3 { margin-top: 0.5rem; color: inherit; }
 .countersign-warnings dl > div { display: block; }
+.countersign-warnings dt { min-width: 100%; }
 `;

@@ -92,7 +92,7 @@ function describeCapability({ kind, resource_type, ifc_label, risk }: Capability
 const units = Object.entries({ day: 86_400, hour: 3600, minute: 60, second: 1 });
 
 /** A duration that a person agrees to, and which therefore is not rounded. */
-function exactly(seconds: number): string {
+export function exactly(seconds: number): string {
   let rest = seconds;
   const parts = units.flatMap(([unit, size]) => {
     const count = Math.floor(rest / size);

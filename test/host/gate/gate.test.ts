@@ -269,7 +269,7 @@ test("each event comes once, and the history tells the same story to the parties
   expect(history).toMatchObject({ id: prompt.id, key: "c1", params: { to: "x", n: 5 } });
   expect(history?.entries.map(({ at, text }) => `${at - start} ${text}`)).toEqual([
     '0 The agent of "alice" proposed "pay". It needs confirmation.',
-    '0 "alice" was given 600 seconds to answer.',
+    '0 "alice" was given 10 minutes to answer.',
     '30 "alice" said yes.',
     "30 The call was cleared to run, once.",
     "30 The tool succeeded.",
