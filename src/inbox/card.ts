@@ -32,7 +32,8 @@ export async function fullCard(visit: Visit, gate: string, call: AskedCallInFull
     return card(visit, gate, call, [new Html(renderHtml(prompt)), await answerForm(visit, target, call, reason)]);
   }
   const shown = new Html(htmlOfSections(prompt.title, callSections(prompt)));
-  const stop = html`${reasonField("Reason, if you take it back", reason)}
+  const stop = html`<p class="hint">Once it is approved, the call runs when its agent or the application takes it up again.</p>
+${reasonField("Reason, if you take it back", reason)}
 <p class="buttons"><button name="response" value="withdraw">Take the call back</button></p>`;
   const canStop = status === "confirmation_required" || status === "ready";
   return card(visit, gate, call, [shown, canStop && form(visit, target, "withdraw", stop)]);
@@ -71,14 +72,14 @@ ${reasonField("Reason, if you decline", reason)}
   return form(visit, target, "answer", fields);
 }
 
-/** Enter in a field presses a form's first button. Here that one is disabled, so a stray Enter answers nothing. */
+/** Enter in a field presses a form's first button. Here that one sends nothing, so a stray Enter answers nothing. */
 function form(visit: Visit, target: Target, kind: string, fields: Html): Html {
   return html`<form method="post" action="${link(visit, "call", target)}" data-kind="${kind}" autocomplete="off"><fieldset>
-<button disabled hidden></button>${fields}</fieldset><p class="problem" role="alert"></p></form>`;
+<button formmethod="dialog" hidden></button>${fields}</fieldset><p class="problem" role="alert"></p></form>`;
 }
 
 function reasonField(label: string, reason: string): Html {
-  return html`<label>${label} <small>The agent reads it.</small><textarea name="reason" rows="1" maxlength="${longestReason}">${reason}</textarea></label>`;
+  return html`<label>${label}<textarea name="reason" rows="1" placeholder="Optional. The agent reads it." maxlength="${longestReason}">${reason}</textarea></label>`;
 }
 
 const longestPreview = { members: 4, text: 60 };

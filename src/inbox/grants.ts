@@ -15,7 +15,8 @@ export async function grantsPage(visit: Visit, outcome?: Content, status?: numbe
 
 function card(visit: Visit, gate: string, { id, tool, label, principal, by, usesLeft, expiresAt }: Grant): Html {
   return html`<section class="card">${gateLabel(gate)}<h2><bdi>${quote(label)}</bdi></h2>
-<p>Allows ${usesLeft} more ${usesLeft === 1 ? "call" : "calls"} of ${quote(tool)} without asking. It ends ${time(expiresAt, "deadline")}.</p>
+<p>Allows ${usesLeft} more ${usesLeft === 1 ? "call" : "calls"} of ${quote(tool)} without asking.</p>
+<p class="expiry">It ends ${time(expiresAt, "deadline")}.</p>
 <p class="hint">For the agent of ${quote(principal.subject)}, in the conversation ${quote(principal.session)}. Granted by ${by.map(quote).join(", ")}.</p>
 <form method="post" action="${link(visit, "grants", { gate, id })}"><p class="buttons"><button>Revoke</button></p></form></section>`;
 }

@@ -14,7 +14,7 @@ import { edit, editPage } from "./edit.ts";
 import { grantsPage, revoke } from "./grants.ts";
 import { historyPage } from "./history.ts";
 import { checkSource, Rejection } from "./http.ts";
-import { problemPage } from "./page.ts";
+import { notice, page, problemPage } from "./page.ts";
 import { enrol, passkeysPage } from "./passkeys.ts";
 import { openQuestions, questionsPage } from "./questions.ts";
 import type { InboxGate, Visit } from "./visit.ts";
@@ -104,7 +104,11 @@ export function createInbox(options: InboxOptions): (request: Request) => Promis
     if ("headers" in user && "status" in user && !("subject" in user)) return user;
     const by = required("login", person, user);
     const gates = new Map(typeof gate === "function" ? Object.entries(await gate()) : [["", gate]]);
-    return route({ request, query, base, by, gates, passkeys, onError, context: () => context?.(request, by) });
+    const visit = { request, query, base, by, gates, passkeys, onError, context: () => context?.(request, by) };
+    return route(visit).catch((error: unknown) => {
+      if (!(error instanceof Rejection)) throw error;
+      return page(visit, { title: "Inbox", status: error.status }, notice(error.message));
+    });
   }
 
   return async (request) => {

@@ -10,7 +10,7 @@ const tabs = { "": "Questions", history: "History", grants: "Grants", passkeys: 
 
 export interface Page {
   readonly title: string;
-  /** The tab that this page is. Such a page needs no visible heading. */
+  /** The tab that this page is, if it is one. */
   readonly tab?: keyof typeof tabs;
   readonly status?: number;
 }
@@ -34,7 +34,7 @@ export function problemPage(status: number, message: string): Response {
 }
 
 const icon = `data:image/svg+xml,${encodeURIComponent(
-  '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><rect width="16" height="16" rx="4" fill="#176b45"/><path d="m4 8.500 3 3 5-6.500" fill="none" stroke="#fff" stroke-width="2"/></svg>',
+  '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><rect width="16" height="16" rx="4" fill="#176b45"/><path d="m4 8.5 3 3 5-6.5" fill="none" stroke="#fff" stroke-width="2"/></svg>',
 )}`;
 
 function document(title: string, body: Html): string {

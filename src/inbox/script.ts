@@ -27,17 +27,17 @@ const main = document.querySelector("main");
 const questions = document.querySelector("#questions");
 const title = document.title;
 
-// A click that was meant for something else must not land on a yes that has just appeared.
+// A click that was meant for something else, or another window, must not land on a yes that has just appeared.
 function holdBack(root) {
   for (const button of root.querySelectorAll("button.yes")) {
-    button.disabled = true;
+    button.ariaDisabled = "true";
     clearTimeout(button.timer);
-    button.timer = setTimeout(() => (button.disabled = false), 700);
+    button.timer = setTimeout(() => (button.ariaDisabled = null), 700);
   }
 }
 
 // Text can wrap otherwise after a change, so the parts that change keep the height that they have at this width.
-const changingParts = [".state", ".countersign-answer"];
+const changingParts = [".state", ".countersign-answer", ".expiry"];
 function fixHeights(root) {
   const parts = [...root.querySelectorAll(changingParts.join())];
   for (const part of parts) part.style.height = "";
@@ -78,21 +78,20 @@ async function update(card) {
     if (next) Object.assign(part, { className: next.className, innerHTML: next.innerHTML });
     else part.style.visibility = "hidden";
   }
+  const state = card.querySelector(".state strong").textContent;
   const form = card.querySelector("form");
   if (form && form.dataset.kind !== fresh.querySelector("form")?.dataset.kind) {
-    form.querySelector("fieldset").disabled = true;
-    form.inert = true;
-    form.querySelector(".problem").textContent = "";
+    Object.assign(form.querySelector("fieldset"), { disabled: true, inert: true });
+    form.querySelector(".problem").textContent = state;
   }
   document.querySelector(".timeline")?.replaceWith(fresh.querySelector(".timeline"));
-  const state = card.querySelector(".state strong").textContent;
   document.querySelector("#news").textContent = state + ": " + card.ariaLabel;
 }
 
 async function refresh() {
   const { calls, hasMore, isComplete } = await (await get(main.dataset.open)).json();
   const awaited = calls.filter((call) => call.isAwaited).length;
-  const count = awaited ? awaited + (hasMore ? "+" : "") : "";
+  const count = hasMore ? awaited + "+" : String(awaited || "");
   document.querySelector("#count").textContent = count;
   document.title = (count && "(" + count + ") ") + title;
 
@@ -131,7 +130,8 @@ addEventListener("resize", () => {
   if (width !== innerWidth) fixHeights(document);
   width = innerWidth;
 });
-document.addEventListener("visibilitychange", () => holdBack(document));
+for (const type of ["focus", "visibilitychange"]) addEventListener(type, () => holdBack(document));
+document.addEventListener("click", (event) => event.target.ariaDisabled && event.preventDefault());
 watch();
 `;
 

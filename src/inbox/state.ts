@@ -9,21 +9,21 @@ export interface State {
   readonly detail: Content;
 }
 
-const neverRuns = "The call did not run, and never will.";
+const neverRuns = "It did not run, and never will.";
 
 const finalStates = {
   succeeded: { tone: "good", label: "Ran and succeeded", detail: "The call ran, once." },
-  failed: { tone: "bad", label: "Ran and failed", detail: "The call was started, and its tool failed." },
-  unknown: { tone: "bad", label: "Outcome unknown", detail: "The call was started, and may have had its effect." },
+  failed: { tone: "bad", label: "Ran and failed", detail: "It was started, and its tool failed." },
+  unknown: { tone: "bad", label: "Outcome unknown", detail: "It started, and may have had its effect." },
   pruned: { tone: "quiet", label: "Was started", detail: "Its outcome is no longer on record." },
   declined: { tone: "quiet", label: "Declined", detail: neverRuns },
   dismissed: { tone: "quiet", label: "Dismissed", detail: neverRuns },
   withdrawn: { tone: "quiet", label: "Taken back", detail: neverRuns },
   denied: { tone: "quiet", label: "Denied by policy", detail: neverRuns },
-  edited: { tone: "quiet", label: "Replaced by an edit", detail: "The call did not run in this form, and never will." },
-  stale: { tone: "quiet", label: "No longer valid", detail: `What it depends on changed. ${neverRuns}` },
-  expired: { tone: "quiet", label: "Expired", detail: `Its time ran out. ${neverRuns}` },
-  running: { tone: "waiting", label: "Running", detail: "The call has started, and can no longer be stopped here." },
+  edited: { tone: "quiet", label: "Replaced by an edit", detail: "It never runs in this form." },
+  stale: { tone: "quiet", label: "Voided by a change", detail: neverRuns },
+  expired: { tone: "quiet", label: "Expired", detail: neverRuns },
+  running: { tone: "waiting", label: "Running", detail: "It is too late to stop it here." },
   ready: { tone: "waiting", label: "Not yet run", detail: "The call may run." },
   confirmation_required: { tone: "waiting", label: "Waiting", detail: "The call waits for its approvers." },
 } as const satisfies Record<History["status"], State>;
@@ -43,7 +43,7 @@ export function stateOf(call: AskedCall, subject: string): State {
     return { tone: "waiting", label, detail: html`${progress}Closes ${deadline}.` };
   }
   if (status === "ready") {
-    const detail = html`It runs when its agent sends it again. The yes expires ${deadline}.`;
+    const detail = html`The yes expires ${deadline}.`;
     return { tone: "good", label: "Approved, not yet run", detail };
   }
   if (status !== "expired") return finalStates[status];

@@ -3,7 +3,7 @@ import { promptStyles } from "../host/index.ts";
 
 export const styles = `
 :root {
-  color-scheme: light dark; font: 100%/1.45 system-ui, sans-serif; scroll-padding-top: 4rem; scrollbar-gutter: stable;
+  color-scheme: light dark; font: 100%/1.45 system-ui, sans-serif; scroll-padding-top: 4rem; overflow-y: scroll;
   --page: #f4f4f1; --card: #fff; --text: #1c1e21; --faint: #5b6068; --line: #d8d9d6; --edge: #84888f;
   --link: #1a56b8; --good: #176b45; --bad: #b3261e; --waiting: #855400; --on-solid: #fff;
   background: var(--page); color: var(--text);
@@ -46,7 +46,7 @@ nav a[aria-current="page"], nav a:hover { color: var(--text); border-color: curr
 .gate { margin: 0.75rem 0 -0.75rem; }
 .gate bdi { color: var(--text); font-weight: 600; }
 .preview { margin: 0.25rem 0; }
-.preview span { margin-right: 0.5rem; }
+.preview span { display: inline-block; max-width: 100%; margin-right: 0.5rem; }
 .preview code { color: var(--text); font-size: 0.8125rem; }
 .links { display: flex; flex-wrap: wrap; gap: 0 1.5rem; margin: 0 0 0.5rem; }
 .links a { padding: 0.5rem 0; }
@@ -55,7 +55,6 @@ nav a[aria-current="page"], nav a:hover { color: var(--text); border-color: curr
 .empty strong { display: block; color: var(--text); font-size: 1.15rem; }
 div:not(:empty) + .empty { display: none; }
 
-form { position: relative; padding-bottom: 0.75rem; }
 fieldset { min-width: 0; margin: 0; padding: 0; border: 0; }
 fieldset:disabled { opacity: 0.4; }
 label { display: block; margin-top: 0.875rem; font-size: 0.9rem; font-weight: 600; }
@@ -64,21 +63,24 @@ label { display: block; margin-top: 0.875rem; font-size: 0.9rem; font-weight: 60
 .choice span { min-width: 0; }
 textarea, button, .button { padding: 0.55rem 0.75rem; border: 1px solid var(--edge); border-radius: 0.5rem; background: var(--card); color: inherit; font: inherit; }
 textarea { display: block; width: 100%; margin-top: 0.25rem; font-size: 1rem; font-weight: 400; resize: vertical; }
+::placeholder { color: var(--faint); }
 .buttons { display: flex; flex-wrap: wrap; align-items: center; gap: 0.6rem; margin: 0.875rem 0 0; }
 button, .button { min-height: 2.75rem; padding-inline: 1.25rem; font-weight: 600; text-align: center; text-decoration: none; cursor: pointer; }
 button:enabled:hover, .button:hover { box-shadow: 0 0 0 1px var(--edge); }
 .buttons > :last-child:not(:first-child) { margin-left: auto; }
 .yes, .main { border-color: transparent; background: var(--good); color: var(--on-solid); }
 .main { background: var(--link); }
-.yes:disabled { opacity: 0.5; cursor: default; }
-.problem { position: absolute; bottom: -0.45rem; margin: 0; color: var(--bad); font-size: 0.8125rem; white-space: nowrap; }
+.yes[aria-disabled="true"] { opacity: 0.5; cursor: default; }
+.problem { min-height: 1.25rem; margin: 0.25rem 0 -0.25rem; color: var(--bad); font-size: 0.875rem; line-height: 1.25rem; }
+form:not(:has(.problem)) { margin-bottom: 0.75rem; }
 
 .rows { padding-bottom: 0; list-style: none; }
 .rows li { display: grid; grid-template-columns: minmax(0, 1fr) auto; gap: 0 0.75rem; align-items: baseline; padding: 0.75rem 0; }
 .rows li + li { border-top: 1px solid var(--line); }
 .rows a { font-weight: 600; }
-.rows li > :is(p, time) { grid-column: 1 / -1; margin: 0.1rem 0 0; }
+.rows li > p { grid-column: 1 / -1; margin: 0.1rem 0 0; }
 .badge { padding: 0.1rem 0.6rem; border-radius: 1rem; color: var(--tone); font-size: 0.8125rem; font-weight: 600; background: color-mix(in srgb, var(--tone) 12%, transparent); }
+.rows .moment { margin-right: 0.75rem; }
 .timeline h2 { margin: 1.5rem 0 0.5rem; font-size: 1rem; }
 .timeline ol { margin: 0; padding: 0; list-style: none; font-size: 0.9375rem; }
 .timeline li { padding: 0.25rem 0 0.25rem 0.75rem; border-left: 2px solid var(--line); }
@@ -88,7 +90,7 @@ button:enabled:hover, .button:hover { box-shadow: 0 0 0 1px var(--edge); }
   nav, main { padding-inline: 0.625rem; }
   nav { gap: 0.75rem; font-size: 0.9rem; }
   .card, .rows { --inset: 0.75rem; }
-  .state { display: block; min-height: 5.4rem; }
+  .state { display: block; min-height: 4.1rem; }
   .state strong { display: block; }
   button, .button { flex: auto; padding-inline: 0.75rem; }
   .rows li { grid-template-columns: minmax(0, 1fr); justify-items: start; }
