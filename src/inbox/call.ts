@@ -39,8 +39,12 @@ export async function callPage(visit: Visit, notDone?: NotDone): Promise<Respons
       html`<strong>${notDone.what} ${notDone.isLate ? "came too late" : "was not recorded"}.</strong> `,
       notDone.message,
     );
+  const { editedTo } = history;
   const edit =
-    history.editedTo && html`<a href="${link(visit, "call", { gate, id: history.editedTo })}">See the edit</a>`;
+    editedTo &&
+    ((await human.history({ id: editedTo, by }))
+      ? html`<a href="${link(visit, "call", { gate, id: editedTo })}">See the edit</a>`
+      : html`<span>The edit is for other people to answer.</span>`);
   const links = html`<p class="links"><a href="${link(visit, "")}">Back to the questions</a>${edit}</p>`;
   const title = `${state.label}: ${oneLine(call?.title ?? history.tool)}`;
   return page(visit, { title, status: notDone && 409 }, [refusal, links, card, timeline(history)]);

@@ -76,7 +76,11 @@ export async function edit(visit: Visit): Promise<Response> {
   }
   const context = await visit.context();
   const result = await human.edit({ ...named, digest: fields.digest, args: argumentsOf(boxes), context });
-  if (result.ok !== false) return redirect(link(visit, "call", { ...target, id: result.id }));
+  if (result.ok !== false) {
+    // Policy may put the edit to other people.
+    const id = result.approver === visit.by.subject ? result.id : target.id;
+    return redirect(link(visit, "call", { ...target, id }));
+  }
   if (isLate(result)) return callPage(visit, { what, message: result.message, isLate: true });
   return form(visit, call, boxes, result.message);
 }

@@ -49,7 +49,7 @@ nav a[aria-current="page"], nav a:hover { color: var(--text); border-color: curr
 .preview span { display: inline-block; max-width: 100%; margin-right: 0.5rem; }
 .preview code { color: var(--text); font-size: 0.8125rem; }
 .links { display: flex; flex-wrap: wrap; gap: 0 1.5rem; margin: 0 0 0.5rem; }
-.links a { padding: 0.5rem 0; }
+.links > * { padding: 0.5rem 0; }
 .notice { margin: 0 0 1rem; padding: 0.75rem 1rem; border-left: 4px solid var(--tone, var(--bad)); background: color-mix(in srgb, var(--tone, var(--bad)) 12%, transparent); }
 .empty { max-width: 26rem; margin: 4rem auto; color: var(--faint); text-align: center; }
 .empty strong { display: block; color: var(--text); font-size: 1.15rem; }

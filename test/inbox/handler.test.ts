@@ -142,6 +142,14 @@ describe("an edit", () => {
     expect(await app.human.pending(alice)).toMatchObject([{ id }]);
   });
 
+  test("that policy puts to someone else says so", async () => {
+    const risk = ({ args }) => ({ verdict: "confirm", approver: args.to === "x" ? "bob" : "carol" });
+    const app = application({ risk });
+    const { id, digest } = await app.ask();
+    const page = await visiting(app).open(`edit?id=${id}`, { form: { digest, box0: "y" }, user: "bob" });
+    expect(page.text).toMatch(/for other people to answer.*Replaced by an edit/);
+  });
+
   test("shows as JSON a text that a browser would change", async () => {
     const { id, open } = await editing({ to: "a\r\nb\u202e", euros: 5, pin: "7391" });
     expect((await open(`edit?id=${id}`)).text).toContain('to JSON "a\\r\\nb\\u202e"');
