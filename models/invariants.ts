@@ -467,8 +467,8 @@ export const invariants: readonly Invariant[] = [
         clause(
           "counted",
           aYes,
-          "A yes that is accepted follows every yes that was accepted before it, so none is lost.",
-          implies(hasAgreed, among(each, retained.endorsement.signers)),
+          "The evidence of a yes names everyone whose yes was accepted before it, so that none is lost.",
+          implies(hasAgreed, among(each, including(retained.endorsement.signers, submitted.subject))),
         ),
       ),
       clause(
