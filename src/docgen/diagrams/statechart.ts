@@ -73,7 +73,13 @@ function dot(model: Model): string {
       const arrows = taken.flatMap(([event, transitions]) =>
         transitions.map(({ target }) => {
           const main = spine.some((step) => step.from === name && step.to === target && step.event === event);
-          const more = [main && "class=spine weight=50", node.states && `ltail=cluster_${name}`].filter(Boolean);
+          // An arrow that joins the main path part way must not pull its own state down beside that point.
+          const joins = !main && onSpine(target) && target !== name;
+          const more = [
+            joins && "constraint=false",
+            main && "class=spine weight=50",
+            node.states && `ltail=cluster_${name}`,
+          ].filter(Boolean);
           return `${id(tail)} -> ${id(target)} [label=${id(` ${titles.get(event)} `)} ${more.join(" ")}]`;
         }),
       );
