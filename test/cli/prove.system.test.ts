@@ -43,7 +43,7 @@ test("without a necessary rule it names the clause, the step, and the command th
   const { status, stdout } = prove(["--without", "respond.subject"]);
   expect(stdout).toMatch(/^FAILED +1 Bound evidence/m);
   expect(stdout).toMatch(/^proved +3 At most once/m);
-  expect(stdout).toContain("Not proved at authorize: invariant 1, bound-evidence, clause said");
+  expect(stdout).toContain("Not proved at authorize: invariant 1, bound-evidence, clause shown");
   expect(stdout).toContain("countersign check --without respond.subject\n");
   expect(status).toBe(1);
 });

@@ -30,14 +30,15 @@ const numbers = `; A number is any integer, or null. Arithmetic on null is null,
 (define-fun min ((a Number) (b Number)) Number (ite (numbers a b) (ite (before a b) a b) Number.null))`;
 
 // The sort also has values whose size is not that of their members. What is proved of all holds of the true ones.
-const sets = `; A set of names is null, which is empty, or has members and a size.
-(declare-datatype Names ((Names.null) (Names.of (Names.members (Array Name Bool)) (Names.size Int))))
-(assert (= (Names.members Names.null) ((as const (Array Name Bool)) false)))
+const sets = `; A set of names is null, which is empty, or has marks and a size. SMT-LIB has no constant array, so a name is in a
+; set when its mark there differs from its mark in the empty one.
+(declare-datatype Names ((Names.null) (Names.of (Names.marks (Array Name Bool)) (Names.size Int))))
 (assert (= (Names.size Names.null) 0))
-(define-fun among ((n Name) (s Names)) Bool (and (distinct n Name.null) (select (Names.members s) n)))
+(define-fun mark ((n Name)) Bool (not (select (Names.marks Names.null) n)))
+(define-fun among ((n Name) (s Names)) Bool (and (distinct n Name.null) (= (select (Names.marks s) n) (mark n))))
 (define-fun count ((s Names)) Number (Number.of (Names.size s)))
 (define-fun including ((s Names) (n Name)) Names
-  (ite (or (= n Name.null) (among n s)) s (Names.of (store (Names.members s) n true) (+ (Names.size s) 1))))
+  (ite (or (= n Name.null) (among n s)) s (Names.of (store (Names.marks s) n (mark n)) (+ (Names.size s) 1))))
 (declare-fun firstOutside (Names Names) Name)`;
 
 /** Writes values, and remembers each symbol that it hands out, so that a script can declare it. */
