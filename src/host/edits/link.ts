@@ -9,7 +9,7 @@ import { type CheckResult, told } from "../gate/results.ts";
 import type { Rating } from "../gate/risk.ts";
 import { readArguments } from "../intake.ts";
 import type { EditOrigin } from "../lifecycle/notes.ts";
-import { accepted, type Chain, type End } from "../lifecycle/records.ts";
+import { accepted, type Chain } from "../lifecycle/records.ts";
 import { paramsOf } from "../presentation/layout.ts";
 
 /** The `edit` slot of the call that was edited. It is claimed together with that call's end. */
@@ -60,20 +60,20 @@ export function ratingOfEdit({ policy, lifetimes }: Rating, origin: EditOrigin):
 }
 
 /** An edit's result, for the agent that sent the call before it. It says what took that call's place. */
-export async function withEdit(
+export function withEdit(
   host: Host,
-  { by, editedTo }: End & { readonly kind: "withdrawn"; readonly cause: "edited" },
+  { by, edit }: { readonly by: string | null; readonly edit: StoredCall },
   result: CheckResult,
-): Promise<CheckResult> {
+): CheckResult {
   // An edit of the edit has said so already.
   if (result.edited) return result;
-  const proposal = host.ledger.chainOf(await host.ledger.read(editedTo))?.proposal;
+  const proposal = host.ledger.chainOf(edit)?.proposal;
   const params = proposal?.notes && paramsOf(proposal.notes.layout, proposal.decision.arguments.value);
   const edited = { by: by ?? "", ...(params !== undefined && { params }) };
   const replaced = `${quote(edited.by)} edited this call, so it did not run as you sent it.`;
-  const edit = params === undefined ? "" : ` The edited call has these arguments: ${JSON.stringify(params)}.`;
+  const shown = params === undefined ? "" : ` The edited call has these arguments: ${JSON.stringify(params)}.`;
   // The agent can correct nothing in an edit that the gate no longer has, or no longer takes.
   const last =
     result.status === "refused" ? told(result.refusal === "too_many_challenges" ? "unavailable" : "withdrawn") : result;
-  return { ...last, edited, message: `${replaced}${edit} ${last.message ?? "The edited call ran and succeeded."}` };
+  return { ...last, edited, message: `${replaced}${shown} ${last.message ?? "The edited call ran and succeeded."}` };
 }

@@ -100,7 +100,8 @@ async function endIfStale(
   live: Snapshots,
 ): Promise<ResultOrRetry | undefined> {
   signal?.throwIfAborted();
-  const end = await lifecycle.invalidate(objections, live, host.now());
+  // What policy says of a call depends on whether it has its yes, so a yes that comes meanwhile has it judged again.
+  const end = await lifecycle.invalidate({ unlessAnswered: true, ...objections }, live, host.now());
   if (!end.ok) return end.refusal === "not_stale" ? undefined : readAgain;
   announceEnd(host, lifecycle, end.value);
   return resultOfEnd(end.value, false);

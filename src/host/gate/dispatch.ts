@@ -35,10 +35,20 @@ export async function resume(request: CallRequest, id: string): Promise<CheckRes
  * @param newCall What to propose if the store has never heard of it.
  */
 export async function advance(request: CallRequest, id: string, newCall: NewCall | undefined): Promise<CheckResult> {
+  return (await takeSteps(request, id, newCall)).result;
+}
+
+/** Gives the result, and the call as it was last read. */
+async function takeSteps(
+  request: CallRequest,
+  id: string,
+  newCall: NewCall | undefined,
+): Promise<{ readonly result: CheckResult; readonly stored: StoredCall }> {
   for (let reads = 0; reads < mostReads; reads++) {
     request.signal?.throwIfAborted();
-    const result = await nextStep(request, await request.host.ledger.read(id), newCall);
-    if (result !== readAgain) return result;
+    const stored = await request.host.ledger.read(id);
+    const result = await nextStep(request, stored, newCall);
+    if (result !== readAgain) return { result, stored };
   }
   throw new StoreError("failed", "the store refuses a claim on a slot that it reads as empty");
 }
@@ -63,8 +73,10 @@ function nextStep(
 async function reportEnd(request: CallRequest, stored: StoredCall, end: StoredEnd): Promise<ResultOrRetry> {
   const { host } = request;
   if (end.kind === "withdrawn" && end.cause === "edited") {
-    const result = await advance(request, end.editedTo, editedCall(host, stored));
-    return withEdit(host, end, result);
+    const { result, stored: seen } = await takeSteps(request, end.editedTo, editedCall(host, stored));
+    // Only an edit that was not yet proposed is read again. After a run, a read that failed would lose the outcome.
+    const edit = host.idOf(seen) === undefined ? await host.ledger.read(seen.id) : seen;
+    return withEdit(host, { by: end.by, edit }, result);
   }
   if (await settleIfOverdue(host, stored, end)) return readAgain;
   const settlement = host.ledger.settlementsOf(stored).at(-1);

@@ -15,6 +15,14 @@ export type Lost = { readonly lostTo: "slot" | "end" | "limit" };
 /** A stored end. Only a call that was pruned in store format 1 has no summary. */
 export type StoredEnd = End & { readonly summary?: Summary };
 
+/** What goes with a claim of a call's end. */
+export interface EndOptions {
+  /** The content of further slots, to be claimed in the same commit. */
+  readonly beside?: Slots | undefined;
+  /** Whether the claim also loses to an answer that has been stored meanwhile. */
+  readonly unlessAnswered?: boolean | undefined;
+}
+
 /** How many Challenges one subject's agents may have open, over all their sessions. */
 const mostChallenges = 1000;
 
@@ -99,12 +107,8 @@ export class Ledger {
     return this.#extend(chain, { answer: chain.slots.answer });
   }
 
-  /**
-   * Claims a call's end, and says whether that was the first claim.
-   *
-   * @param beside The content of further slots, to be claimed in the same commit.
-   */
-  async end(chain: Chain, end: End, beside: Slots = {}): Promise<boolean> {
+  /** Claims a call's end, and says whether that was the first claim. */
+  async end(chain: Chain, end: End, { beside, unlessAnswered }: EndOptions = {}): Promise<boolean> {
     this.#rebuilt.delete(chain.seal.id);
     const slots = sealEnd(chain, end, beside);
     const listing = listingOf(this.boundary.host, chain, standingAfter(end));
@@ -118,7 +122,8 @@ export class Ledger {
     const { call } = result;
     const hasGrown = call.slots.end === undefined && unlessFilled.some((slot) => call.slots[slot] !== undefined);
     const longer = hasGrown && this.chainOf(call);
-    return longer ? this.end(longer, end, beside) : false;
+    if (!longer || (unlessAnswered && longer.answer && !chain.answer)) return false;
+    return this.end(longer, end, { beside, unlessAnswered });
   }
 
   /** Claims a call's outcome, or the resolution of an outcome that is unknown, and says whether that was the first. */

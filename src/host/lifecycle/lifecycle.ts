@@ -2,7 +2,7 @@ import * as kernel from "../../kernel/index.ts";
 import { accept, type Refusal, type RefusalCode, type Result, refuse } from "../../protocol/refusals.ts";
 import type { EpochSeconds } from "../../protocol/values.ts";
 import type { Slots, StoredCall } from "../../stores/store.ts";
-import type { Ledger, Lost } from "./ledger.ts";
+import type { EndOptions, Ledger, Lost } from "./ledger.ts";
 import type { Notes } from "./notes.ts";
 import {
   type Cause,
@@ -271,7 +271,7 @@ export class Lifecycle {
     if (this.#isWaiting || !isOpen(at)) return wrongState;
     const found = kernel.withdraw(at.chain.proposal.decision, by);
     if (!found.ok) return found;
-    return this.#end(at, { kind: "withdrawn", at: now, by: by === "host" ? null : by.subject, ...why }, beside);
+    return this.#end(at, { kind: "withdrawn", at: now, by: by === "host" ? null : by.subject, ...why }, { beside });
   }
 
   /** Past the deadline, claims the place of the yes, so that no worker can accept one afterwards. */
@@ -295,16 +295,24 @@ export class Lifecycle {
     return found?.ok === false ? found : this.#end(at, { kind: "expired", at: now });
   }
 
-  /** Ends a call because what its decision rested on has changed. `reason` is kept with the end. */
+  /**
+   * Ends a call because what its decision rested on has changed. `reason` is kept with the end. With `unlessAnswered`
+   * it is refused as `too_late` if another worker has stored an answer, which might have changed the snapshots.
+   */
   async invalidate(
-    submitted: { readonly escalation: unknown; readonly reason?: string | undefined },
+    submitted: { readonly escalation: unknown; readonly reason?: string | undefined } & Pick<
+      EndOptions,
+      "unlessAnswered"
+    >,
     live: kernel.Snapshots,
     now: EpochSeconds,
   ): Promise<Result<End>> {
     const at = this.#at;
     if (this.#isWaiting || !isOpen(at)) return wrongState;
     const found = kernel.invalidate(at.chain.proposal.decision, submitted, live);
-    return found.ok ? this.#end(at, { kind: "stale", at: now, cause: found.value, reason: submitted.reason }) : found;
+    if (!found.ok) return found;
+    const { reason, unlessAnswered } = submitted;
+    return this.#end(at, { kind: "stale", at: now, cause: found.value, reason }, { unlessAnswered });
   }
 
   #in<Among extends State>(...states: Among[]): Position<Among> | undefined {
@@ -321,9 +329,9 @@ export class Lifecycle {
   async #end(
     at: Exclude<Position, { state: "idle" }>,
     end: End & { kind: Exclude<End["kind"], "consumed"> },
-    beside?: Slots,
+    options?: EndOptions,
   ): Promise<Result<End>> {
-    if (!(await this.#wait(this.#ledger.end(at.chain, end, beside)))) return refuse("too_late");
+    if (!(await this.#wait(this.#ledger.end(at.chain, end, options)))) return refuse("too_late");
     this.#at = ended(at, end.kind);
     return accept(end);
   }

@@ -233,6 +233,13 @@ test("yes, and always allow: the call that was just approved runs, and one that 
   expect([await relaxed.status(), await relaxed.status(call({ key: "c2" }))]).toEqual(["succeeded", "declined"]);
 });
 
+test("yes, and always allow: the yes counts even if it comes while a worker is asking policy", async () => {
+  const app = application();
+  const prompt = await app.ask();
+  const risk = { pay: () => app.answer(prompt).then(() => "allow" as const) };
+  expect([await app.deploy({ risk }).status(), app.runs.length]).toEqual(["succeeded", 1]);
+});
+
 test("the wrong pending call: an answer reaches its own Challenge only", async () => {
   const app = application();
   const other = call({ args: { to: "y" } });

@@ -2,6 +2,8 @@ import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { conflictQueue } from "../../../src/extensions/index.ts";
 import { renderText, secret } from "../../../src/host/index.ts";
+import { memoryStore } from "../../../src/stores/memory.ts";
+import { StoreError } from "../../../src/stores/store.ts";
 import { alice, application, bob, call, carol, payment } from "../gate/application.ts";
 
 const edit = (app, { id, digest }, args, by = alice) => app.human.edit({ id, digest, by, args });
@@ -167,4 +169,15 @@ describe("secret fields", () => {
     const result = await edit(app, old, { how: { kind: "memo" } });
     expect([result.ok, JSON.stringify(result).includes("hunter2")]).toEqual([false, false]);
   });
+});
+
+test("the caller that ran an edit gets its outcome and its arguments, even if the store has gone down", async () => {
+  const store = memoryStore();
+  const goDown = () => {
+    store.read = store.claim = () => Promise.reject(new StoreError("down", "the store is down"));
+    return "paid";
+  };
+  const app = application({ store }, { run: goDown });
+  await app.answer(await edit(app, await app.ask(), { to: "y" }));
+  expect(await app.agent.dispatch(call())).toMatchObject({ value: "paid", edited: { params: { to: "y", n: 1 } } });
 });
