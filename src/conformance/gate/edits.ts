@@ -56,9 +56,14 @@ export function edited(carried: Json, edit: Edit): Edited[] {
     case "substitute":
       return [{ carried: edit.value, how: `${JSON.stringify(edit.value)} in its place` }];
     case "corrupt": {
-      const changed = JSON.stringify(carried, (key, value) =>
-        signatureKey.test(key) && typeof value === "string" ? flipped(value, edit.at) : value,
-      );
+      const digests: string[] = [];
+      const named = JSON.stringify(carried, (key, value) => {
+        if (!signatureKey.test(key) || typeof value !== "string") return value;
+        if (/^[\w.+/=-]{16,}$/.test(value)) digests.push(value);
+        return flipped(value, edit.at);
+      });
+      // The copy that has the name may be for display, and the gate may read another.
+      const changed = digests.reduce((each, digest) => each.replaceAll(digest, flipped(digest, edit.at)), named);
       return changed === text ? [] : [{ carried: decodeJson(changed), how: "one character of its digest changed" }];
     }
     case "sweep":

@@ -44,3 +44,8 @@ test("only a signature or a digest is corrupted, and it keeps its alphabet", () 
   ]);
   expect(copies({ id: "00ff" }, { kind: "corrupt", at: 0.5 })).toEqual([]);
 });
+
+test("every copy of a long digest is corrupted alike", () => {
+  const carrying = (digest) => ({ digest, reference: `call.${digest}` });
+  expect(copies(carrying("0123456789abcdef"), { kind: "corrupt", at: 0 })).toEqual([carrying("1123456789abcdef")]);
+});
