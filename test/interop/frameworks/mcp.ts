@@ -9,6 +9,13 @@ import {
 
 const revision = "2026-07-28";
 
+/** What a client that can elicit says of itself in each request. */
+export const envelope = {
+  [PROTOCOL_VERSION_META_KEY]: revision,
+  [CLIENT_INFO_META_KEY]: { name: "interop", version: "1" },
+  [CLIENT_CAPABILITIES_META_KEY]: { elicitation: { form: {}, url: {} } },
+};
+
 /** The parameters of `tools/call`. */
 export interface CallParameters {
   name: string;
@@ -31,12 +38,7 @@ export interface CallReply {
 
 /** Sends the request as a client that can elicit, after the application's login has produced `authInfo`. */
 export async function callTool(handler: McpHttpHandler, call: CallParameters, authInfo?: AuthInfo): Promise<CallReply> {
-  const _meta = {
-    ...call._meta,
-    [PROTOCOL_VERSION_META_KEY]: revision,
-    [CLIENT_INFO_META_KEY]: { name: "interop", version: "1" },
-    [CLIENT_CAPABILITIES_META_KEY]: { elicitation: { form: {}, url: {} } },
-  };
+  const _meta = { ...call._meta, ...envelope };
   const request = new Request("http://localhost/mcp", {
     method: "POST",
     headers: {

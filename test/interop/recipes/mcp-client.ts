@@ -52,16 +52,25 @@ const login = (principal: Principal | null): AuthInfo | undefined =>
 
 const forModel = ({ result, error }: CallReply) => result?.content ?? error?.message ?? null;
 
-/** Drives a server. `meta` gives the `_meta` of a call's requests. */
-export function mcpClient(
-  meta?: (turn: number, call: Call) => Record<string, unknown>,
-): Omit<Recipe<McpHttpHandler, (Retry | null)[]>, "start"> {
+type Meta = (turn: number, call: Call) => Record<string, unknown>;
+type Client<Server> = Omit<Recipe<Server, (Retry | null)[]>, "start">;
+
+/** Drives a server's HTTP handler. `meta` gives the `_meta` of a call's requests. */
+export function mcpClient(meta?: Meta): Client<McpHttpHandler> {
+  return mcpClientOver((handler, request, principal) => callTool(handler, request, login(principal)), meta);
+}
+
+/** The same over any transport. */
+export function mcpClientOver<Server>(
+  send: (server: Server, request: CallParameters, principal: Principal | null) => Promise<CallReply>,
+  meta?: Meta,
+): Client<Server> {
   return {
-    async call(handler, { principal, turn, calls }) {
+    async call(server, { principal, turn, calls }) {
       const rounds = await Promise.all(
         calls.map(async (call) => {
           const request = { name: call.tool, arguments: parsedByClient(call.args), _meta: meta?.(turn, call) };
-          const reply = await callTool(handler, request, login(principal));
+          const reply = await send(server, request, principal);
           const [asked] = Object.values(reply.result?.inputRequests ?? {});
           return { reply, retry: retryOf(request, reply), text: asked?.params.message };
         }),
@@ -72,13 +81,13 @@ export function mcpClient(
         toAgent: rounds.map(({ reply }) => forModel(reply)),
       };
     },
-    async answer(handler, { principal, carried, answers, reason }) {
+    async answer(server, { principal, carried, answers, reason }) {
       const retries = carried.map(async (retry, position) => {
         if (!retry) return null;
         const answer = answers[position];
         const inputResponses = answer ? { [retry.input]: response(answer, reason) } : {};
         const requestState = retry.state && encodeState(retry.state);
-        return callTool(handler, { ...retry.request, inputResponses, requestState }, login(principal));
+        return send(server, { ...retry.request, inputResponses, requestState }, principal);
       });
       const replies = await Promise.all(retries);
       // A client goes on only with the calls that are asked about again.
