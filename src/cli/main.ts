@@ -17,6 +17,7 @@ const subcommands: Readonly<Record<string, Subcommand>> = {
   explain: { summary: "explain a rule, invariant, refusal or case", load: () => import("./explain.ts") },
   adapter: { summary: "serve the reference implementation as an adapter", load: () => import("./adapter.ts") },
   proxy: { summary: "ask for a yes before an MCP server's tools run", load: () => import("./proxy.ts") },
+  inbox: { summary: "answer the proxies' questions in a browser", load: () => import("./inbox.ts") },
   verify: { summary: "check receipts with public keys alone", load: () => import("./verify.ts") },
   canonical: { summary: "print the canonical bytes of a JSON text", load: () => import("./canonical.ts") },
   export: { summary: "write the cases, schemas and vectors as files", load: () => import("./export.ts") },

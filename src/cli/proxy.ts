@@ -6,7 +6,7 @@ import { escapeTerminal } from "../protocol/escape.ts";
 import { readPolicy } from "../proxy/policy.ts";
 import { runProxy } from "../proxy/process.ts";
 import type { ProxySettings } from "../proxy/settings.ts";
-import { defaultStateFolder, localUser, State } from "../proxy/state.ts";
+import { defaultStateFolder, localTenant, localUser, State } from "../proxy/state.ts";
 import { exitStatus } from "./exit-status.ts";
 
 interface Options extends Pick<ProxySettings, "ask" | "wait" | "timeout"> {
@@ -48,8 +48,7 @@ export function define(command: Command): void {
 async function proxy(command: readonly string[], options: Options): Promise<boolean> {
   const { allow, deny, session, ask, wait, timeout } = options;
   const policy = readPolicy({ file: options.policy, allow, deny });
-  const { tenant, postgres } = policy;
-  const server = { name: options.name ?? command.map(shellWord).join(" "), tenant, postgres };
+  const server = { name: options.name ?? command.map(shellWord).join(" "), postgres: policy.postgres };
   const state = new State(options.state);
   const store = await state.storeOf(server);
   state.remember(server);
@@ -58,7 +57,7 @@ async function proxy(command: readonly string[], options: Options): Promise<bool
   return runProxy({
     name: server.name,
     command,
-    principal: { tenant, subject: localUser(), session: session ?? randomUUID() },
+    principal: { tenant: localTenant, subject: localUser(), session: session ?? randomUUID() },
     secrets: state.secrets,
     store,
     policy,
@@ -68,11 +67,15 @@ async function proxy(command: readonly string[], options: Options): Promise<bool
     inbox: ["node", process.argv[1] ?? "", "inbox", "--state", state.folder].map(shellWord).join(" "),
     wait,
     timeout,
-    log: (message) => console.error(`countersign: ${escapeTerminal(message)}`),
+    log,
   });
 }
 
-function text(value: string): string {
+export function log(message: string): void {
+  console.error(`countersign: ${escapeTerminal(message)}`);
+}
+
+export function text(value: string): string {
   if (value === "") throw new InvalidArgumentError("Expected some text.");
   return value;
 }

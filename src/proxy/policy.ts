@@ -20,7 +20,6 @@ export interface ToolPolicy {
 }
 
 export interface Policy {
-  readonly tenant: string;
   readonly postgres?: string | undefined;
   /** Each tool that is named, and whether it would go less guarded if that name were misspelled. */
   readonly named: ReadonlyMap<string, { readonly isGuard: boolean }>;
@@ -40,7 +39,6 @@ const policyFile = z.strictObject({
   tools: z.record(name, z.unknown()).default({}),
   otherwise: z.unknown().default("confirm"),
   rules: z.array(z.unknown()).default([]),
-  tenant: name.default("local"),
   postgres: z
     .string()
     .regex(/^postgres(ql)?:\/\//, "expected a URL that starts with postgres://")
@@ -65,7 +63,7 @@ function readJson(file: string): Json {
 }
 
 function policyOf(json: Json, flags: Record<"allow" | "deny", readonly string[]>): Policy {
-  const { tenant, postgres, ...given } = required("policy", policyFile, json);
+  const { postgres, ...given } = required("policy", policyFile, json);
   const otherwise = entryOf("policy.otherwise", given.otherwise);
   const entries = new Map(
     Object.entries(given.tools).map(([tool, said]) => [tool, entryOf(`policy.tools.${tool}`, said)]),
@@ -82,7 +80,6 @@ function policyOf(json: Json, flags: Record<"allow" | "deny", readonly string[]>
   const named = new Map(Array.from(entries, ([tool, { risk }]) => [tool, { isGuard: verdictOf(risk) !== "allow" }]));
   for (const tool of rules.flatMap(({ tools = [] }) => tools)) named.set(tool, { isGuard: true });
   return {
-    tenant,
     postgres,
     named,
     of(tool) {

@@ -10,7 +10,7 @@ import type { Untold } from "../integrations/mcp-repeats.ts";
 import { postgresAt } from "../stores/postgres-url.ts";
 import { sqliteStore } from "../stores/sqlite.ts";
 
-const server = z.object({ name: z.string(), tenant: z.string(), postgres: z.string().optional() });
+const server = z.object({ name: z.string(), postgres: z.string().optional() });
 
 /** What the inbox needs to know of a server behind a proxy. Its name is that of its Host. */
 export type KnownServer = z.output<typeof server>;
@@ -18,6 +18,9 @@ export type KnownServer = z.output<typeof server>;
 export function defaultStateFolder(): string {
   return join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "countersign");
 }
+
+/** The tenant of every proxy's user, and of their approvers. */
+export const localTenant = "local";
 
 /** The subject on whose behalf a proxy calls, and as whom the inbox answers. */
 export function localUser(): string {
@@ -47,8 +50,7 @@ export class State {
   /** Lists a server for the inbox. */
   remember(known: KnownServer): void {
     const text = JSON.stringify(known);
-    const identity = JSON.stringify([known.name, known.tenant]);
-    this.#writeWhole(join(this.folder, "servers", `${hash("sha256", identity)}.json`), text, fs.renameSync);
+    this.#writeWhole(join(this.folder, "servers", `${hash("sha256", known.name)}.json`), text, fs.renameSync);
   }
 
   servers(): KnownServer[] {

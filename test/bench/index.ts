@@ -11,6 +11,7 @@ const benchmarks = {
   gate: "The gate on the memory store: CPU time",
   stores: "The gate on each database, and with many stored calls",
   receipts: "Verifying a receipt: CPU time, beside the signature checks that it holds",
+  proxy: "What the proxy adds to an MCP call, beside a proxy that only forwards",
   runner: "The runner with an instant adapter: requests a second, beside a bare JSON-lines loop",
   commands: "Start-up and commands, by the clock",
   extensions: "A call with one extension: CPU time, beside the same call with none",

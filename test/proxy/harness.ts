@@ -7,9 +7,8 @@ import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { onTestFinished, vi } from "vitest";
 import { createGate } from "../../src/host/index.ts";
-import { localUser, State } from "../../src/proxy/state.ts";
-
-export const cli = resolve("dist/src/cli/main.js");
+import { localTenant, localUser, State } from "../../src/proxy/state.ts";
+import { cli } from "./command.ts";
 
 const properties = { path: { type: "string" }, act: { type: "string" } };
 export const tool = (name: string, more = {}) => ({ name, inputSchema: { type: "object", properties }, ...more });
@@ -43,7 +42,7 @@ export function machine() {
     const server = opened.servers().find((each) => each.name === name);
     const store = await opened.storeOf(server);
     const gate = createGate({ host: name, secret: opened.secrets, store, tools: {}, risk: {} });
-    const person = (subject: string) => ({ tenant: server.tenant, subject });
+    const person = (subject: string) => ({ tenant: localTenant, subject });
     const pending = (subject = localUser()) => gate.human.pending(person(subject));
     async function answer(response = "affirmative", subject = localUser()) {
       const [{ id, digest }] = await pending(subject);

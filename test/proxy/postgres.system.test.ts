@@ -8,7 +8,7 @@ test("with PostgreSQL, another approver's yes runs the call, and nothing runs wh
   onTestFinished(() => cluster.destroy());
   const { start, policy, inbox, calls, state } = machine();
   const otherwise = { verdict: "confirm", approver: "bob" };
-  const proxy = start(policy({ postgres: await cluster.createDatabase(), tenant: "acme", otherwise }));
+  const proxy = start(policy({ postgres: await cluster.createDatabase(), otherwise }));
   expect(await proxy.status("write")).toBe("confirmation_required");
   await (await inbox()).answer("affirmative", "bob");
 

@@ -5,7 +5,8 @@
 import { createInterface } from "node:readline";
 import { PassThrough } from "node:stream";
 import { z } from "zod";
-import { type Application, type Principal, serveAdapter, Unsupported } from "../../../src/adapter/kit/index.ts";
+import { withFaults } from "../../../src/adapter/faulty-store.ts";
+import { type Application, type Principal, serveAdapter } from "../../../src/adapter/kit/index.ts";
 import { storageAt } from "../../../src/adapter/storage.ts";
 import type { Risk } from "../../../src/host/index.ts";
 import { callKeyMeta } from "../../../src/integrations/mcp.ts";
@@ -23,7 +24,7 @@ function serverOf(app: Application, principal: Principal) {
   const tools = app.tools.map(({ name, description, schema, revision }) => {
     const inputSchema = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
     const secret = inputSchema.properties?.[secretArgument];
-    if (typeof secret === "object") secret.writeOnly = true;
+    if (typeof secret === "object") secret.secret = true;
     return { name, description, inputSchema, _meta: { revision } };
   });
   const streams = pipes();
@@ -44,10 +45,11 @@ function serverOf(app: Application, principal: Principal) {
 }
 
 async function start(app: Application) {
-  const { host, store } = await app.storage(
+  const { host, store: sound } = await app.storage(
     () => open(app.directory),
     (storage) => storage.close?.(),
   );
+  const store = withFaults(sound, app.storeFault);
   const connect = (principal: Principal) => {
     const client = pipes();
     const of = (tool: string) => {
@@ -75,8 +77,8 @@ async function start(app: Application) {
   };
   const proxies = new Map<string, ReturnType<typeof connect>>();
   return (call: CallParameters, principal: Principal | null) => {
-    if (!principal) throw new Unsupported("a proxy always has its user");
-    const send = proxies.get(JSON.stringify(principal)) ?? connect(principal);
+    // An adapter adds no check of its own, so "nobody" must reach the proxy although its types forbid that.
+    const send = proxies.get(JSON.stringify(principal)) ?? connect(principal as Principal);
     proxies.set(JSON.stringify(principal), send);
     return send(call);
   };
@@ -90,6 +92,6 @@ await serveAdapter({
   implementation: "countersign proxy",
   recipe: "a client of revision 2026-07-28 that names its calls",
   profiles: ["gate", "durable"],
-  features: { bulk: false },
+  features: { bulk: false, reasons: true, storeFaults: true },
   start,
 });

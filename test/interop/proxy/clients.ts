@@ -9,10 +9,10 @@ import { Client as OlderClient } from "@modelcontextprotocol/sdk/client/index.js
 import { StdioClientTransport as OlderTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { onTestFinished } from "vitest";
+import { cli } from "../../proxy/command.ts";
 
 const path = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
 
-export const cli = path("../../../dist/src/cli/main.js");
 export const filesystem = path("../../../node_modules/@modelcontextprotocol/server-filesystem/dist/index.js");
 export const everything = path("../node_modules/@modelcontextprotocol/server-everything/dist/index.js");
 export const newerServer = path("newer-server.ts");

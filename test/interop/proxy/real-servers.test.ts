@@ -1,6 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { describe, expect, test, vi } from "vitest";
+import { cli } from "../../proxy/command.ts";
 import { type Answer, clients, everything, filesystem, folders, newerServer, proxied } from "./clients.ts";
 
 const yes: Answer = { action: "accept", content: { confirm: true } };
@@ -55,6 +57,35 @@ describe.each(["older", "newer"] as const)("the %s client", (name) => {
     expect(direct.results.filter(({ isError }) => isError)).toEqual([]);
     expect(direct.asked).toHaveLength(1);
   });
+});
+
+test("the configuration and the policy of the docs do what the docs say", async () => {
+  const { files, state } = folders();
+  const example = (file: string) => fileURLToPath(new URL(`../../../docs/examples/proxy/${file}`, import.meta.url));
+  const { command, args } = JSON.parse(readFileSync(example("client.json"), "utf8")).files;
+  const here: Record<string, string[]> = {
+    countersign: [cli],
+    proxy: ["proxy", "--state", state, "--policy", example("policy.json")],
+    "mcp-server-filesystem": [process.execPath, filesystem],
+    "/home/alice/notes": [files],
+  };
+  const person = vi.fn((): Answer => ({ action: "accept", content: { confirm: true, grant: true } }));
+  const client = await clients.older(
+    [command, ...args].flatMap((word) => here[word] ?? word),
+    person,
+  );
+  const use = async (tool: string, file: string, content?: string) => {
+    const { isError } = await client.call(tool, { path: join(files, file), content });
+    return `${isError ? "stopped" : "ran"}, ${person.mock.calls.length} asked`;
+  };
+  expect(await use("write_file", "a.txt", "one")).toBe("ran, 1 asked");
+  expect(await use("write_file", "a.txt", "two")).toBe("ran, 1 asked");
+  expect(await use("read_text_file", "a.txt")).toBe("ran, 1 asked");
+  expect(await use("write_file", "a.sh", "one")).toBe("stopped, 1 asked");
+  expect(await use("create_directory", "b")).toBe("stopped, 1 asked");
+  person.mockReturnValue({ action: "decline" });
+  expect(await use("read_text_file", ".env")).toBe("stopped, 2 asked");
+  expect(readdirSync(files)).toEqual(["a.txt"]);
 });
 
 test("in revision 2026-07-28, a server's own input_required continues the call that has its yes", async () => {
