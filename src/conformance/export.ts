@@ -1,4 +1,4 @@
-/** The suite as plain files. docs/export.md says how to run them. */
+/** The suite as plain files. docs/conformance.md says how to run them. */
 import { wireVersion } from "../protocol/wire.ts";
 import { jsonSchemas, listCases } from "./catalog.ts";
 import { vectors } from "./encoding/profile.ts";

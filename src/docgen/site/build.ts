@@ -11,7 +11,7 @@ import { packageRoot } from "../root.ts";
 import { urlOf } from "./addresses.ts";
 import { readApi } from "./api.ts";
 import { casePages } from "./case-pages.ts";
-import { type Entry, entryOf, inOrderOf, shippedFiles, writtenPages } from "./contents.ts";
+import { type Entry, entryOf, groupedAsIn, inOrderOf, shippedFiles, writtenPages } from "./contents.ts";
 import { install } from "./destination.ts";
 import { explorerPage } from "./explorer-page.ts";
 import { render } from "./render.ts";
@@ -84,7 +84,7 @@ export async function buildSite(model: Model, folder: string): Promise<Built> {
   }
 }
 
-/** A newcomer's order: the tour, the explorer, the manual, then the specification. */
+/** The manual by the reader's job, as the README has it, and then the explorer and the specification. */
 function arrange(pages: readonly Page[]): { home: Page; entries: Entry[] } {
   const named = (path: string): Page => {
     const found = pages.find((page) => page.path === path);
@@ -92,18 +92,14 @@ function arrange(pages: readonly Page[]): { home: Page; entries: Entry[] } {
     return found;
   };
   const [home, spec] = [named("README.md"), named("spec/README.md")];
-  const rest = pages.filter((page) => page !== home && page !== spec && page.path !== tour);
+  const rest = pages.filter((page) => page !== home && page !== spec);
   const inSpec = ({ path }: Page): boolean => path.startsWith("spec/");
   const entries = [
-    entryOf(named(tour)),
+    ...groupedAsIn(
+      home,
+      rest.filter((page) => !inSpec(page)),
+    ),
     entryOf(explorerPage),
-    {
-      title: "Manual",
-      children: inOrderOf(
-        home,
-        rest.filter((page) => !inSpec(page)),
-      ),
-    },
     { title: "Specification", page: spec, children: inOrderOf(spec, rest.filter(inSpec)) },
   ];
   return { home, entries };

@@ -42,11 +42,33 @@ export function writtenPages(root: string, generated: readonly Page[]): Page[] {
     );
 }
 
-/** Pages in the order in which the tables of an index link to them. Those that it leaves out come last. */
-export function inOrderOf(index: Page, pages: readonly Page[]): Entry[] {
-  const linked = [...index.text.matchAll(/^\|.*?\]\(([^)#]+)/gm)].map(([, target = ""]) =>
-    posix.join(posix.dirname(index.path), target),
+/** The paths that the rows of an index's tables begin by linking to. */
+function listedIn({ path, text }: Page): string[] {
+  return [...text.matchAll(/^\| \[.*?\]\(([^)#]+)/gm)].map(([, target = ""]) =>
+    posix.join(posix.dirname(path), target),
   );
-  const rank = ({ path }: Page): number => (linked.includes(path) ? linked.indexOf(path) : linked.length);
+}
+
+/** Pages in the order in which the tables of an index list them. Those that it leaves out come last. */
+export function inOrderOf(index: Page, pages: readonly Page[]): Entry[] {
+  const listed = listedIn(index);
+  const rank = ({ path }: Page): number => (listed.includes(path) ? listed.indexOf(path) : listed.length);
   return pages.toSorted((one, other) => rank(one) - rank(other)).map(entryOf);
+}
+
+/** A group for each third-level heading of an index, with the pages that it lists. The last also gets those that none lists. */
+export function groupedAsIn(index: Page, pages: readonly Page[]): Entry[] {
+  const sections = index.text.split(/^### /m).slice(1);
+  const listings = sections.map((text) => listedIn({ ...index, text }));
+  const groupOf = ({ path }: Page): number => {
+    const at = listings.findIndex((listed) => listed.includes(path));
+    return at === -1 ? sections.length - 1 : at;
+  };
+  return sections.map((text, at) => ({
+    title: text.slice(0, text.indexOf("\n")).trim(),
+    children: inOrderOf(
+      { ...index, text },
+      pages.filter((page) => groupOf(page) === at),
+    ),
+  }));
 }
