@@ -234,6 +234,7 @@ describe("the explorer", () => {
     await page.click("#send");
     expect(await refusal()).toBe("Refused: challenge_mismatch");
 
+    await page.selectOption("#field-challenge", { index: 0 });
     await page.selectOption("#field-subject", { label: "something else…" });
     await page.keyboard.type("mallory");
     await page.click("#send");
@@ -314,6 +315,100 @@ describe("the explorer", () => {
     const page = await open("cases/lifecycle.substitution.respond.subject.subject-other.html");
     await page.click("text=Step through it");
     expect(await page.innerText(".card.refused h2")).toBe("Refused: subject_mismatch");
+  });
+
+  const isInView = (page, selector) =>
+    page.locator(selector).evaluate((box) => {
+      const { x, y, width, top, bottom } = box.getBoundingClientRect();
+      return (
+        top >= 0 && bottom <= innerHeight && box.contains(document.elementFromPoint(x + width / 2, (y + bottom) / 2))
+      );
+    });
+
+  test("a quorum asks one approver after another, and only a signed yes speaks of a passkey", async () => {
+    const page = await open("explorer.html", phone);
+    for (const id of ["tab-By-hand", "deploy-4", ...Array(5).fill("next"), "yes", "next", "next"])
+      await page.click(`#${id}`);
+    expect(await page.innerText("#person")).toMatch(/carol, may.*Agreed so far\s+bob\s+Yes\s+No/s);
+    for (const id of ["restart", "deploy-5", ...Array(5).fill("next")]) await page.click(`#${id}`);
+    expect(await page.innerText("#yes")).toBe("Yes, and sign with a passkey");
+    await page.click("#yes");
+    expect(await lit(page)).toBe("state-affirmed");
+  });
+
+  test("a link opens on the worker that was in view", async () => {
+    const page = await open("explorer.html");
+    await page.selectOption("#worker", "2");
+    for (const id of [...Array(5).fill("next"), "tab-By-hand", "tick"]) await page.click(`#${id}`);
+    const shared = await visit(page.url());
+    expect([await shared.inputValue("#worker"), await lit(shared)]).toEqual(["2", "state-presented"]);
+  });
+
+  test("nothing erases a run with no way back", async () => {
+    const page = await open("explorer.html");
+    for (const id of ["story-impostor", "tab-Link"]) await page.click(`#${id}`);
+    const position = page.url();
+    for (const text of ["", "#at=e30", position.slice(0, -200), "FAIL  gate/honest/yes"]) {
+      await page.fill("#pasted", text);
+      await page.click("#open");
+      expect([page.url(), await page.inputValue("#pasted")]).toEqual([position, text]);
+      expect(await page.innerText(".notice")).toMatch(/neither a link|cannot be opened|came with no link/);
+    }
+    await page.locator("h1 a").evaluate((permalink) => permalink.click());
+    await expect.poll(() => page.url()).toBe(position);
+
+    for (const comeBack of [() => page.click("#return"), () => page.goBack()]) {
+      await page.click("#restart");
+      expect(await lit(page)).toBe("state-idle");
+      await comeBack();
+      await expect.poll(() => lit(page)).toBe("state-presented");
+      expect(await page.innerText(".card.refused h2")).toBe("Refused: subject_mismatch");
+    }
+  });
+
+  test("an attack that leaves a call stuck ends on its broken invariant", async () => {
+    const page = await open("explorer.html");
+    await searchWithout(page, "challenge.lifetime");
+    await page.locator("[id^=found-]").first().waitFor();
+    await page.click("#finish");
+    expect(await page.innerText(".card.violated")).toMatch(/Invariant broken.*No worker can take a's call past/s);
+  });
+
+  test("going on after a refused attack does not look like its success", async () => {
+    const page = await open("explorer.html");
+    await page.click("#story-swap");
+    expect(await page.innerText("#finish")).toBe("Finish honestly");
+    await page.click("#finish");
+    expect(await page.locator(".card.accepted").count()).toBe(0);
+    expect(await page.innerText(".card.held h2")).toMatch(/^Move \d+ was refused/);
+  });
+
+  test("by hand, a second Enter never sends an honest yes", async () => {
+    const page = await open("explorer.html");
+    for (const id of [...Array(4).fill("next"), "tab-By-hand"]) await page.click(`#${id}`);
+    await page.press("#send", "Enter");
+    await page.keyboard.press("Enter");
+    expect(await lit(page)).toBe("state-presented");
+
+    await page.keyboard.press("Escape");
+    await page.selectOption("#field-subject", { label: "something else…" });
+    await page.keyboard.type("mallory");
+    for (let presses = 0; presses < 2; presses++) await page.keyboard.press("Enter");
+    for (const id of ["tick", "tab-Moves", "tab-By-hand", "send", "tab-Moves"]) await page.click(`#${id}`);
+    expect(await page.locator(".moves .refused", { hasText: "mallory" }).count()).toBe(3);
+  });
+
+  test.each([
+    [375, 740],
+    [1000, 740],
+    [1400, 900],
+  ])("at %i px the question, and the button that searches, are in sight when wanted", async (width, height) => {
+    const page = await open("explorer.html", { viewport: { width, height } });
+    for (let step = 0; step < 5; step++) await page.click("#next");
+    expect(await isInView(page, "#yes")).toBe(true);
+    await page.click("#tab-Rules");
+    await page.locator(".switches input").last().uncheck();
+    expect(await isInView(page, "#find")).toBe(true);
   });
 
   const markup = `<img src=x onerror=alert(1)></option></select><script>alert(2)</script>`;

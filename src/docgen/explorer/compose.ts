@@ -1,15 +1,30 @@
 /** The attacker's own hands: any step with any evidence, the clock, deploys, forks and replays. */
 import { options, worldMoves } from "../../../models/attacker.ts";
-import { isComposite, type Value } from "../../../models/values.ts";
+import { equal, isComposite, type Value } from "../../../models/values.ts";
 import { at, type Move, type StepMove } from "../../../models/world.ts";
 import { evidenceInWords, narrateNext, valueInWords } from "../../verify/trace/narrate.ts";
 import { departures, isNamed } from "../../verify/trace/serialize.ts";
 import { button, type Content, code, element, fill, sentence } from "./dom.ts";
 import type { Session } from "./session.ts";
 
+/** What the reader has entered. It stands until the worker in view, or its state, is another. */
+export interface Draft {
+  key: string;
+  step: string | undefined;
+  values: Record<string, Value>;
+}
+
+/** A link holds only whole numbers that JSON can carry. */
+const wholeNumber = { type: "number", required: true, min: "-1000000000000", max: "1000000000000" };
+
+function keyOf({ past, worker }: Session): string {
+  return `${worker} ${past.stateOf(worker)}`;
+}
+
 /** The form for a step, and the moves of the world. */
-export function compose(session: Session): Content {
+export function compose(session: Session, draft: Draft): Content {
   const { past, worker } = session;
+  if (draft.key !== keyOf(session)) Object.assign(draft, { key: keyOf(session), step: undefined, values: {} });
   const taken = Object.keys(past.model.chart[past.stateOf(worker)]?.on ?? {});
   const others = Object.keys(past.model.steps).filter((step) => !taken.includes(step));
   const group = (label: string, steps: readonly string[]): Content =>
@@ -20,11 +35,15 @@ export function compose(session: Session): Content {
     );
 
   const fields = element("div", {});
-  const show = (): void => fill(fields, stepForm(session, menu.value));
-  const value = past.nextStep(worker) ?? taken[0] ?? at(others, 0);
+  const show = (): void => fill(fields, stepForm(session, menu.value, draft));
+  const onchange = (): void => {
+    Object.assign(draft, { step: menu.value, values: {} });
+    show();
+  };
+  const value = draft.step ?? past.nextStep(worker) ?? taken[0] ?? at(others, 0);
   const menu = element(
     "select",
-    { id: "step", value, onchange: show },
+    { id: "step", value, onchange },
     group("This state takes", taken),
     group("Out of order", others),
   );
@@ -47,58 +66,69 @@ function field(label: Content, control: HTMLElement, hint?: Content): HTMLElemen
   return element(
     "div",
     { className: "field" },
-    element("label", { htmlFor: control.id }, label),
+    element("label", { htmlFor: (control.querySelector("select") ?? control).id }, label),
     control,
     hint && element("small", {}, hint),
   );
 }
 
-function stepForm(session: Session, step: string): HTMLElement {
+function stepForm(session: Session, step: string, draft: Draft): HTMLElement {
   const { past, worker } = session;
   const offered = options(past.model, past.world, past.state, worker, step);
   const controls = Object.entries(past.model.steps[step]?.fields ?? {}).map(([name, { sort, meaning }]) => {
     const values = offered[name]?.length ? offered[name] : [null];
-    const id = `field-${name}`;
+    const [id, { [name]: chosen = at(values, 0) }] = [`field-${name}`, draft.values];
     if (sort === "time" || sort === "integer") {
-      const input = element("input", { id, type: "number", required: true, value: String(values[0] ?? 0) });
+      const input = element("input", { id, ...wholeNumber, value: String(chosen ?? 0) });
       return { name, meaning, control: input, read: (): Value => input.valueAsNumber };
     }
-    if (sort === "name") return { name, meaning, ...nameControl(id, values) };
+    if (sort === "name") return { name, meaning, ...nameControl(id, values, chosen) };
     const move: StepMove = { move: "step", worker, step, submitted: {} };
+    const listed = values.some((value) => equal(value, chosen)) ? values : [...values, chosen];
     const menu = element(
       "select",
-      { id },
-      values.map((value) => element("option", {}, label(session, move, name, value))),
+      { id, selectedIndex: listed.findIndex((value) => equal(value, chosen)) },
+      listed.map((value) => element("option", {}, label(session, move, name, value))),
     );
-    return { name, meaning, control: menu, read: (): Value => values[menu.selectedIndex] ?? null };
+    return { name, meaning, control: menu, read: (): Value => listed[menu.selectedIndex] ?? null };
   });
+  const oninput = ({ target }: Event): void => {
+    const entered = controls.find(({ control }) => target instanceof Node && control.contains(target));
+    if (entered) draft.values[entered.name] = entered.read();
+  };
   const onsubmit = (event: Event): void => {
     event.preventDefault();
     const submitted = Object.fromEntries(controls.map(({ name, read }) => [name, read()]));
+    const key = keyOf(session);
     session.make({ move: "step", worker, step, submitted });
+    // The form now holds the next honest step, which a second Enter must not send.
+    if (keyOf(session) !== key) document.getElementById("step")?.focus({ preventScroll: true });
   };
   return element(
     "form",
-    { onsubmit },
+    { oninput, onsubmit },
     controls.map(({ name, meaning, control }) => field(code(name), control, sentence(meaning))),
     element("button", { id: "send", className: "primary" }, `Send ${step}`),
   );
 }
 
-/** A menu of the names on offer. Its last choice turns it into a box for any other. */
-function nameControl(id: string, values: readonly Value[]): { control: HTMLElement; read: () => Value } {
-  const typed = element("input", { id });
+/** A menu of the names on offer. Its last choice puts a box for any other beside it. */
+function nameControl(id: string, values: readonly Value[], chosen: Value): { control: HTMLElement; read: () => Value } {
+  const index = values.findIndex((value) => equal(value, chosen));
+  const isOther = (): boolean => menu.selectedIndex === values.length;
+  const typed = element("input", { id: `${id}-other`, ariaLabel: "Another name", hidden: index !== -1 });
+  if (index === -1) typed.value = String(chosen);
   const onchange = (): void => {
-    if (menu.selectedIndex < values.length) return;
-    menu.replaceWith(typed);
+    typed.hidden = !isOther();
     typed.focus();
   };
   const menu = element(
     "select",
-    { id, onchange },
+    { id, onchange, selectedIndex: index === -1 ? values.length : index },
     [...values.map(valueInWords), "something else…"].map((words) => element("option", {}, words)),
   );
-  return { control: menu, read: () => (typed.isConnected ? typed.value : (values[menu.selectedIndex] ?? null)) };
+  const control = element("div", { className: "either" }, menu, typed);
+  return { control, read: () => (isOther() ? typed.value : (values[menu.selectedIndex] ?? null)) };
 }
 
 function label({ past }: Session, move: StepMove, name: string, value: Value): string {
@@ -111,7 +141,7 @@ function label({ past }: Session, move: StepMove, name: string, value: Value): s
 function clock(session: Session): HTMLElement {
   const { now } = session.past.state;
   const later = session.run.world.times.find((time) => time > now) ?? now + 1;
-  const input = element("input", { id: "time", type: "number", required: true, value: String(later) });
+  const input = element("input", { id: "time", ...wholeNumber, value: String(later) });
   const onsubmit = (event: Event): void => {
     event.preventDefault();
     session.make({ move: "tick", now: input.valueAsNumber });

@@ -19,6 +19,8 @@ export function controls(session: Session): Content {
   const onchange = (): void => session.look(menu.selectedIndex);
   const menu = element("select", { id: "worker", value: String(session.worker), onchange }, workers);
   const nextName = next && narrateNext(past, next).op;
+  const isAfterAttack = past.refused && cursor === session.run.played.length;
+  const { left } = session;
   const restart = (): void => session.open(exampleRun(past.base, past.without));
   return [
     element(
@@ -33,8 +35,9 @@ export function controls(session: Session): Content {
       { className: "row" },
       button("back", "Back", cursor > 0 && (() => session.go(cursor - 1))),
       button("next", nextName ? `Next: ${nextName}` : "No step left", next && (() => session.advance()), "primary"),
-      button("finish", "To the end", next && (() => session.finish())),
+      button("finish", isAfterAttack ? "Finish honestly" : "To the end", next && (() => session.finish())),
       button("restart", "Restart", restart),
+      left && button("return", "Earlier run", () => session.restore(left)),
     ),
     past.without.length > 0 &&
       element(

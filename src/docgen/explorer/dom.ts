@@ -33,12 +33,12 @@ export function fill(target: Element, ...content: Content[]): void {
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
 
-/** Inline code, which may break after a dot or a comma. */
+/** Inline code, which may break after a dot, a comma or an underscore. */
 export function code(text: string): HTMLElement {
   return element(
     "code",
     {},
-    text.split(/(?<=[.,])/).map((part, index) => [index > 0 && element("wbr", {}), part]),
+    text.split(/(?<=[.,_])/).map((part, index) => [index > 0 && element("wbr", {}), part]),
   );
 }
 

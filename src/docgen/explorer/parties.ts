@@ -6,10 +6,19 @@ import { button, type Content, code, element, facts } from "./dom.ts";
 import type { Session } from "./session.ts";
 import { inside, valueText } from "./values.ts";
 
-/** One panel for each party, about the worker in view. */
+/** Whether the worker in view waits for its person's answer. */
+export function isAsking({ past, worker }: Session): boolean {
+  return "respond" in (past.model.chart[past.stateOf(worker)]?.on ?? {});
+}
+
+/** The person's panel. */
+export function personPanel(session: Session): HTMLElement {
+  return panel("person", "The person sees", person(session));
+}
+
+/** One panel for each other party, about the worker in view. */
 export function parties(session: Session): Content {
   return [
-    panel("person", "The person sees", person(session)),
     panel("agent", "The agent sees", agent(session)),
     panel("ran", "What has run", runs(session)),
     panel("retained", `The Host retains, on worker ${session.nameOf(session.worker)}`, retained(session)),
@@ -27,20 +36,20 @@ function nothing(why: string): HTMLElement {
 
 function person(session: Session): Content {
   const { past, worker } = session;
-  const { context, state: name } = at(past.state.workers, worker);
+  const { context } = at(past.state.workers, worker);
   if (!context.presentation) return nothing(context.challenge ? "A question is waiting to be shown." : "Nothing yet.");
   // What was really shown, which an attack may make another call than the one asked about.
   const shown = inside(context.presentation, "facts");
   const decision = inside(shown, "prospective", "requirement", "decision");
   const text = (value: Value, ...path: string[]): string => valueText(session, inside(value, ...path));
-  const open = "respond" in (past.model.chart[name]?.on ?? {});
-  const honest = open && past.honest(worker, "respond");
+  const honest = isAsking(session) && past.honest(worker, "respond");
   const answer = (id: string, label: string, response: string): Content =>
     honest &&
     button(id, label, () => {
       session.make({ ...honest, submitted: { ...honest.submitted, response } });
       document.getElementById("next")?.focus({ preventScroll: true });
     });
+  const isSigned = inside(decision, "policy", "signed") === "yes";
   return element(
     "div",
     { className: "prompt" },
@@ -56,7 +65,7 @@ function person(session: Session): Content {
       element(
         "div",
         { className: "row" },
-        answer("yes", "Yes", "affirmative"),
+        answer("yes", isSigned ? "Yes, and sign with a passkey" : "Yes", "affirmative"),
         answer("no", "No", "negative"),
         answer("dismiss", "Close", "dismissed"),
       ),

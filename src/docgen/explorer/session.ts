@@ -3,7 +3,7 @@ import type { Model } from "../../../models/model.ts";
 import type { Run } from "../../../models/run.ts";
 import { at, callsIn, type Move } from "../../../models/world.ts";
 import { linkTo } from "../../verify/trace/link.ts";
-import { exampleRun } from "../stories/world.ts";
+import { exampleRun, linkedRun } from "../stories/world.ts";
 
 /** Who takes the next honest step. Once a worker has stored an Endorsement, an idle one of the same call takes over. */
 function workerAfter(run: Run, worker: number): number {
@@ -18,6 +18,24 @@ function toTheEnd(run: Run, worker: number): Run {
   return successor === worker ? next : toTheEnd(next, successor);
 }
 
+/** The worker that a move changes, if it changes one. */
+function workerOf(move: Move | undefined): number | undefined {
+  if (move?.move === "fork") return move.to;
+  return move?.move === "step" ? move.worker : undefined;
+}
+
+function lastWorkerIn({ played }: Run): number {
+  return played.map(({ move }) => workerOf(move)).findLast((worker) => worker !== undefined) ?? 0;
+}
+
+function isSameMove(one: Move, other: Move | undefined): boolean {
+  return one === other || JSON.stringify(one) === JSON.stringify(other);
+}
+
+function indexBelow(limit: number, text = ""): number | undefined {
+  return /^\d+$/.test(text) && Number(text) < limit ? Number(text) : undefined;
+}
+
 /** Every change ends by calling `changed`. */
 export class Session {
   /** The whole run. The moves after {@link past} lie ahead, to be stepped through. */
@@ -27,6 +45,8 @@ export class Session {
   worker = 0;
   /** What the page has to say about how this position came about. */
   notice = "";
+  /** The fragment of the last position whose moves were given up for others, so that the reader can return to it. */
+  left: string | undefined;
   readonly #changed: () => void;
 
   constructor(model: Model, changed: () => void) {
@@ -47,24 +67,39 @@ export class Session {
     return this.run.played[this.cursor]?.move ?? (step ? this.past.honest(worker, step) : undefined);
   }
 
-  /** The fragment of a link to this position: the whole run, and the place in it if that is not its end. */
+  /** The fragment of a link to this position: the whole run, the place in it if that is not its end, and the worker. */
   get fragment(): string {
-    return linkTo(this.run) + (this.cursor < this.run.played.length ? `&move=${this.cursor}` : "");
+    const place = this.cursor < this.run.played.length ? `&move=${this.cursor}` : "";
+    return `${linkTo(this.run)}${place}&worker=${this.worker}`;
+  }
+
+  /**
+   * Goes to the position in a fragment. One that names no worker shows whoever made the last move.
+   * @throws If it holds no position. The reader then stays where they were.
+   */
+  restore(fragment: string, notice = ""): void {
+    const [link = "", ...rest] = fragment.split("&");
+    const { move, worker } = Object.fromEntries(new URLSearchParams(rest.join("&")));
+    const run = linkedRun(this.run.base, link);
+    const { length } = (move === "refused" ? run.untilRefused() : run).played;
+    const cursor = indexBelow(length, move) ?? length;
+    this.#show(run, cursor, notice, indexBelow(run.world.workers.length, worker) ?? lastWorkerIn(run.first(cursor)));
+  }
+
+  /** Says something, and changes nothing. */
+  say(notice: string): void {
+    this.notice = notice;
+    this.#changed();
   }
 
   /** Leaves this run for another. */
   open(run: Run, notice = "", cursor = run.played.length): void {
-    this.worker = 0;
-    this.#show(run, cursor, notice);
+    this.#show(run, cursor, notice, lastWorkerIn(run.first(cursor)));
   }
 
   /** Goes to the place after some number of moves, and looks at whoever made the last. */
   go(cursor: number): void {
-    this.past = this.run.first(cursor);
-    const move = this.past.played.at(-1)?.move;
-    if (move?.move === "step") this.worker = move.worker;
-    if (move?.move === "fork") this.worker = move.to;
-    this.#changed();
+    this.#show(this.run, cursor, this.notice);
   }
 
   look(worker: number): void {
@@ -97,16 +132,20 @@ export class Session {
       run = run.play(move);
       if (run.refused !== broken.length > 0) break;
     }
-    this.#show(run, this.cursor);
+    this.#show(run, this.cursor, "", run.played.length < this.cursor ? undefined : this.worker);
   }
 
   nameOf(worker: number): string {
     return at(this.run.world.workers, worker).name;
   }
 
-  #show(run: Run, cursor = run.played.length, notice = ""): void {
+  #show(run: Run, cursor = run.played.length, notice = "", worker?: number): void {
+    const isKept = this.run.played.every(({ move }, index) => isSameMove(move, run.played[index]?.move));
+    if (!isKept) this.left = this.fragment;
     this.run = run;
+    this.past = run.first(cursor);
+    this.worker = worker ?? workerOf(this.past.played.at(-1)?.move) ?? this.worker;
     this.notice = notice;
-    this.go(cursor);
+    this.#changed();
   }
 }

@@ -1,24 +1,49 @@
 /** Links into the explorer and out of it. */
-import { exampleRun, linkedRun } from "../stories/world.ts";
+import { isWholeLink } from "../../verify/trace/link.ts";
+import { stories, tell } from "../stories/stories.ts";
 import { button, type Content, element, fill } from "./dom.ts";
 import type { Session } from "./session.ts";
 
-/** Opens the position in a link, or in any text that holds one. If there is none, the page says why and starts afresh. */
-export function openLink(session: Session, text: string): void {
-  const [, fragment = text, place] = /(#at=[\w+/=%]*)(?:&move=(\d+|refused))?/.exec(text) ?? [];
+/** Opens the position in a link, or what a printed failure shows. Otherwise the page says why, and the run stays. */
+export function openText(session: Session, text: string): void {
+  const [, failed, rules = ""] = /\b(?:FAIL|ERROR) +(\S+\/\S+)(?: +\(rules? ([^)]+)\))?/.exec(text) ?? [];
+  const fragment = fragmentIn(text);
   try {
-    session.open(linkedRun(session.run.base, fragment));
-    const { played } = session.run;
-    const refused = played.findIndex(({ broken }) => broken.length > 0) + 1;
-    if (place) session.go(place === "refused" ? refused || played.length : Math.min(Number(place), played.length));
+    if (fragment) session.restore(fragment, failed && `${failed}, as the model plays it. The adapter did otherwise.`);
+    else if (failed) openAttackLike(session, failed, rules.split(", "));
+    else session.say("That holds neither a link with #at= in it, nor a failure that countersign conform printed.");
   } catch (error) {
     const cause = (error instanceof Error ? error.message : String(error)).replace(/\s+/g, " ").slice(0, 300);
-    session.open(exampleRun(session.run.base), `That link cannot be opened: ${cause}`);
+    session.say(`That link cannot be opened: ${cause}`);
   }
 }
 
-/** The link to this position, and a box for one from elsewhere. */
-export function share(session: Session): Content {
+/** The first link in a text. If it is cut short, a terminal has probably broken it into lines. */
+function fragmentIn(text: string): string | undefined {
+  const [first, ...more] = /#at=[\w+/=%&\s]*/.exec(text.replaceAll("&amp;", "&"))?.[0].split(/\s+/, 2000) ?? [];
+  return first && more.reduce((fragment, line) => (isWholeLink(fragment) ? fragment : fragment + line), first);
+}
+
+/** Only a failure that is a run of the model has a link. For another, a ready attack may show the same rule at work. */
+function openAttackLike(session: Session, failed: string, rules: readonly string[]): void {
+  for (const story of Object.values(stories)) {
+    const run = tell(session.run.base, story);
+    if (!run.broken.some(({ id }) => rules.includes(id))) continue;
+    session.open(run, `${failed} is not a run of the model. The same rule refuses this attack: ${story.title}.`);
+    return;
+  }
+  session.say(
+    `${failed} came with no link: only a run of the model has one. For its steps, run: countersign explain ${failed}`,
+  );
+}
+
+/** The box for a link from elsewhere. It outlives each move, so that what could not be opened can be mended. */
+export function pasteBox(): HTMLTextAreaElement {
+  return element("textarea", { id: "pasted", rows: 4, ariaLabel: "A link, or a failure from a report" });
+}
+
+/** The link to this position, and that box. */
+export function share(session: Session, pasted: HTMLTextAreaElement): Content {
   const link = element("input", {
     id: "link",
     readOnly: true,
@@ -35,7 +60,6 @@ export function share(session: Session): Content {
       fill(status, "Selected: copy it by hand.");
     }
   };
-  const pasted = element("textarea", { id: "pasted", rows: 4, ariaLabel: "A link, or a failure from a report" });
   return [
     element("h3", {}, "Share this position", element("small", {}, "The address bar always holds it too.")),
     element("div", { className: "row" }, link, button("copy", "Copy", copy), status),
@@ -46,6 +70,6 @@ export function share(session: Session): Content {
       element("small", {}, "Paste a link, or a failure that countersign conform printed."),
     ),
     pasted,
-    button("open", "Open", () => openLink(session, pasted.value)),
+    button("open", "Open", () => openText(session, pasted.value)),
   ];
 }

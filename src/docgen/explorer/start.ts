@@ -2,12 +2,12 @@
 import { createModel, type ModelSource } from "../../../models/model.ts";
 import { at } from "../../../models/world.ts";
 import { attackMenu } from "./attacks.ts";
-import { compose } from "./compose.ts";
+import { compose, type Draft } from "./compose.ts";
 import { controls, timeline } from "./controls.ts";
 import { button, type Content, centre, element, fill } from "./dom.ts";
-import { parties } from "./parties.ts";
+import { isAsking, parties, personPanel } from "./parties.ts";
 import { Session } from "./session.ts";
-import { openLink, share } from "./share.ts";
+import { openText, pasteBox, share } from "./share.ts";
 import { Switches } from "./switches.ts";
 import { verdict } from "./verdict.ts";
 
@@ -19,24 +19,28 @@ export function start(source: ModelSource, searchScript: string): void {
 
   const session = new Session(createModel(source), changed);
   const switches = new Switches(session, source, searchScript);
+  const draft: Draft = { key: "", step: undefined, values: {} };
+  const pasted = pasteBox();
   const tabs: Readonly<Record<string, () => Content>> = {
     Attacks: () => attackMenu(session),
-    "By hand": () => compose(session),
+    "By hand": () => compose(session, draft),
     Rules: () => {
       switches.update();
       return switches.content;
     },
     Moves: () => timeline(session),
-    Link: () => share(session),
+    Link: () => share(session, pasted),
   };
-  let tab = location.hash ? "Moves" : "Attacks";
+  let tab = hasPosition() ? "Moves" : "Attacks";
 
   const top = element("div", { id: "controls" });
   const result = element("div", { id: "verdict", ariaLive: "polite" });
   const tabBar = element("div", { className: "tabs", role: "group", ariaLabel: "Tools" });
   const tool = element("div", { id: "tool" });
   const sides = element("div", { id: "parties" });
-  fill(root, element("div", { id: "play" }, top, result, tabBar, tool), chart, sides);
+  const [aboveResult, belowResult] = [element("div", {}), element("div", {})];
+  fill(root, element("div", { id: "play" }, top, aboveResult, result, belowResult, tabBar, tool), chart, sides);
+  const hasThreeColumns = matchMedia("(min-width: 1250px)");
 
   function drawTool(): void {
     const choose = (name: string): void => {
@@ -61,22 +65,39 @@ export function start(source: ModelSource, searchScript: string): void {
   function draw(): void {
     fill(top, controls(session));
     fill(result, verdict(session));
-    fill(sides, parties(session));
+    // With no column of their own the parties are far down the page, so an open question comes up beside the buttons.
+    const nearby = session.past.refused ? belowResult : aboveResult;
+    const home = isAsking(session) && !hasThreeColumns.matches ? nearby : sides;
+    for (const place of [aboveResult, belowResult, sides])
+      fill(place, place === home && personPanel(session), place === sides && parties(session));
     drawTool();
     if (chart) light(chart, session);
   }
 
+  let written = "";
   function changed(): void {
     draw();
-    history.replaceState(null, "", session.fragment);
-    if (tab !== "Rules" && result.getBoundingClientRect().top < 0) top.scrollIntoView();
+    // A run that is given up keeps its entry in the browser's history, unless the browser has just moved on by itself.
+    if (session.left === written && location.hash === written) history.pushState(null, "", session.fragment);
+    else history.replaceState(null, "", session.fragment);
+    written = location.hash;
+    if (tab !== "Rules" && aboveResult.getBoundingClientRect().top < 0) top.scrollIntoView();
   }
 
-  addEventListener("hashchange", () => openLink(session, location.hash));
+  addEventListener("hashchange", () => {
+    if (hasPosition()) openText(session, location.hash);
+    else if (written) history.replaceState(null, "", written);
+  });
+  hasThreeColumns.addEventListener("change", draw);
   // typedoc keeps the page hidden until its navigation is ready, and a hidden chart cannot be scrolled.
   new ResizeObserver(() => light(chart, session)).observe(chart);
-  if (location.hash) openLink(session, location.hash);
+  if (hasPosition()) openText(session, location.hash);
   else draw();
+}
+
+/** Any other fragment, such as a heading's, names a place on the page. */
+function hasPosition(): boolean {
+  return location.hash.startsWith("#at=");
 }
 
 /** Lights the state of the worker in view, and marks those that it has been through. */

@@ -33,7 +33,7 @@ export class Switches {
     this.#source = source;
     // A page opened from a file may start a worker only from a Blob.
     this.#script = URL.createObjectURL(new Blob([searchScript], { type: "text/javascript" }));
-    this.content = [this.#actions, this.#status, this.#filter, this.#list];
+    this.content = [element("div", { className: "pinned" }, this.#actions, this.#status, this.#filter), this.#list];
   }
 
   update(): void {
@@ -109,11 +109,10 @@ export class Switches {
       );
       return;
     }
-    const offers = last.violations.map(({ invariant, clause, trace }) => {
-      const { title, progress } = invariantNamed(this.#session.run.base, invariant);
-      const stall = progress?.name === clause ? ` After the last, this is false: ${progress.statement}` : "";
+    const offers = last.violations.map(({ invariant, trace }) => {
+      const { title } = invariantNamed(this.#session.run.base, invariant);
       const open = (): void => {
-        const notice = `${trace.length} moves break “${title}”. Step through them with Next.${stall}`;
+        const notice = `${trace.length} moves break “${title}”. Step through them with Next.`;
         this.#session.open(exampleRun(this.#session.run.base, without, last.world).playAll(trace), notice, 0);
         document.getElementById("next")?.focus();
       };

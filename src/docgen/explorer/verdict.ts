@@ -6,35 +6,45 @@ import { pathsIn } from "../../../models/language/terms.ts";
 import type { Broken } from "../../../models/machine.ts";
 import type { Played } from "../../../models/run.ts";
 import { isComposite } from "../../../models/values.ts";
-import { at, environmentFor, type StepMove, transitionsFor, type Violation } from "../../../models/world.ts";
+import { at, environmentFor, type StepMove, transitionsFor } from "../../../models/world.ts";
 import { brokenPromise, invariantNamed } from "../../verify/trace/attack.ts";
 import { narrate } from "../../verify/trace/narrate.ts";
 import { conditionText, termText } from "../notation.ts";
 import { invariantUrl, ruleUrl } from "../site/addresses.ts";
+import { type BrokenPromise, brokenPromises } from "./broken.ts";
 import { button, type Content, code, element, facts, sentence } from "./dom.ts";
 import type { Session } from "./session.ts";
 import { valueText } from "./values.ts";
 
 /** The card about the last move, and one about each promise that is broken by now. */
 export function verdict(session: Session): Content {
-  const played = session.past.played.at(-1);
-  const violations = session.past.played.flatMap(({ violations }, index) =>
-    violations.map((each) => ({ ...each, move: index + 1 })),
-  );
-  const firstOfEach = session.run.model.invariants.flatMap(
-    ({ id }) => violations.find(({ invariant }) => invariant === id) ?? [],
-  );
+  const { played } = session.past;
+  const last = played.at(-1);
+  const broken = brokenPromises(session.past);
+  const refused = played.findLastIndex(({ broken }) => broken.length > 0);
+  // A success in green, with nothing beside it, would read as if the attack had worked.
+  const isAfterRefusal = refused !== -1 && !session.past.refused && broken.length === 0;
   return [
     session.notice && element("p", { className: "notice" }, session.notice),
-    played
-      ? moveCard(session, played)
+    broken.map((promise) => brokenCard(session, promise)),
+    isAfterRefusal && earlierRefusalCard(session, refused),
+    last
+      ? moveCard(session, last, isAfterRefusal || broken.length > 0 ? "" : "accepted")
       : card(
           "",
           "Nothing has happened yet",
           paragraph("The agent wants to call a tool. Take the honest steps one by one, or go straight to an attack."),
         ),
-    firstOfEach.map((violation) => violationCard(session, violation)),
   ];
+}
+
+function earlierRefusalCard({ past }: Session, index: number): HTMLElement {
+  const { op, detail, outcome } = narrate(past, at(past.played, index));
+  return card(
+    "held",
+    `Move ${index + 1} was refused, and changed nothing`,
+    paragraph(code(op), ` ${detail}: ${outcome.replace("refused: ", "")}. No invariant is broken.`),
+  );
 }
 
 function card(tone: string, title: Content, ...body: Content[]): HTMLElement {
@@ -49,7 +59,7 @@ function ruleLink({ id }: Broken): HTMLElement {
   return element("a", { href: ruleUrl(id) }, code(id));
 }
 
-function moveCard(session: Session, played: Played): HTMLElement {
+function moveCard(session: Session, played: Played, tone: string): HTMLElement {
   const { run } = session;
   const { move, before, broken } = played;
   const { op, detail, outcome } = narrate(run, played);
@@ -62,7 +72,7 @@ function moveCard(session: Session, played: Played): HTMLElement {
   const taken = transitions.find(({ when }) => holds(when, environment));
   const kept = taken?.rules.filter((rule) => !excused.includes(rule)) ?? [];
   return card(
-    excused.length > 0 ? "excused" : "accepted",
+    excused.length > 0 ? "excused" : tone,
     ["Accepted: ", outcome],
     what,
     paragraph(run.model.steps[move.step]?.summary),
@@ -121,14 +131,11 @@ function reason(session: Session, { id }: Broken, environment: Environment): Con
   );
 }
 
-function violationCard({ run }: Session, violation: Violation & { readonly move: number }): Content {
-  const invariant = invariantNamed(run.model, violation.invariant);
+function brokenCard({ run }: Session, promise: BrokenPromise): Content {
+  const invariant = invariantNamed(run.model, promise.invariant);
   return card(
     "violated",
     ["Invariant broken: ", element("a", { href: invariantUrl(invariant) }, invariant.title)],
-    paragraph(
-      `Move ${violation.move} made this false: `,
-      element("q", {}, sentence(brokenPromise(run.model, violation))),
-    ),
+    paragraph(promise.how, element("q", {}, sentence(brokenPromise(run.model, promise)))),
   );
 }

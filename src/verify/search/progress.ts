@@ -25,11 +25,24 @@ interface Obstacle {
   readonly rules: Set<string>;
 }
 
+/** Until when a worker that cannot go on waits, before it tries again. */
+type Wait = (state: WorldState) => number;
+
+const nextSecond: Wait = ({ now }) => now + 1;
+
+/** For a world with real lifetimes, where trying every second would take too long: the next time that the store mentions. */
+export const nextMentioned: Wait = ({ now, store }) =>
+  Math.min(
+    ...Object.values(at(store, 0))
+      .flatMap(numbersIn)
+      .filter((time) => time > now),
+  );
+
 /**
  * The promises of progress that a worker's call is owed, and that honest steps cannot keep. Any worker may start
  * again, so this depends only on the store, the clock and the deployment, and one that starts afresh speaks for all.
  */
-export function stalls(model: Model, world: World, state: WorldState, worker: number): Stall[] {
+export function stalls(model: Model, world: World, state: WorldState, worker: number, wait = nextSecond): Stall[] {
   const alone: World = { ...world, workers: [at(world.workers, worker)] };
   const { now, deployment } = state;
   const afresh: WorldState = { ...initialState(alone), now, deployment, store: [at(state.store, worker)] };
@@ -38,7 +51,7 @@ export function stalls(model: Model, world: World, state: WorldState, worker: nu
     progress && holds(progress.premise, environment) ? [{ invariant: id, clause: progress.name }] : [],
   );
   const obstacles: Obstacle[] = [];
-  if (owed.length === 0 || canRun({ ...model, invariants: [], observations: [] }, alone, afresh, [], obstacles))
+  if (owed.length === 0 || canRun({ ...model, invariants: [], observations: [] }, alone, afresh, [], obstacles, wait))
     return [];
   return owed.map((violation) => ({ ...violation, obstacle: obstacles.at(-1) }));
 }
@@ -48,7 +61,14 @@ function blank(step: string): StepMove {
 }
 
 /** Tries every order of honest steps and waits. `obstacles` gathers, by distance, the first step that is refused. */
-function canRun(model: Model, world: World, state: WorldState, passed: string[], obstacles: Obstacle[]): boolean {
+function canRun(
+  model: Model,
+  world: World,
+  state: WorldState,
+  passed: string[],
+  obstacles: Obstacle[],
+  wait: Wait,
+): boolean {
   const here = at(state.workers, 0).state;
   const path = [...passed, here];
   const steps = Object.keys(model.chart[here]?.on ?? {});
@@ -59,22 +79,22 @@ function canRun(model: Model, world: World, state: WorldState, passed: string[],
     if (effect !== null) return true;
     // A worker that fills a seat is done, and one that starts afresh takes the next yes.
     if (at(next.store, 0).seat !== at(state.store, 0).seat)
-      return canRun(model, world, { ...next, workers: initialState(world).workers }, [], obstacles);
+      return canRun(model, world, { ...next, workers: initialState(world).workers }, [], obstacles, wait);
     for (const { id } of broken) {
       const obstacle = obstacles[passed.length] ?? { step, rules: new Set<string>() };
       if (obstacle.step === step) obstacle.rules.add(id);
       obstacles[passed.length] = obstacle;
     }
-    if (!path.includes(at(next.workers, 0).state) && canRun(model, world, next, path, obstacles)) return true;
+    if (!path.includes(at(next.workers, 0).state) && canRun(model, world, next, path, obstacles, wait)) return true;
   }
-  const canWait = steps.length > 0 && state.now < latest(at(state.store, 0).challenge);
-  return canWait && canRun(model, world, { ...state, now: state.now + 1 }, passed, obstacles);
+  // No wait beyond the last time that a Challenge mentions can help.
+  const canWait = steps.length > 0 && state.now < Math.max(0, ...numbersIn(at(state.store, 0).challenge));
+  return canWait && canRun(model, world, { ...state, now: wait(state) }, passed, obstacles, wait);
 }
 
-/** The largest number in a value. No wait beyond the last time that a Challenge mentions can help. */
-function latest(value: Value | undefined): number {
-  if (isComposite(value)) return Math.max(...Object.values(value).map(latest));
-  return typeof value === "number" ? value : 0;
+function numbersIn(value: Value | undefined): number[] {
+  if (isComposite(value)) return Object.values(value).flatMap(numbersIn);
+  return typeof value === "number" ? [value] : [];
 }
 
 /** The Host's terms for a step, with their times counted from the present. */

@@ -80,6 +80,16 @@ export function runInLink(fragment: string, start: (world: LinkedWorld, without:
   return deserialize(start(world, without), script);
 }
 
+/** Whether a fragment has all of its link, good or bad, and was not cut short. */
+export function isWholeLink(fragment: string): boolean {
+  try {
+    decode(fragment.replace(/&.*/, ""));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 function encode(
   { workers, times, deployments }: LinkedWorld,
   without: readonly string[],
