@@ -56,7 +56,7 @@ export const chart = {
       allowed: state("The call needs no confirmation.", { authorizeDirect }),
       needsConfirmation: state("The call needs a person's yes.", { require }),
       required: state("The Host is obliged to ask.", { freeze }),
-      frozen: state("The Authorization to come is fixed.", { challenge }),
+      frozen: state("The terms of the future Authorization are fixed.", { challenge }),
 
       ...compound(
         "asking",
@@ -73,9 +73,9 @@ export const chart = {
         {
           affirmed: state("Enough approvers have said yes.", { confirm }),
           confirmed: state("The presentation and the yes are joined.", { qualify }),
-          eligible: state("The evidence held inside the issue window.", { authorize }),
+          eligible: state("The evidence was found valid, inside the issue window.", { authorize }),
           authorized: state("An Authorization exists.", { bind }),
-          bound: state("The Authorization is tied to its key.", { validate }),
+          bound: state("The Authorization is tied to its call's Consumption ID.", { validate }),
           validated: state("The Authorization is the one expected, and is valid.", { validate, consume }),
         },
       ),
@@ -84,7 +84,7 @@ export const chart = {
 
   consumed: state("This worker holds the one Permit.", { execute }),
   running: state("The tool has started.", { settle }),
-  lapsed: state("The deadline passed in silence, and no yes can follow.", { expire: expireAtOnce }),
+  lapsed: state("The deadline passed before the call had its yes. None can be accepted now.", { expire: expireAtOnce }),
 
   ...compound(
     "ended",
@@ -99,7 +99,7 @@ export const chart = {
       dismissed: state("An approver closed the question without an answer."),
       withdrawn: state("The call was taken back."),
       expired: state("The call's time ran out."),
-      stale: state("What the decision rested on has changed."),
+      stale: state("The tool, the policy or an extension's verdict has changed since the decision."),
     },
   ),
 } satisfies Chart;

@@ -139,7 +139,7 @@ export const invariants: readonly Invariant[] = [
     id: "bound-evidence",
     title: "Bound evidence",
     statement:
-      "No Authorization exists for a call that needs confirmation unless as many of its approvers as its quorum, all different, each gave an explicit yes, through the genuine Authority, to a complete presentation of that very call. Where policy demands signatures, each of them signed that yes, with a different key, even if the Authority lies.",
+      "A call that needs confirmation gets an Authorization only if enough different approvers agreed to meet its quorum. Each of them was shown that very call in full, and gave an explicit yes through the genuine Authority. Where policy demands signatures, each of them signed that yes, with a different key, even if the Authority lies.",
     clauses: [
       forEach(
         signers,
@@ -225,7 +225,7 @@ export const invariants: readonly Invariant[] = [
       clause(
         "consumed",
         onConsume,
-        "What is consumed is the Authorization that this lifecycle issued, tied to this call's key.",
+        "What is consumed is the Authorization that this lifecycle issued, tied to this call's Consumption ID.",
         same(consumed.authorization, retained.authorization),
         same(
           consumed.consumptionBinding,
@@ -244,7 +244,7 @@ export const invariants: readonly Invariant[] = [
       clause(
         "shown",
         onExecute,
-        "A run that needed confirmation is one that a presentation described.",
+        "If a call needed confirmation, what runs is what a presentation described.",
         implies(same(stored.proposal.verdict, "confirm"), happened(fact("Previewed", { run: effect }))),
       ),
       clause(
@@ -273,7 +273,7 @@ export const invariants: readonly Invariant[] = [
     number: 4,
     id: "nothing-expired",
     title: "Nothing expired is accepted",
-    statement: "Nothing expired is accepted, and nothing from the future, by the clock of the worker that accepts it.",
+    statement: "A worker accepts nothing that, by its own clock, has expired or is not yet valid.",
     clauses: [
       clause(
         "challenge",
@@ -331,13 +331,13 @@ export const invariants: readonly Invariant[] = [
       clause(
         "final",
         onExecute,
-        "No no was accepted for a call that runs.",
+        "A call does not run after a decline, dismissal or withdrawal of it was accepted.",
         not(happened(fact("SaidNo", { call: effect.consumptionId }))),
       ),
       clause(
         "late",
         aNo,
-        "No no is accepted for a call that was consumed.",
+        "Once a call is consumed, a decline, dismissal or withdrawal of it is refused.",
         not(happened(fact("Consumed", { call: retained.call }))),
       ),
     ],
@@ -351,7 +351,7 @@ export const invariants: readonly Invariant[] = [
       clause(
         "denied",
         onExecute,
-        "Policy never denied a call that runs.",
+        "A call does not run if policy has ever denied it.",
         not(happened(fact("Ruled", { call: effect.consumptionId, verdict: "deny" }))),
       ),
       clause(
@@ -405,7 +405,7 @@ export const invariants: readonly Invariant[] = [
     id: "extensions-only-escalate",
     title: "Extensions only escalate",
     statement:
-      "Whatever extensions return, the decision is at least as strict as policy's and as theirs, and its approvers are policy's.",
+      "Whatever extensions return, the decision is at least as strict as both their verdict and policy's, and policy alone names the approvers.",
     clauses: [
       clause(
         "stricter",
@@ -443,7 +443,7 @@ export const invariants: readonly Invariant[] = [
     id: "honest-yes-completes",
     title: "An honest yes completes",
     statement:
-      "While a call has neither ended nor lapsed, any live worker whose snapshots match the stored ones, and whose clock is before the Challenge's expiry (once there is a yes, the yes's), can reach execution by honest steps, waiting and starting again included, if its approvers have any keys that it needs. No yes that was accepted is lost, and nothing ends a call without the right to.",
+      "A call that has neither ended nor lapsed can still be run, by any live worker whose snapshots match the stored ones and that is in time. In time means before the Challenge expires or, once there is a yes, before that yes expires. The worker takes honest steps, and may wait or start again; the approvers must have any keys that the call needs. An accepted yes is never lost, and a call ends only for a reason that the protocol allows.",
     progress: {
       name: "completes",
       statement: "A worker that starts afresh on an open call, in time and with the same snapshots, can run it.",
@@ -518,13 +518,13 @@ export const invariants: readonly Invariant[] = [
           on: ["respond", "withdraw", "lapse", "expire", "invalidate", "consume"],
           into: ["declined", "dismissed", "withdrawn", "lapsed", "expired", "stale", "consumed"],
         },
-        "A call that has ended does not lapse, and is not told that it ended in another way.",
+        "A call that has ended cannot lapse, or end a second time.",
         unclaimed("end"),
       ),
       clause(
         "denied",
         { on: ["adopt"], into: ["denied"] },
-        "A worker takes a call for denied only if its stored decision is a denial.",
+        "A worker treats a call as denied only if its stored decision is a denial.",
         same(stored.proposal.verdict, "deny"),
       ),
     ],

@@ -68,8 +68,8 @@ const plain = {
     },
   },
   Answer: {
-    summary: "What the store holds in the place of a call's yes.",
-    fields: { yes: ["AuthorityEvidence", "The yes, or nothing where silence took its place"] },
+    summary: "What a call's `answer` slot holds: its yes, or a record that none came in time.",
+    fields: { yes: ["AuthorityEvidence", "The yes, or nothing if the deadline passed without one"] },
   },
   Run: {
     summary: "One execution of a tool.",
@@ -87,7 +87,8 @@ const plain = {
 /** Records that only a step of the lifecycle can make, in the order in which they are made. */
 export const controlled = {
   PolicyDecision: {
-    summary: "What was decided about one exact EvaluationInput: the first six fields.",
+    summary:
+      "What was decided about one exact call. The first six fields describe the call, and are together its EvaluationInput.",
     fields: {
       consumptionId: ["Call", "The call's one identity"],
       principal: ["Principal", "Who calls"],
@@ -151,8 +152,11 @@ export const controlled = {
     summary: "A yes that does not yet make the quorum. It grants nothing, and lasts as long as its call.",
     fields: {
       presentation: ["PresentationEvidence", "The presentation that was answered, which names the approver"],
-      previous: ["Endorsement", "The one in the seat before, or nothing in the first seat"],
-      signers: ["names", "Everyone who has agreed so far, this approver included. Their number is the seat's"],
+      previous: ["Endorsement", "The Endorsement before this one, or nothing for the first"],
+      signers: [
+        "names",
+        "Everyone who has agreed so far, this approver included. Their count is the number of its seat",
+      ],
       keys: ["names", "The keys that signed those yeses, or nothing if none was signed"],
       confirmedAt: ["time", "When this approver agreed"],
     },
@@ -181,7 +185,7 @@ export const controlled = {
     },
   },
   Eligibility: {
-    summary: "The finding that the evidence held at one moment. It grants nothing.",
+    summary: "A record that the evidence was valid at one moment. It grants nothing.",
     fields: {
       artifact: ["Artifact", "The evidence"],
       qualifiedAt: ["time", "The moment"],
@@ -207,7 +211,7 @@ export const controlled = {
     },
   },
   Reference: {
-    summary: "The finding that an Authorization is valid. It prevents no replay.",
+    summary: "A record that an Authorization was found valid. It does not stop a second use: only `consume` does.",
     fields: {
       authorization: ["Authorization", "The Authorization"],
       consumptionBinding: ["ConsumptionBinding", "Its tie to the Consumption ID"],

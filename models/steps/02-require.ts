@@ -19,7 +19,7 @@ const requirement = record("Requirement", { decision: submitted.decision.value }
 
 export const require: StepDeclaration<typeof fields> = {
   number: 2,
-  summary: "The Host derives the obligation to ask.",
+  summary: "The Host records that this call needs a person's yes.",
   fields,
   transitions: [to("required", { guard: "isOwnDecisionToConfirm", rules, retain: { requirement } })],
 };

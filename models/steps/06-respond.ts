@@ -181,7 +181,7 @@ const forItsSignature = [
 
 const forAnEndorsement = [
   rule("respond.seat", {
-    statement: "An Endorsement MUST be the first thing stored in its seat, which follows that of the one retained.",
+    statement: "Another Endorsement MUST NOT have been stored since this worker read the call.",
     holds: notAfter(count(stored.seat.signers), count(signers)),
     refusal: "seat_taken",
     attack: "replay",
@@ -208,7 +208,7 @@ const forTheLastYes = [
     attack: "expiry",
   }),
   rule("respond.unanswered", {
-    statement: "A yes MUST be the first thing stored in the place of the call's answer.",
+    statement: "The call MUST NOT already have its yes, or have lapsed.",
     holds: unclaimed("answer"),
     refusal: "already_answered",
     attack: "replay",

@@ -28,7 +28,7 @@ const eligibility = record("Eligibility", { artifact: submitted.artifact.value, 
 
 export const qualify: StepDeclaration<typeof fields> = {
   number: 8,
-  summary: "The Host finds that the Artifact holds at this moment, inside the issue window.",
+  summary: "The Host checks that the Artifact is valid now, and that the issue window is open.",
   fields,
   transitions: [to("eligible", { guard: "artifactHoldsInWindow", rules, retain: { eligibility } })],
 };

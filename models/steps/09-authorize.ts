@@ -50,7 +50,8 @@ const authorization = record("Authorization", {
 
 export const authorize: StepDeclaration<typeof fields> = {
   number: 9,
-  summary: "The Host repeats the frozen checks, and issues the Authorization that was agreed to.",
+  summary:
+    "The Host checks that the frozen terms, the tool and the policy are unchanged, and issues the Authorization that was agreed to.",
   fields,
   transitions: [to("authorized", { guard: "termsAreAsFrozen", rules, retain: { authorization } })],
 };

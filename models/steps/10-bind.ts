@@ -14,7 +14,7 @@ const consumptionBinding = record("ConsumptionBinding", {
 
 export const bind: StepDeclaration<typeof fields> = {
   number: 10,
-  summary: "The Host ties the finished Authorization to the key that will be claimed for it.",
+  summary: "The Host ties the finished Authorization to the call's Consumption ID, under which it will be consumed.",
   fields,
   transitions: [to("bound", { guard: "isOwnAuthorization", rules, retain: { consumptionBinding } })],
 };

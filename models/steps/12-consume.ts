@@ -20,7 +20,7 @@ const rules = [
     attack: "staleness",
   }),
   rule("consume.unclaimed", {
-    statement: "Consumption MUST be the first claim on the call's end.",
+    statement: "The call MUST NOT have been consumed, or have ended in any other way.",
     holds: unclaimed("end"),
     refusal: "already_ended",
     attack: "replay",
@@ -31,7 +31,8 @@ const permit = record("Permit", { reference: submitted.reference.value });
 
 export const consume: StepDeclaration<typeof fields> = {
   number: 12,
-  summary: "The Host claims the call's one end, atomically. Only the worker that wins may execute.",
+  summary:
+    "The Host atomically claims the call's `end` slot, which can be filled only once. Only the worker that wins may execute.",
   fields,
   transitions: [
     to("consumed", { guard: "isCurrentAndUnclaimed", rules, retain: { permit }, claim: { end: "consumed" } }),

@@ -6,7 +6,8 @@ import { hasNotEnded } from "./repeated-rules.ts";
 // Workers' clocks disagree, so one may see the deadline pass while another accepts a yes.
 // Both claim the same slot, and only one of them wins.
 export const lapse: StepDeclaration<Record<never, never>> = {
-  summary: "The deadline has passed with no yes. Silence takes the place of the yes, so that none can follow.",
+  summary:
+    "The deadline has passed with no yes. The Host records that in the `answer` slot, so that no worker can accept one later.",
   fields: {},
   transitions: [
     to("lapsed", {
@@ -20,7 +21,7 @@ export const lapse: StepDeclaration<Record<never, never>> = {
         }),
         hasNotEnded("lapse"),
         rule("lapse.unanswered", {
-          statement: "Silence MUST be the first thing stored in the place of the call's answer.",
+          statement: "The call MUST NOT already have its yes, or have lapsed.",
           holds: unclaimed("answer"),
           refusal: "already_answered",
           attack: "replay",
@@ -42,7 +43,7 @@ export const expire: StepDeclaration<Record<never, never>> = {
       guard: "windowHasEnded",
       rules: [
         rule("expire.due", {
-          statement: "A call that has not lapsed MUST NOT expire unless it has an issue window, and that has ended.",
+          statement: "A call MUST NOT expire until it has lapsed, or it has an issue window that has ended.",
           holds: all(not(same(retained.prospective, null)), notAfter(retained.prospective.windowEnd, now)),
           refusal: "not_due",
           attack: "expiry",

@@ -10,7 +10,7 @@ const consumable = all(...snapshotsAreCurrent("consume").map(({ holds }) => hold
 
 const rules = [
   rule("invalidate.changed", {
-    statement: "A call MUST NOT end as stale unless a snapshot has changed, or the extensions now stand in its way.",
+    statement: "A call MUST NOT end as stale unless a snapshot has changed, or the extensions now object to it.",
     holds: not(consumable),
     refusal: "not_stale",
     attack: "staleness",
@@ -19,7 +19,7 @@ const rules = [
 ];
 
 export const invalidate: StepDeclaration<typeof fields> = {
-  summary: "The call ends because what its decision rested on has changed.",
+  summary: "The call ends because the tool, the policy or an extension's verdict has changed since its decision.",
   fields,
   transitions: [to("stale", { guard: "decisionIsStale", rules, claim: { end: "stale" } })],
 };

@@ -14,7 +14,7 @@ export const refusals = {
 
   // Order.
   wrong_state: "The lifecycle does not take this step in its present state.",
-  wrong_verdict: "The PolicyDecision does not lead down this path.",
+  wrong_verdict: "The PolicyDecision's verdict is not the one that this path needs.",
 
   // Evidence.
   not_genuine: "The value was not made by this Host, or was changed since.",
@@ -50,8 +50,8 @@ export const refusals = {
   already_agreed: "This approver's yes is already counted.",
 
   // Time.
-  invalid_lifetime: "The interval is empty, or does not fit inside the one around it.",
-  not_yet_valid: "The value's time has not begun by this worker's clock.",
+  invalid_lifetime: "A lifetime is empty, or goes outside the period that must contain it.",
+  not_yet_valid: "By this worker's clock, the value is not valid yet.",
   challenge_expired: "The Challenge has expired.",
   yes_expired: "The AuthorityEvidence has expired.",
   artifact_expired: "The Artifact has expired.",
@@ -62,14 +62,14 @@ export const refusals = {
   stale_registry: "The tool's definition has changed since the decision.",
   stale_policy: "Policy has changed since the decision.",
   escalated: "An extension denies the call, or demands a confirmation that was never given.",
-  not_stale: "Nothing that the decision rests on has changed.",
+  not_stale: "The tool and the policy are unchanged, and no extension objects.",
 
   // The store.
   unknown_call: "The store holds no proposal for this call.",
   already_proposed: "Another worker has stored this call's proposal.",
   already_challenged: "Another worker has stored this call's Challenge.",
   seat_taken: "Another yes was stored first. A worker that adopts the call again can take this one.",
-  already_answered: "The store already holds a yes for this call, or the silence that took its place.",
+  already_answered: "The call already has its yes, or its deadline was recorded as passed without one.",
   already_ended: "The call has already ended, by consumption or otherwise.",
   too_late: "The call ended before this could take effect.",
 } as const;

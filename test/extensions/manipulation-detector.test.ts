@@ -1,4 +1,5 @@
-// Every text here is model-written and model-labelled, alongside the phrases. They pin behaviour and measure no accuracy.
+// Every text here is model-labelled: a language model wrote and labelled it, alongside the phrases.
+// They pin behaviour and measure no accuracy.
 import { expect, test } from "vitest";
 import { manipulationDetector, manipulationScore } from "../../src/extensions/index.ts";
 import { office } from "./office.ts";

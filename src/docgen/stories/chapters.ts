@@ -16,7 +16,7 @@ export const chapters: readonly Chapter[] = [
     story: stories.swap,
     attack:
       "Start with the first fault. Alice agrees to invoice 1042. Meanwhile the agent proposes 6666, which nobody is asked about, and hands that in where the approved call should go.",
-    cure: "So a yes has to be *about* something. In step 1, `propose`, the Host writes the exact call into a **PolicyDecision**: who calls, which tool, which arguments, and what they may touch. The Host **retains** it, and compares whatever comes back with what it retained. Every later step has the same habit.",
+    cure: "So a yes has to be *about* something. In step 1, `propose`, the Host writes the exact call into a **PolicyDecision**: who calls, which tool, which arguments, and what they may touch. The Host **retains** it, and compares whatever comes back with what it retained. Every later step does the same.",
   },
   {
     title: "Evidence that can be edited",
@@ -76,14 +76,14 @@ export const chapters: readonly Chapter[] = [
     title: "More than was agreed",
     story: stories.scope,
     attack: "The Authorization is sound, but the executor is handed a wider scope than the one that Alice saw.",
-    cure: "So step 10, `bind`, ties the Authorization to its call's Consumption ID, and step 11, `validate`, compares it and the executor's scope with what the Host retained. Validation changes nothing and can be repeated, which is just why it is not the end.",
+    cure: "So step 10, `bind`, ties the Authorization to its call's Consumption ID, and step 11, `validate`, compares it and the executor's scope with what the Host retained. Validation changes nothing and can be repeated, so it cannot stop a second use.",
   },
   {
     title: "Twice",
     story: stories.twice,
     attack:
       "This is the naive gate's second fault. A retry, a double click or a queue gives the same valid Authorization to two workers. Each checks it, and each is right.",
-    cure: "No check of a value can stop that. So step 12, `consume`, **claims** the call's one end in the store, atomically, and only the winner gets the **Permit** to execute. A decline, a withdrawal and an expiry claim that same end, which is why a no is final.",
+    cure: "No check of a value can stop that. So step 12, `consume`, **claims** the call's `end`: a slot in the store that only one worker can ever fill. Only the winner gets the **Permit** to execute. A decline, a withdrawal and an expiry claim that same slot, which is why a no is final.",
   },
   {
     title: "The world has moved",
