@@ -20,6 +20,7 @@ interface Flags {
   readonly seed: number;
   readonly runs?: number;
   readonly timeout: number;
+  readonly jobs?: number;
   readonly baseline?: string;
   readonly writeBaseline?: string;
   readonly format: Format;
@@ -28,6 +29,8 @@ interface Flags {
 }
 
 const referenceAdapter = [process.execPath, fileURLToPath(new URL("main.js", import.meta.url)), "adapter"];
+/** Its processes share nothing. With more than two, the runner's own work sets the pace. */
+const referenceJobs = 2;
 const examples = `
 Examples:
   countersign conform                                  judge the reference implementation
@@ -54,6 +57,7 @@ export function define(command: Command): void {
     .option("--runs <count>", "sequences per random case, 0 for none (default: 100, or fewer where slow)", wholeNumber)
     .option("--seed <number>", "what they are drawn from", wholeNumber, defaults.seed)
     .option("--timeout <ms>", "how long a reply may take", wholeNumber, defaults.timeout)
+    .option("--jobs <count>", "cases at a time, each on its own adapter process (default: 1; 2 for ours)", wholeNumber)
     .addOption(
       new Option("--baseline <file>", "known failures and declined cases, one case id to a line").conflicts(
         "writeBaseline",
@@ -99,6 +103,7 @@ async function run(command: string[], flags: Flags): Promise<void> {
     runs: flags.runs,
     seed: flags.seed,
     timeout: flags.timeout,
+    jobs: flags.jobs ?? (command.length > 0 ? defaults.jobs : referenceJobs),
     baseline: previous.ids,
     signal: interruption.signal,
     onProgress: showProgress ? drawProgress : undefined,

@@ -4,6 +4,7 @@ import { markKnown, staleEntries } from "./baseline.ts";
 import type { Profile } from "./case.ts";
 import { loadProfile } from "./profiles.ts";
 import { needsExcuse, type Report, type Result, tally } from "./report.ts";
+import { runAll, type Schedule } from "./runner/run-all.ts";
 import { CaseRunner } from "./runner/run-case.ts";
 import { applyFilters, casesOf, knownProfiles, type ListedCase } from "./selection.ts";
 import { AdapterPool } from "./transport/adapter-pool.ts";
@@ -16,6 +17,7 @@ export const defaults = {
   runs: { lifecycle: 100, encoding: 50, quorum: 100, signed: 0, gate: 100, durable: 5, extensions: 20 },
   seed: 1,
   timeout: 10_000,
+  jobs: 1,
 } as const;
 
 /** How far a run has got. */
@@ -38,6 +40,11 @@ export interface ConformOptions {
   readonly seed?: number | undefined;
   /** How long a reply may take, in milliseconds: 10,000 by default. */
   readonly timeout?: number | undefined;
+  /**
+   * How many cases to run at a time, each on a process of its own: 1 by default, since the processes of an adapter
+   * may share a port or a database. An adapter that is a function always runs one at a time.
+   */
+  readonly jobs?: number | undefined;
   /** The ids of the cases that are known to fail, or to be declined. */
   readonly baseline?: readonly string[] | undefined;
   /** Ends the run early. The report holds what was judged until then. */
@@ -67,10 +74,11 @@ export async function conformTo(
   options: ConformOptions,
 ): Promise<Report> {
   const started = performance.now();
-  const { runs, seed = defaults.seed, timeout = defaults.timeout, signal } = options;
+  const { runs, seed = defaults.seed, timeout = defaults.timeout, jobs = defaults.jobs, signal } = options;
   expectInteger("runs", runs ?? 0, 0);
   expectInteger("seed", seed, 0);
   expectInteger("timeout", timeout, 1);
+  expectInteger("jobs", jobs, 1);
   const asked = knownProfiles(options.profiles ?? [], "asked for the");
   const filters = [options.filter ?? []].flat();
   const baseline = new Set(options.baseline);
@@ -87,7 +95,8 @@ export async function conformTo(
     const chosen = applyFilters(offered, filters).filter((listed) => runs !== 0 || !("sequences" in listed));
     const newRunner = (name: ProfileName): CaseRunner =>
       new CaseRunner(pool, { runs: runs ?? defaults.runs[name], seed, signal });
-    const results = markKnown(await runAll(chosen, newRunner, options), baseline);
+    const run = timedRun(chosen.length, newRunner, options);
+    const results = markKnown(await runAll(chosen, { jobs: pool.canStartMore ? jobs : 1, run, signal }), baseline);
 
     const ofBaseline = await listCases(
       profileNames.filter((name) => [...baseline].some((id) => id.startsWith(`${name}/`))),
@@ -119,24 +128,22 @@ export async function conformTo(
   }
 }
 
-async function runAll(
-  cases: readonly ListedCase[],
+/** Runs one case of a list on its profile's runner, and times it. */
+function timedRun(
+  total: number,
   newRunner: (name: ProfileName) => CaseRunner,
   options: ConformOptions,
-): Promise<Result[]> {
-  const results: Result[] = [];
+): Schedule["run"] {
   const runners: Partial<Record<ProfileName, CaseRunner>> = {};
-  for (const listed of cases) {
-    options.onProgress?.({ id: listed.id, total: cases.length, results });
+  return async (listed, results) => {
+    options.onProgress?.({ id: listed.id, total, results });
     const runner = runners[listed.profile] ?? newRunner(listed.profile);
     runners[listed.profile] = runner;
     const started = performance.now();
     const result = await runner.run(listed, results);
     // A case that was cut short has no verdict.
-    if (options.signal?.aborted) break;
-    results.push({ ...result, seconds: secondsSince(started) });
-  }
-  return results;
+    return options.signal?.aborted ? undefined : { ...result, seconds: secondsSince(started) };
+  };
 }
 
 function secondsSince(started: number): number {

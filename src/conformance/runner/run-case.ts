@@ -15,7 +15,7 @@ const patience = 3;
 export class CaseRunner {
   readonly #pool: AdapterPool;
   readonly #sampling: Pick<Sampling, "seed" | "runs" | "signal">;
-  readonly #controls = new Map<Script, Outcome>();
+  readonly #controls = new Map<Script, Promise<Outcome>>();
   readonly #summaries = new Map<Script, string>();
   #errorsFromTheStart = 0;
   #everWorked = false;
@@ -31,8 +31,9 @@ export class CaseRunner {
     if ("sequences" in listed) return this.#runRandom(listed, earlier);
     this.#summaries.set(listed.run, listed.summary);
     if (listed.control) {
-      const control = this.#controls.get(listed.control) ?? (await this.#runScript(listed.control));
-      this.#controls.set(listed.control, control);
+      const running = this.#controls.get(listed.control) ?? this.#runScript(listed.control);
+      this.#controls.set(listed.control, running);
+      const control = await running;
       if (control.verdict !== "pass") return resultOfControl(listed, control, this.#summaries.get(listed.control));
     }
     return resultOf(listed, await this.#runScript(listed.run));
