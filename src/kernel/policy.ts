@@ -50,5 +50,5 @@ export function isSamePolicy(live: Policy, decided: Policy): boolean {
 
 /** A frozen list of names, without repeats, sorted by their UTF-16 code units. */
 export function nameSet(names: readonly string[]): readonly string[] {
-  return Object.freeze([...new Set(names)].sort());
+  return Object.freeze(names.length < 2 ? [...names] : [...new Set(names)].sort());
 }

@@ -1,5 +1,5 @@
 import { canWin, isSameCall, pageOf } from "./rules.ts";
-import { assertCall, assertClaim, assertEntry, boundsOf, filled, wholeBound } from "./storable.ts";
+import { assertCall, assertClaim, assertEntry, boundsOf, filledSlots, wholeBound } from "./storable.ts";
 import type { Claim, Cursor, EntryClaim, Listing, Slots, Store, StoredCall } from "./store.ts";
 import { type Place, Timeline } from "./timeline.ts";
 
@@ -18,8 +18,8 @@ export function memoryStore(): Store {
   const read = (id: string): StoredCall => calls.get(id) ?? { id, pruned: false, slots: {} };
 
   function write(id: string, pruned: boolean, ...parts: Slots[]): void {
-    const slots: Record<string, string> = {};
-    for (const part of parts) for (const [slot, value] of filled(part)) slots[slot] = value;
+    const slots: Record<string, string | undefined> = {};
+    for (const part of parts) for (const slot of filledSlots(part)) slots[slot] = part[slot];
     calls.set(id, Object.freeze({ id, pruned, slots: Object.freeze(slots) }));
     if (slots.end !== undefined) entries.end(id);
   }
@@ -77,11 +77,15 @@ export function memoryStore(): Store {
   };
 }
 
+/** So few indexes are not worth a search for the empty ones. */
+const fewIndexes = 256;
+
 /** The indexes of calls. */
 class Listings {
   readonly #byIndex = new Map<string, Timeline>();
-  readonly #byCall = new Map<string, { readonly place: Place; readonly indexes: readonly string[] }>();
+  readonly #byCall = new Map<string, { readonly place: Place; readonly timelines: readonly Timeline[] }>();
   #position = 0;
+  #sweepAt = fewIndexes;
 
   between(index: string, after: Cursor, before: number): Iterable<Place> {
     return this.#byIndex.get(index)?.between(after, before) ?? [];
@@ -96,23 +100,33 @@ class Listings {
   /** Replaces all of a call's listings. */
   set(id: string, listing: Listing | undefined): void {
     const old = this.#byCall.get(id);
-    this.#byCall.delete(id);
-    if (old) for (const index of old.indexes) this.#remove(index, old.place);
-    if (listing === undefined) return;
-    const place = { id, at: listing.at, position: ++this.#position };
-    const indexes = [...new Set(listing.indexes)];
-    this.#byCall.set(id, { place, indexes });
-    for (const index of indexes) {
-      const timeline = this.#byIndex.get(index) ?? new Timeline();
-      timeline.add(place);
-      this.#byIndex.set(index, timeline);
+    if (old) for (const timeline of old.timelines) timeline.delete(old.place);
+    if (listing === undefined) {
+      this.#byCall.delete(id);
+      return;
     }
+    if (this.#byIndex.size >= this.#sweepAt) this.#dropEmptyIndexes();
+    const place = { id, at: listing.at, position: ++this.#position };
+    const timelines = listing.indexes.map((index) => this.#timelineOf(index));
+    for (const timeline of timelines) timeline.add(place);
+    this.#byCall.set(id, { place, timelines });
   }
 
-  #remove(index: string, place: Place): void {
-    const timeline = this.#byIndex.get(index);
-    timeline?.delete(place);
-    if (timeline?.isEmpty) this.#byIndex.delete(index);
+  #timelineOf(index: string): Timeline {
+    const known = this.#byIndex.get(index);
+    if (known) return known;
+    const timeline = new Timeline();
+    this.#byIndex.set(index, timeline);
+    return timeline;
+  }
+
+  /**
+   * Empty indexes go together, whenever the number of indexes has doubled. In a large Map, V8 takes ever longer to find
+   * a key that is deleted and added over and over, as that of the calls that are running would be.
+   */
+  #dropEmptyIndexes(): void {
+    for (const [index, timeline] of this.#byIndex) if (timeline.isEmpty) this.#byIndex.delete(index);
+    this.#sweepAt = 2 * this.#byIndex.size + fewIndexes;
   }
 }
 

@@ -1,10 +1,10 @@
-import { filled } from "./storable.ts";
+import { filled, filledSlots } from "./storable.ts";
 import { type Claim, type Cursor, type Page, pageBytes, type Slot, type StoredCall, slotsAfterEnd } from "./store.ts";
 
 /** Whether a claim can win a call in which the slots `taken` are filled, its limit aside. */
 export function canWin({ slots, unlessFilled = [] }: Claim, taken: readonly Slot[], isPruned: boolean): boolean {
-  const wanted = filled(slots).map(([slot]) => slot);
-  if (isPruned || [...wanted, ...unlessFilled].some((slot) => taken.includes(slot))) return false;
+  const wanted = filledSlots(slots);
+  if (isPruned || taken.some((slot) => wanted.includes(slot) || unlessFilled.includes(slot))) return false;
   return !taken.includes("end") || wanted.every((slot) => slotsAfterEnd.includes(slot));
 }
 

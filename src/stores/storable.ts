@@ -1,4 +1,4 @@
-import type { Claim, EntryClaim, Range, Replacement, Slots } from "./store.ts";
+import type { Claim, EntryClaim, Range, Replacement, Slot, Slots } from "./store.ts";
 
 /** The longest value, in UTF-16 code units. It is far above any record, and well below what a database refuses. */
 export const maxValueLength = 32 * 1024 * 1024;
@@ -16,24 +16,24 @@ export function isStorableId(id: string): boolean {
   return isStorable(id, maxIdLength);
 }
 
+/** The slots that hold a value. */
+export function filledSlots(slots: Slots): Slot[] {
+  return Object.keys(slots).filter((slot) => slots[slot] !== undefined);
+}
+
 /** The slots that hold a value, each with its value. */
-export function filled(slots: Slots): [slot: string, value: string][] {
-  const found: [string, string][] = [];
-  for (const slot of Object.keys(slots)) {
-    const value = slots[slot];
-    if (value !== undefined) found.push([slot, value]);
-  }
-  return found;
+export function filled(slots: Slots): [slot: Slot, value: string][] {
+  return filledSlots(slots).map((slot) => [slot, slots[slot] ?? ""]);
 }
 
 /** Throws unless every store would keep the call exactly as it is given. */
 export function assertCall(id: string, { slots, listing }: Replacement): void {
   assertText("an id", id, maxIdLength);
-  for (const [slot, value] of filled(slots)) {
+  for (const slot of filledSlots(slots)) {
     if (!/^[a-z]{1,32}\d{0,9}$/.test(slot)) {
       throw new TypeError(`expected a slot such as "end" or "seat2", got ${JSON.stringify(slot)}`);
     }
-    assertText("a value", value, maxValueLength);
+    assertText("a value", slots[slot] ?? "", maxValueLength);
   }
   if (listing) assertTime(listing.at);
 }
@@ -41,7 +41,7 @@ export function assertCall(id: string, { slots, listing }: Replacement): void {
 /** Throws unless every store would decide the claim alike, and keep it exactly as it is given. */
 export function assertClaim(claim: Claim): void {
   assertCall(claim.id, claim);
-  if (filled(claim.slots).length === 0) throw new TypeError("expected a claim of at least one slot");
+  if (filledSlots(claim.slots).length === 0) throw new TypeError("expected a claim of at least one slot");
   if (claim.limit && (Number.isNaN(claim.limit.from) || !(claim.limit.most >= 0))) {
     throw new TypeError(`expected a limit of 0 or more from a time, got ${claim.limit.most} from ${claim.limit.from}`);
   }

@@ -17,11 +17,17 @@ export class Timeline {
     return this.#runs.length === 0;
   }
 
+  /** Adds a place, unless it is there already. */
   add(place: Place): void {
     const { run, index } = this.#locate(place);
-    const places = this.#runs[run] ?? [];
-    places.splice(index, 0, place);
-    this.#runs[run] = places;
+    const places = this.#runs[run];
+    if (!places) {
+      this.#runs.push([place]);
+      return;
+    }
+    if (places[index - 1] === place) return;
+    if (index === places.length) places.push(place);
+    else places.splice(index, 0, place);
     if (places.length > runLength) this.#runs.splice(run + 1, 0, places.splice(runLength / 2));
   }
 
@@ -29,8 +35,8 @@ export class Timeline {
     const { run, index } = this.#locate(place);
     const places = this.#runs[run];
     if (places?.[index - 1] !== place) return;
-    places.splice(index - 1, 1);
-    if (places.length === 0) this.#runs.splice(run, 1);
+    if (places.length === 1) this.#runs.splice(run, 1);
+    else places.splice(index - 1, 1);
   }
 
   /** The places after a cursor whose time is below `before`. The timeline must not change while they are read. */
@@ -45,9 +51,16 @@ export class Timeline {
 
   /** The run that a cursor falls in, and how many of its places are at or before the cursor. */
   #locate(cursor: Cursor): { run: number; index: number } {
+    // Most places are added at the end.
+    const lastRun = this.#runs.at(-1) ?? [];
+    if (isAtOrBefore(lastRun.at(-1), cursor)) return { run: this.#runs.length - 1, index: lastRun.length };
     const run = Math.max(0, countUpTo(this.#runs, cursor, (places) => places[0]) - 1);
     return { run, index: countUpTo(this.#runs[run] ?? [], cursor, (place) => place) };
   }
+}
+
+function isAtOrBefore(place: Cursor | undefined, cursor: Cursor): boolean {
+  return place !== undefined && (place.at - cursor.at || place.position - cursor.position) <= 0;
 }
 
 /** How many sorted items are at or before a cursor. */
@@ -56,8 +69,7 @@ function countUpTo<Item>(items: readonly Item[], cursor: Cursor, placeOf: (item:
   while (low < high) {
     const middle = (low + high) >>> 1;
     const item = items[middle];
-    const place = item && placeOf(item);
-    if (place && (place.at - cursor.at || place.position - cursor.position) <= 0) low = middle + 1;
+    if (isAtOrBefore(item && placeOf(item), cursor)) low = middle + 1;
     else high = middle;
   }
   return low;

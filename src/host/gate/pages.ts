@@ -69,11 +69,11 @@ export async function readPageBackward(
 export async function* allPages(
   host: Host,
   index: string,
-  range: Pick<Range, "from" | "before">,
+  { from, before }: Pick<Range, "from" | "before">,
 ): AsyncGenerator<StoredCall[]> {
   let after: Range["after"];
   do {
-    const page = await readPage(host, index, { ...range, after, limit: defaultPageSize });
+    const page = await readPage(host, index, { from, before, after, limit: defaultPageSize });
     yield page.calls;
     after = page.next;
   } while (after);
@@ -94,13 +94,13 @@ export async function eachUsable<Value>(
   work: (stored: StoredCall) => Value | Promise<Value>,
 ): Promise<Value[]> {
   const results = await Promise.allSettled(calls.map(async (stored) => work(stored)));
-  return results.flatMap((result) => {
-    if (result.status === "fulfilled") return [result.value];
+  for (const result of results) {
+    if (result.status === "fulfilled") continue;
     const cause: unknown = result.reason;
     if (!(cause instanceof StoreError && cause.failure === "damaged")) throw cause;
     host.report({ type: "fault", message: "a stored call cannot be used", cause });
-    return [];
-  });
+  }
+  return results.filter((result) => result.status === "fulfilled").map(({ value }) => value);
 }
 
 /** The `next` of a page. It is sealed, because a place in an index says how busy the store is. */

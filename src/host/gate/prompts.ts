@@ -43,11 +43,14 @@ export async function pending(host: Host, person: Person, { limit, after }: Pagi
 
 async function promptsFor(host: Host, { tenant, subject }: Person, calls: readonly StoredCall[]): Promise<Prompt[]> {
   const chains = await eachUsable(host, calls, (stored) => awaitedChain(host, stored));
-  // An index is not sealed, so it only says where to look.
-  return chains.flatMap((chain) => {
+  const prompts: Prompt[] = [];
+  for (const chain of chains) {
+    // An index is not sealed, so it only says where to look.
     const isTheirs = chain?.proposal.call.principal.tenant === tenant && yetToAnswer(chain).includes(subject);
-    return (isTheirs && openPrompt(host, chain, subject)) || [];
-  });
+    const prompt = isTheirs && openPrompt(host, chain, subject);
+    if (prompt) prompts.push(prompt);
+  }
+  return prompts;
 }
 
 /** The open question of an agent's call, or of the edit that has taken its place. */

@@ -3,7 +3,7 @@
  * holds that standard's confusables.txt, version 13.0.0, © Unicode, Inc., under the Unicode License.
  */
 import confusables from "unhomoglyph/data.json" with { type: "json" };
-import type { Json } from "../../protocol/json.ts";
+import { isJsonObject, type Json } from "../../protocol/json.ts";
 import type { Warning } from "../../protocol/values.ts";
 
 const mostWarnings = 5;
@@ -16,10 +16,15 @@ export function imitationsIn(value: Json): Warning[] {
     if (found.size > mostWarnings) return;
     if (typeof inner === "string") search(inner, found);
     else if (Array.isArray(inner)) inner.forEach(visit);
-    else if (typeof inner === "object" && inner !== null) Object.entries(inner).forEach(visit);
+    else if (isJsonObject(inner)) {
+      for (const key of Object.keys(inner)) {
+        visit(key);
+        visit(inner[key] ?? null);
+      }
+    }
   };
   visit(value);
-  const texts = Array.from(found, ([word, fault]) => `The word “${word}” ${fault}.`);
+  const texts = [...found].map(([word, fault]) => `The word “${word}” ${fault}.`);
   if (texts.length > mostWarnings) texts[mostWarnings] = "More words imitate others, or mix scripts.";
   return texts.map((text) => ({ extension: "countersign", text }));
 }

@@ -26,7 +26,7 @@ export class Shape {
 
   /** The value's description, if the parts that may apply have one between them. */
   get description(): string | undefined {
-    return agreed(this.#parts.flatMap((part) => part.description ?? []));
+    return agreed(this.#parts.map((part) => part.description).filter((text) => text !== undefined));
   }
 
   /** Whether any part that may apply has this mark. */
@@ -46,7 +46,8 @@ export class Shape {
   }
 
   member(key: string, value: Json): Shape {
-    const schemas = this.#parts.flatMap((part) => schemasOfMember(part, key));
+    const schemas: Part[] = [];
+    for (const part of this.#parts) schemas.push(...schemasOfMember(part, key));
     return new Shape(value, this.#root, schemas, this.#isMerged);
   }
 
