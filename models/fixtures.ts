@@ -1,7 +1,7 @@
 /** The people, calls and terms that the worlds, the conformance cases and the docs all start from. */
 
 import { initialSettings, type ToolName, type ToolSetting } from "../src/protocol/lifecycle-tools.ts";
-import type { Terms } from "./honest.ts";
+import type { TermsByStep } from "./honest.ts";
 import type { Values } from "./language/evaluate.ts";
 import type { Deployment } from "./tools.ts";
 import type { Of } from "./values.ts";
@@ -48,7 +48,7 @@ export function deploying(tool: ToolName, change: Partial<ToolSetting>): Deploym
 }
 
 /** The times that a Host chooses, in seconds. Its issue window opens at second 0. */
-export interface Lifetimes {
+export interface HostTimes {
   /** Of the Challenge. */
   readonly deadline: number;
   readonly windowEnd: number;
@@ -58,7 +58,7 @@ export interface Lifetimes {
 }
 
 /** All that a Host is free to choose, given its times. */
-export function hostTerms({ deadline, windowEnd, expiresAt, maxLifetime }: Lifetimes): Terms {
+export function hostTerms({ deadline, windowEnd, expiresAt, maxLifetime }: HostTimes): TermsByStep {
   const identity = { authorizationId: "authorization-1", replayId: "replay-1", generation: 1 };
   const authorization = { ...identity, expiresAt, maxLifetime };
   return {

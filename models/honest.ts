@@ -1,6 +1,6 @@
 /** What an honest party does: which step it takes next, and what it submits. Every attack is a change to this. */
 import { type Environment, evaluate, holds, type Values } from "./language/evaluate.ts";
-import type { Field } from "./language/steps.ts";
+import type { StepField } from "./language/steps.ts";
 import { pathsIn, type Term } from "./language/terms.ts";
 import type { Transition } from "./machine.ts";
 import type { Model } from "./model.ts";
@@ -8,7 +8,7 @@ import type { Value } from "./values.ts";
 import { environmentFor, type StepMove, type World, type WorldState } from "./world.ts";
 
 /** By step and field, what the Host chooses, such as a deadline. */
-export type Terms = Readonly<Record<string, Values>>;
+export type TermsByStep = Readonly<Record<string, Values>>;
 
 /** A world's terms for one step: wherever the Host is free, the first choice on offer. */
 export function termsFor(model: Model, choices: World["choices"], step: string): Values {
@@ -17,14 +17,14 @@ export function termsFor(model: Model, choices: World["choices"], step: string):
 }
 
 /** The choices of a world whose Host has only these terms. */
-export function choicesOf(terms: Terms): World["choices"] {
+export function choicesOf(terms: TermsByStep): World["choices"] {
   const only = (values: Values): Record<string, Value[]> =>
     Object.fromEntries(Object.entries(values).map(([name, value]) => [name, [value]]));
   return Object.fromEntries(Object.entries(terms).map(([step, values]) => [step, only(values)]));
 }
 
 /** What an honest party submits in a field, if the field has such a value and the worker holds what it is made of. */
-export function honestValue({ honest, onlyIf }: Field, environment: Environment): Value | undefined {
+export function honestValue({ honest, onlyIf }: StepField, environment: Environment): Value | undefined {
   if (onlyIf && !holds(onlyIf, environment)) return null;
   const known = honest && partsNeeded(honest).every((part) => evaluate(part, environment) !== null);
   return known ? evaluate(honest, environment) : undefined;

@@ -1,6 +1,6 @@
 /** A run of the model: the moves made so far, and what came of each. Cases, attacks, docs and the explorer all use it. */
 import { seal } from "./attacker.ts";
-import { hasEvidenceFor, honestSubmission, nextStep, type Terms, termsFor } from "./honest.ts";
+import { hasEvidenceFor, honestSubmission, nextStep, type TermsByStep, termsFor } from "./honest.ts";
 import type { Values } from "./language/evaluate.ts";
 import type { Broken } from "./machine.ts";
 import { type Model, without } from "./model.ts";
@@ -31,7 +31,7 @@ export interface Played extends Outcome {
 
 /** How a worker's honest steps go. */
 export interface Plan {
-  readonly terms: Terms;
+  readonly terms: TermsByStep;
   /** By step, the second that the worker waits for. */
   readonly timetable: Readonly<Record<string, number>>;
   /** The deployment that it starts under, as an index into the world's. */

@@ -17,7 +17,7 @@ import {
 } from "./terms.ts";
 
 /** One thing that is submitted to a step. */
-export interface Field<Sort extends string = string> {
+export interface StepField<Sort extends string = string> {
   readonly sort: Sort;
   readonly meaning: string;
   /** What an honest party submits. A field without it is the Host's free choice. */
@@ -27,12 +27,12 @@ export interface Field<Sort extends string = string> {
 }
 
 /** Declares a plain field. */
-export function field<Sort extends string>(sort: Sort, meaning: string, honest?: Operand<Of<Sort>>): Field<Sort> {
+export function field<Sort extends string>(sort: Sort, meaning: string, honest?: Operand<Of<Sort>>): StepField<Sort> {
   return honest === undefined ? { sort, meaning } : { sort, meaning, honest: termOf(honest) };
 }
 
 /** Declares a field that brings back the controlled value of one place. */
-export function carried<Name extends Place>(place: Name): Field<`Sealed${(typeof places)[Name]}`> {
+export function carried<Name extends Place>(place: Name): StepField<`Sealed${(typeof places)[Name]}`> {
   const kind: (typeof places)[Name] = places[place];
   const value: Typed<unknown> = retained[place];
   const honest = compose(`Sealed${kind}`, { sealedBy: retained.call.host, binding: value, value });
@@ -40,7 +40,7 @@ export function carried<Name extends Place>(place: Name): Field<`Sealed${(typeof
 }
 
 /** The paths into a step's submission. */
-export function submission<Fields extends Record<string, Field>>(
+export function submission<Fields extends Record<string, StepField>>(
   _fields: Fields,
 ): Path<{ [Name in keyof Fields]: Of<Fields[Name]["sort"]> }> {
   return pathFrom("submitted");
@@ -89,7 +89,7 @@ export interface Step {
   /** Its place among the twelve steps, if it is one of them. */
   readonly number?: number;
   readonly summary: string;
-  readonly fields: Readonly<Record<string, Field>>;
+  readonly fields: Readonly<Record<string, StepField>>;
 }
 
 /** A step, with the transitions that the chart lists under each state that takes it. */

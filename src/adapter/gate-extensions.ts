@@ -10,15 +10,15 @@ export interface Surroundings {
   readonly consulted: GateExtension[];
 }
 
-type Behaviour = (call: ExtensionCall, surroundings: Surroundings) => unknown;
+type ExtensionBehaviour = (call: ExtensionCall, surroundings: Surroundings) => unknown;
 
-const deny: Behaviour = () => ({ verdict: "deny" });
-const hang: Behaviour = () => new Promise(() => {});
-const fail: Behaviour = () => {
+const deny: ExtensionBehaviour = () => ({ verdict: "deny" });
+const hang: ExtensionBehaviour = () => new Promise(() => {});
+const fail: ExtensionBehaviour = () => {
   throw new Error("the extension is broken");
 };
 
-const behaviours: Readonly<Record<GateExtension, Behaviour>> = {
+const behaviours: Readonly<Record<GateExtension, ExtensionBehaviour>> = {
   pass: () => pass,
   warn: () => ({ verdict: "pass", warnings: [extensionWarning] }),
   confirm: () => ({ verdict: "confirm" }),

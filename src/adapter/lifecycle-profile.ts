@@ -14,7 +14,7 @@ import {
   worldRequest,
 } from "../protocol/lifecycle-wire.ts";
 import { type Result, refuse } from "../protocol/refusals.ts";
-import { asRefusal, LifecycleWorld, type Worker } from "./lifecycle-world.ts";
+import { asRefusal, LifecycleWorld, type OpenedCall } from "./lifecycle-world.ts";
 import type { Handler } from "./serve.ts";
 
 const anyRequest = z.discriminatedUnion("op", [worldRequest, stepRequest, encodingRequest]);
@@ -58,7 +58,7 @@ function replyOf(result: Result<unknown>): LifecycleReply {
 
 async function taken(
   world: LifecycleWorld,
-  worker: Worker,
+  worker: OpenedCall,
   request: Exclude<StepRequest, { op: "execute" }>,
 ): Promise<Result<unknown>> {
   const { lifecycle } = worker;

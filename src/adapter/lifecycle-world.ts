@@ -14,7 +14,7 @@ import type { Scope } from "../protocol/values.ts";
 import { memoryStore } from "../stores/memory.ts";
 
 /** A call that passed intake, and the lifecycle of one worker on it. */
-export interface Worker {
+export interface OpenedCall {
   readonly lifecycle: Lifecycle;
   readonly tool: ToolName;
   readonly subject: string;
@@ -27,7 +27,7 @@ export class LifecycleWorld {
   readonly #settings = { ...initialSettings };
   readonly #widened = new Map<ToolName, Scope>();
   readonly #hosts = new Map<string, { readonly boundary: kernel.Boundary; readonly secret: kernel.Secret }>();
-  readonly #workers = new Map<string, Result<Worker>>();
+  readonly #workers = new Map<string, Result<OpenedCall>>();
   readonly #forgeries = new Map<string, object>();
 
   /** Carries out a request that sets up the world. It throws if a secret is too short. */
@@ -63,7 +63,7 @@ export class LifecycleWorld {
   }
 
   /** A worker, or the refusal with which its call failed intake. */
-  worker(name: string): Result<Worker> {
+  worker(name: string): Result<OpenedCall> {
     return named("worker", name, this.#workers.get(name));
   }
 
@@ -84,13 +84,13 @@ export class LifecycleWorld {
   }
 
   /** What a worker reads about its call from the tools as they are deployed now. */
-  snapshots({ tool, subject }: Worker): kernel.Snapshots {
+  snapshots({ tool, subject }: OpenedCall): kernel.Snapshots {
     const { version, verdict, approver, approvers = [approver ?? subject], quorum = 1, signed } = this.#settings[tool];
     return { registry: `${tool}@${version}`, policy: { verdict, approvers, quorum, signed } };
   }
 
   /** What `propose` decides about: the snapshots, the parsed arguments and their scope. */
-  evaluate(worker: Worker): Result<kernel.Evaluation> {
+  evaluate(worker: OpenedCall): Result<kernel.Evaluation> {
     const { schema, capability } = lifecycleTools[worker.tool];
     const parsed = parseArguments(readSchema(worker.tool, schema), worker.sent);
     if (!parsed.ok) return parsed;
@@ -103,7 +103,7 @@ export class LifecycleWorld {
     return accept({ ...this.snapshots(worker), arguments: parsed.value, scope });
   }
 
-  #tryToOpen(request: Extract<WorldRequest, { op: "open" }>): Result<Worker> {
+  #tryToOpen(request: Extract<WorldRequest, { op: "open" }>): Result<OpenedCall> {
     try {
       return this.#open(request);
     } catch (thrown) {
@@ -111,7 +111,7 @@ export class LifecycleWorld {
     }
   }
 
-  #open({ host, principal, key, tool, args }: Extract<WorldRequest, { op: "open" }>): Result<Worker> {
+  #open({ host, principal, key, tool, args }: Extract<WorldRequest, { op: "open" }>): Result<OpenedCall> {
     const ledger = this.#ledger(host);
     if (!isToolName(tool)) return refuse("unknown_tool");
     const sent = readArguments(args);

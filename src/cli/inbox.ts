@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { escapeTerminal } from "../protocol/escape.ts";
 import { serveInbox } from "../proxy/inbox.ts";
-import { defaultStateFolder, State } from "../proxy/state.ts";
+import { defaultStateFolder, StateFolder } from "../proxy/state.ts";
 import { log, text } from "./proxy.ts";
 
 /** `countersign inbox` */
@@ -11,7 +11,7 @@ export function define(command: Command): void {
     .option("--state <DIR>", "the proxies' state folder", text, defaultStateFolder())
     .option("--port <N>", "the port on 127.0.0.1 (default: any free one)", port)
     .action(async (options: { readonly state: string; readonly port?: number }) => {
-      const state = new State(options.state);
+      const state = new StateFolder(options.state);
       const link = await serveInbox(state, options.port ?? 0, log);
       console.log(`Your inbox is at\n\n  ${link}\n`);
       console.log(

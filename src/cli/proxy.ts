@@ -6,10 +6,10 @@ import { escapeTerminal } from "../protocol/escape.ts";
 import { readPolicy } from "../proxy/policy.ts";
 import { runProxy } from "../proxy/process.ts";
 import type { ProxySettings } from "../proxy/settings.ts";
-import { defaultStateFolder, localTenant, localUser, State } from "../proxy/state.ts";
+import { defaultStateFolder, localTenant, localUser, StateFolder } from "../proxy/state.ts";
 import { exitStatus } from "./exit-status.ts";
 
-interface Options extends Pick<ProxySettings, "ask" | "wait" | "timeout"> {
+interface Flags extends Pick<ProxySettings, "ask" | "wait" | "timeout"> {
   readonly name?: string;
   readonly allow?: readonly string[];
   readonly deny?: readonly string[];
@@ -36,7 +36,7 @@ export function define(command: Command): void {
     .addOption(ask.choices(["client", "inbox"]).default("client"))
     .option("--wait <SECONDS>", "how long a request waits for an answer, before the model is told", seconds, 30)
     .option("--timeout <SECONDS>", "how long the server may take over a call", seconds, 3600)
-    .action(async (server: string[], options: Options) => {
+    .action(async (server: string[], options: Flags) => {
       const isOrderly = await proxy(server, options).catch((error) => {
         throw new Error(escapeTerminal(messageOf(error)));
       });
@@ -45,11 +45,11 @@ export function define(command: Command): void {
     });
 }
 
-async function proxy(command: readonly string[], options: Options): Promise<boolean> {
+async function proxy(command: readonly string[], options: Flags): Promise<boolean> {
   const { allow, deny, session, ask, wait, timeout } = options;
   const policy = readPolicy({ file: options.policy, allow, deny });
   const server = { name: options.name ?? command.map(shellWord).join(" "), postgres: policy.postgres };
-  const state = new State(options.state);
+  const state = new StateFolder(options.state);
   const store = await state.storeOf(server);
   state.remember(server);
   // Nobody may be reading the log.

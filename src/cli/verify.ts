@@ -10,7 +10,7 @@ import { receiptVerifier, type Verification } from "../receipts/verify.ts";
 import { exitStatus } from "./exit-status.ts";
 import { describeReceipt } from "./verify-text.ts";
 
-interface Options {
+interface Flags {
   readonly keys: readonly string[];
   readonly approvers?: readonly string[];
   readonly quiet?: boolean;
@@ -25,14 +25,14 @@ export function define(command: Command): void {
     .requiredOption("--keys <JWKS>", "the Host's public keys; repeat it for the keys of other times", collect)
     .option("--approvers <JWKS>", "the approvers' passkeys, against which signed yeses are checked", collect)
     .option("--quiet", "print only the faults and the count")
-    .action(async (file: string, options: Options) => {
+    .action(async (file: string, options: Flags) => {
       await verifyFile(file, options).catch((error: Error) => {
         throw new Error(escapeTerminal(error.message));
       });
     });
 }
 
-async function verifyFile(file: string, { keys, approvers, quiet }: Options): Promise<void> {
+async function verifyFile(file: string, { keys, approvers, quiet }: Flags): Promise<void> {
   const verify = receiptVerifier({
     keys: await readKeys(keys, hostKey),
     approvers: approvers && (await readKeys(approvers, passkey)),

@@ -9,7 +9,7 @@ import type { Harm } from "./harm.ts";
 export type Level = "MUST" | "SHOULD";
 
 /** What a case is evidence about. */
-export interface Claim {
+export interface CaseClaim {
   /** The kind of attack, such as `replay`; `honest` for a run that must succeed. */
   readonly attack: string;
   /** The ids of the rules that should stop the attack, each known to `countersign explain`. */
@@ -22,8 +22,8 @@ export interface Claim {
 /** The number of "An honest yes completes", the invariant that a wrong refusal breaks. */
 export const honestYesCompletes = 11;
 
-/** What a script found wrong. Fields of {@link Claim} replace the case's own, as a random sequence needs. */
-export interface Finding extends Partial<Claim> {
+/** What a script found wrong. Fields of {@link CaseClaim} replace the case's own, as a random sequence needs. */
+export interface Finding extends Partial<CaseClaim> {
   /** Completes "expected ...". Word it and `actual` alike, and clip neither: reports mark their first difference. */
   readonly expected: string;
   /** Completes "got ...". */
@@ -91,7 +91,7 @@ export interface Session {
 export type Script = (session: Session) => Promise<void>;
 
 /** One fixed test. */
-export interface Case extends Claim {
+export interface Case extends CaseClaim {
   /** `profile/attack/name`, with no spaces. People keep these in baselines, so an id never changes. */
   readonly id: string;
   /** One sentence: what is tried, and what must come of it. */

@@ -4,7 +4,7 @@ import type { ListedCase } from "../conformance/selection.ts";
 import { overview } from "./diagrams/overview.ts";
 import { sequence } from "./diagrams/sequence.ts";
 import { statechart } from "./diagrams/statechart.ts";
-import type { Page } from "./markdown.ts";
+import type { GeneratedPage } from "./markdown.ts";
 import { type Purposes, purposesOf } from "./purpose.ts";
 import { invariantsPage } from "./spec/invariants.ts";
 import { lifecyclePage } from "./spec/lifecycle.ts";
@@ -17,7 +17,7 @@ export async function generatedFiles(
   model: Model,
   purposes: Purposes = purposesOf(model),
   site?: { readonly cases: readonly ListedCase[] },
-): Promise<Page[]> {
+): Promise<GeneratedPage[]> {
   return [
     lifecyclePage(model, purposes),
     valuesPage(model),

@@ -5,7 +5,7 @@ import { escapeTerminal } from "../protocol/escape.ts";
 export { code, codeBlock };
 
 /** A generated file, by its path from the root of the package. */
-export interface Page {
+export interface GeneratedPage {
   readonly path: string;
   readonly text: string;
 }
@@ -19,7 +19,7 @@ export function blocks(...parts: readonly (Block | readonly Block[])[]): string 
 }
 
 /** A page that says how it is made, so that nobody edits it by hand. */
-export function page(path: string, title: string, ...parts: readonly (Block | readonly Block[])[]): Page {
+export function page(path: string, title: string, ...parts: readonly (Block | readonly Block[])[]): GeneratedPage {
   const notice = "<!-- Generated from models/ by `npm run generate`. Do not edit. -->";
   return { path, text: `${blocks(`# ${title}`, notice, ...parts)}\n` };
 }

@@ -5,7 +5,7 @@ import type { Json } from "../protocol/json.ts";
 import { withheld } from "../protocol/values.ts";
 import { compile, type Expression } from "./cel/compile.ts";
 import { checked } from "./cel/syntax.ts";
-import { Failure, type Value } from "./cel/values.ts";
+import { type CelValue, Failure } from "./cel/values.ts";
 import type { ExtensionCall } from "./extension.ts";
 
 const environment = new Environment()
@@ -23,16 +23,16 @@ const environment = new Environment()
   .registerVariable("args", "dyn");
 
 /** What conditions can name. */
-export type Variables = ReadonlyMap<string, Value>;
+export type Variables = ReadonlyMap<string, CelValue>;
 
 /** Whether a condition holds, or else why it cannot be told. The cause holds no value, only the condition's own text. */
-export type Condition = (variables: Variables) => boolean | { readonly cause: string };
+export type PolicyCondition = (variables: Variables) => boolean | { readonly cause: string };
 
 /** The text of a condition, checked and compiled. */
 export const condition = z
   .string()
   .min(1)
-  .transform((source, context): Condition => {
+  .transform((source, context): PolicyCondition => {
     try {
       const { tree, type } = checked(environment, source);
       if (type === "bool" || type === "dyn") return asCondition(compile(tree));
@@ -44,7 +44,7 @@ export const condition = z
     return z.NEVER;
   });
 
-function asCondition(expression: Expression): Condition {
+function asCondition(expression: Expression): PolicyCondition {
   return (variables) => {
     try {
       const result = expression({ read: (name) => variables.get(name), patterns: new Map() });
@@ -68,13 +68,13 @@ export function variablesOf({ principal, tool, scope, args }: ExtensionCall, att
 /** A condition that reads a secret field fails, where it would have compared a placeholder. */
 const unreadable = Symbol(withheld);
 
-function celEntryOf([key, value]: [string, unknown]): [string, Value] {
+function celEntryOf([key, value]: [string, unknown]): [string, CelValue] {
   return [key, celValueOf(value)];
 }
 
-function celValueOf(value: unknown): Value {
+function celValueOf(value: unknown): CelValue {
   if (Array.isArray(value)) return value.map(celValueOf);
   if (typeof value === "object" && value !== null) return new Map(Object.entries(value).map(celEntryOf));
   // Every variable is JSON, whose other values are CEL's too.
-  return value === withheld ? unreadable : (value as Value);
+  return value === withheld ? unreadable : (value as CelValue);
 }

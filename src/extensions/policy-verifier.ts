@@ -36,7 +36,7 @@ const rule = z.strictObject({
   when: condition.optional(),
   reason: z.string().min(1).max(1000).optional(),
 });
-type Rule = z.output<typeof rule>;
+type WrittenRule = z.output<typeof rule>;
 
 const settings = z.strictObject({
   rules: z.array(rule).refine((all) => new Set(all.map(({ id }) => id)).size === all.length, "expected each id once"),
@@ -59,7 +59,7 @@ const mostListed = 10;
 export function policyVerifier(options: PolicyVerifierOptions): Extension {
   const { rules, otherwise } = required("policyVerifier", settings, options);
   const general = rules.filter(({ tools }) => !tools);
-  const byTool = new Map<string, Rule[]>();
+  const byTool = new Map<string, WrittenRule[]>();
   for (const each of rules) {
     for (const tool of new Set(each.tools)) {
       if (!byTool.has(tool)) byTool.set(tool, []);
@@ -83,7 +83,7 @@ export function policyVerifier(options: PolicyVerifierOptions): Extension {
   };
 }
 
-function judge(rules: readonly Rule[], variables: Variables, otherwise: Finding["verdict"]): Finding {
+function judge(rules: readonly WrittenRule[], variables: Variables, otherwise: Finding["verdict"]): Finding {
   const demands: string[] = [];
   let isPassed = false;
   for (const { id, verdict, when, reason } of rules) {

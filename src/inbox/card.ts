@@ -7,7 +7,7 @@ import { escapeTerminal, quote } from "../protocol/escape.ts";
 import { isJsonObject, type Json } from "../protocol/json.ts";
 import { type Content, Html, html, time } from "./html.ts";
 import { gateLabel } from "./page.ts";
-import { awaits, type State, stateOf, versionOf } from "./state.ts";
+import { awaits, type StatusText, stateOf, versionOf } from "./state.ts";
 import { link, type Target, type Visit } from "./visit.ts";
 
 /** The most characters of JSON that a prompt may have in a list. A larger one is answered on its own page. */
@@ -50,7 +50,7 @@ function card(visit: Visit, gate: string, call: AskedCall, content: Content): Ht
 ${stateLine(stateOf(call, visit.by.subject))}${gateLabel(gate)}${content}</section>`;
 }
 
-export function stateLine({ tone, label, detail }: State): Html {
+export function stateLine({ tone, label, detail }: StatusText): Html {
   return html`<div class="state ${tone}"><strong>${label}</strong><span>${detail}</span></div>`;
 }
 

@@ -8,14 +8,14 @@ import { type FromGates, link, type Visit } from "./visit.ts";
 
 const tabs = { "": "Questions", history: "History", grants: "Grants", passkeys: "Passkeys" };
 
-export interface Page {
+export interface InboxPage {
   readonly title: string;
   /** The tab that this page is, if it is one. */
   readonly tab?: keyof typeof tabs;
   readonly status?: number;
 }
 
-export function page(visit: Visit, { title, tab, status }: Page, content: Content): Response {
+export function page(visit: Visit, { title, tab, status }: InboxPage, content: Content): Response {
   const links = Object.entries(tabs).map(([name, label]) => {
     if (name === "passkeys" && !visit.passkeys) return undefined;
     const count = name === "" && html` <span id="count"></span>`;

@@ -3,7 +3,7 @@ import type { AskedCall, History } from "../host/index.ts";
 import { type Content, html, time } from "./html.ts";
 
 /** A few words, and a sentence that says whether the call ran. */
-export interface State {
+export interface StatusText {
   readonly tone: "waiting" | "good" | "bad" | "quiet";
   readonly label: string;
   readonly detail: Content;
@@ -26,15 +26,15 @@ const finalStates = {
   running: { tone: "waiting", label: "Running", detail: "It is too late to stop it here." },
   ready: { tone: "waiting", label: "Not yet run", detail: "The call may run." },
   confirmation_required: { tone: "waiting", label: "Waiting", detail: "The call waits for its approvers." },
-} as const satisfies Record<History["status"], State>;
+} as const satisfies Record<History["status"], StatusText>;
 
 /** For someone who has only the call's history: its caller, or anyone after pruning. */
-export function stateByStatus(status: History["status"]): State {
+export function stateByStatus(status: History["status"]): StatusText {
   return finalStates[status];
 }
 
 /** For one of the call's approvers. */
-export function stateOf(call: AskedCall, subject: string): State {
+export function stateOf(call: AskedCall, subject: string): StatusText {
   const { status, at, agreed, quorum } = call;
   const deadline = time(at, "deadline");
   if (status === "confirmation_required") {

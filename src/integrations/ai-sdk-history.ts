@@ -1,7 +1,7 @@
 /** What an AI SDK message history says about a call: where it stands, and how it was answered. */
 import { type AgentCall, type Prompt, renderText } from "../host/index.ts";
 import { keyOf, type MadeCall, type Utterance } from "./place.ts";
-import { type Reference, readReference, writeReference } from "./relay.ts";
+import { type QuestionReference, readReference, writeReference } from "./relay.ts";
 
 /** As much of a part of the AI SDK's `ModelMessage` as is read here. */
 export interface MessagePart {
@@ -37,7 +37,7 @@ export interface Answered {
   /** Absent if the call has been pruned from the history. */
   readonly made: SdkCall | undefined;
   /** Absent unless the gate asked. */
-  readonly reference: Reference | undefined;
+  readonly reference: QuestionReference | undefined;
   /** Whether the question's text has come back other than it went out. */
   readonly isChanged: boolean;
   /** The call's result in the same message. The SDK resumes only a call that has none. */

@@ -1,7 +1,7 @@
 /** Which call of the gate's the AI SDK means by an id, at one step. */
 import type { AgentCall, AgentSide } from "../host/index.ts";
 import { type Answered, type Message, readHistory } from "./ai-sdk-history.ts";
-import { keyOf, likenessOf, type Place, placeOf, positionAfter, type Utterance } from "./place.ts";
+import { type CallAddress, keyOf, likenessOf, placeOf, positionAfter, type Utterance } from "./place.ts";
 
 /** What the SDK tells a tool, and its approval hook, about a call. */
 export interface CallOptions {
@@ -11,13 +11,13 @@ export interface CallOptions {
 }
 
 /** One response of the model, and the history before it. */
-export class Step {
+export class ModelTurn {
   // The SDK makes one array for each step, and hands it to the hooks and tools of all that step's calls.
-  static readonly #byMessages = new WeakMap<readonly Message[], Step>();
+  static readonly #byMessages = new WeakMap<readonly Message[], ModelTurn>();
 
-  static at({ messages }: CallOptions): Step {
-    const step = Step.#byMessages.get(messages) ?? new Step(messages);
-    Step.#byMessages.set(messages, step);
+  static at({ messages }: CallOptions): ModelTurn {
+    const step = ModelTurn.#byMessages.get(messages) ?? new ModelTurn(messages);
+    ModelTurn.#byMessages.set(messages, step);
     return step;
   }
 
@@ -49,14 +49,14 @@ export class Step {
     call: Omit<AgentCall, "key" | "context"> & { readonly input: unknown },
     toolCallId: string,
     outer: CallOptions | undefined,
-  ): Promise<Place> {
+  ): Promise<CallAddress> {
     // Release 0.1.0 keyed a call by its id, and a turn that ran then must not run again.
     const formerKey = keyOf(this.#positionOf() + toolCallId);
     if (!outer && (await agent.find({ ...call, key: formerKey }))) return { key: formerKey };
 
     const place = placeOf(this.#history, call, this.#occurrence(likenessOf(call), toolCallId));
     if (!outer) return place;
-    const around = Step.at(outer);
+    const around = ModelTurn.at(outer);
     return { key: keyOf(`${around.#positionOf()}/${around.#occurrence(place.key, outer.toolCallId)}/${place.key}`) };
   }
 

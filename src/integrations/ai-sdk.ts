@@ -7,7 +7,7 @@ import { required } from "../extensions/required.ts";
 import type { AgentCall, AgentSide, DispatchResult, HumanSide, Json, Prompt, Schemas } from "../host/index.ts";
 import { reasonFor } from "./ai-sdk-history.ts";
 import { CallError, type ModelOutput, modelOutput, outputOf } from "./ai-sdk-output.ts";
-import { type CallOptions, Step } from "./ai-sdk-steps.ts";
+import { type CallOptions, ModelTurn } from "./ai-sdk-steps.ts";
 import { executionOptions, keptWith } from "./ai-sdk-tools.ts";
 import { awaits, questionClosed, type RetryOption, retried, retrySeconds } from "./relay.ts";
 import { type DescribedInput, describedInput, type InputOf, parsedArguments } from "./schemas.ts";
@@ -74,7 +74,7 @@ export function gatedTools<Context, Of extends Schemas = Schemas>(
     const givenUp = new Map<string, DispatchResult>();
 
     const identify = async (input: unknown, options: CallOptions) => {
-      const step = Step.at(options);
+      const step = ModelTurn.at(options);
       const sent = { principal, tool: name, args: parsedArguments(input) };
       const resumed = step.resumed(options.toolCallId);
       if (resumed && !resumed.reference)
@@ -89,7 +89,7 @@ export function gatedTools<Context, Of extends Schemas = Schemas>(
 
     toolApproval[name] = async (input, options) => {
       // The SDK asks again when it resumes, and goes straight on to `execute`, where the gate decides.
-      if (helper || Step.at(options).resumed(options.toolCallId)) return "not-applicable";
+      if (helper || ModelTurn.at(options).resumed(options.toolCallId)) return "not-applicable";
       const { call, waitingSince } = await identify(input, options);
       const result = await retried(agent.check, call, retry);
       if (result.status === "unavailable") givenUp.set(call.key, result);

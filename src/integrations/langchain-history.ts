@@ -1,5 +1,5 @@
 /** What a LangChain message history says about a call. */
-import { keyOf, likenessOf, type MadeCall, type Place, placeOf, type Utterance } from "./place.ts";
+import { type CallAddress, keyOf, likenessOf, type MadeCall, placeOf, type Utterance } from "./place.ts";
 import { ambiguityOf, parsedArguments } from "./schemas.ts";
 
 /** As much of LangChain's `ToolCall` as is read here. */
@@ -27,7 +27,7 @@ export interface Message {
  *
  * @param namespace LangGraph's path to the running task, such as `tools:ID|tools:ID`.
  */
-export function placeIn(messages: readonly Message[], toolCall: ToolCall, namespace = ""): Place {
+export function placeIn(messages: readonly Message[], toolCall: ToolCall, namespace = ""): CallAddress {
   const index = messages.findLastIndex(({ type }) => type === "ai");
   const call = madeCall(toolCall);
   const likeness = likenessOf(call);

@@ -23,7 +23,7 @@ import {
   type AnsweringGate,
   awaits,
   neitherYesNorNo,
-  type Reference,
+  type QuestionReference,
   type RetryOption,
   readReference,
   relayBareNo,
@@ -264,7 +264,7 @@ export async function deliverAnswers(
 async function relay(
   gate: AnsweringGate,
   call: AgentCall,
-  { id, digest, by }: Reference & { readonly by: Person },
+  { id, digest, by }: QuestionReference & { readonly by: Person },
   given: unknown,
 ): Promise<AnswerResult | EditResult> {
   const read = decision.safeParse(given).data;

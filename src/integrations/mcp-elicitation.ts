@@ -1,7 +1,7 @@
 /** The gate's question as an MCP elicitation, and the answer in the client's response. */
 import { z } from "zod";
 import { type AgentCall, type Prompt, type Response, renderText } from "../host/index.ts";
-import { awaits, type Reference, readReference, writeReference } from "./relay.ts";
+import { awaits, type QuestionReference, readReference, writeReference } from "./relay.ts";
 
 /**
  * Where the person answers. `"client"` trusts the MCP client to show the question and report the answer. A function
@@ -74,7 +74,7 @@ export function canElicit(declared: unknown, ask: Ask): boolean {
 }
 
 /** A client's response to one of the gate's questions. */
-export interface Reply extends Reference {
+export interface ElicitationReply extends QuestionReference {
   /** Absent if it is neither a yes nor a no, as when the person has agreed to open a page. */
   readonly response: Response | undefined;
   readonly reason: unknown;
@@ -87,7 +87,7 @@ const ticked = z.object({ action: z.literal("accept"), content: z.object({ confi
 const granted = z.object({ content: z.object({ grant: z.literal(true) }) });
 const reasoned = z.object({ content: z.object({ reason: z.string() }) });
 
-export function repliesIn(inputResponses: Readonly<Record<string, unknown>>): Reply[] {
+export function repliesIn(inputResponses: Readonly<Record<string, unknown>>): ElicitationReply[] {
   return Object.entries(inputResponses).flatMap(([name, value]) => {
     const reference = readReference(name);
     const reason = reasoned.safeParse(value).data?.content.reason;

@@ -7,10 +7,10 @@ import {
   type Ask,
   canElicit,
   type Elicitation,
+  type ElicitationReply,
   type InputRequired,
   isAnsweredInClient,
   question,
-  type Reply,
   repliesIn,
 } from "./mcp-elicitation.ts";
 import type { Repeats } from "./mcp-repeats.ts";
@@ -28,7 +28,7 @@ export type ToolReply = ToolResult | InputRequired;
 export type Elicit = (request: Elicitation, signal: AbortSignal) => Promise<unknown>;
 
 /** One request. From revision 2026-07-28 on, a call that needs a yes takes at least two. */
-export interface Round<Context> extends Omit<AgentCall<Context>, "key"> {
+export interface RequestRound<Context> extends Omit<AgentCall<Context>, "key"> {
   readonly meta: Readonly<Record<string, unknown>> | undefined;
   readonly inputResponses: Readonly<Record<string, unknown>> | undefined;
   /** What the client has declared. */
@@ -47,7 +47,7 @@ export interface RoundServer<Context = unknown> {
 }
 
 /** Where a round has left its call. */
-export interface Outcome {
+export interface RoundResult {
   readonly result: DispatchResult;
   /** The question, if it is still open. */
   readonly prompt?: Prompt | undefined;
@@ -56,8 +56,8 @@ export interface Outcome {
 /** Takes in the answer if there is one, then runs, reports or asks. */
 export async function serveRound<Context>(
   server: RoundServer<Context>,
-  { meta, inputResponses = {}, capabilities, elicit, ...sent }: Round<Context>,
-): Promise<Outcome | ToolReply> {
+  { meta, inputResponses = {}, capabilities, elicit, ...sent }: RequestRound<Context>,
+): Promise<RoundResult | ToolReply> {
   const named = meta?.[callKeyMeta];
   if (named !== undefined && typeof named !== "string") return notRun(`expected a string as ${callKeyMeta}.`);
   const replies = repliesIn(inputResponses);
@@ -89,7 +89,7 @@ export function notRun(why: string): ToolResult {
 }
 
 /** The gate's own account of a round. `where` tells the model where an open question can be answered. */
-export function told({ result, prompt }: Outcome, where: (prompt: Prompt) => string): ToolResult {
+export function told({ result, prompt }: RoundResult, where: (prompt: Prompt) => string): ToolResult {
   const account = toolResultOf(result);
   if (!prompt) return account;
   const advice = text(`${where(prompt)} To wait for the answer, send the same call again.`.trimStart());
@@ -98,7 +98,7 @@ export function told({ result, prompt }: Outcome, where: (prompt: Prompt) => str
 
 type Answering = Pick<RoundServer, "ask" | "repeats"> & { readonly gate: AnsweringGate };
 
-async function deliver({ gate, ask }: Answering, call: AgentCall, replies: readonly Reply[]): Promise<void> {
+async function deliver({ gate, ask }: Answering, call: AgentCall, replies: readonly ElicitationReply[]): Promise<void> {
   const by = { tenant: call.principal.tenant, subject: call.principal.subject };
   for (const { response, ...no } of replies)
     if (response === "negative" || response === "dismissed")
@@ -110,7 +110,7 @@ async function deliver({ gate, ask }: Answering, call: AgentCall, replies: reado
 interface Client {
   readonly canAsk: boolean;
   readonly elicit: Elicit | undefined;
-  readonly reply: Reply | undefined;
+  readonly reply: ElicitationReply | undefined;
   readonly isRepeat: boolean;
 }
 
@@ -119,11 +119,11 @@ async function advance<Context>(
   server: RoundServer<Context>,
   call: AgentCall<Context>,
   { canAsk, elicit, reply, isRepeat }: Client,
-): Promise<Outcome | InputRequired> {
+): Promise<RoundResult | InputRequired> {
   const { gate, ask, wait, retry } = server;
   const deadline = performance.now() + wait * 1000;
   const secondsLeft = (): number => Math.max(0, deadline - performance.now()) / 1000;
-  const attempt = async (): Promise<Outcome> => {
+  const attempt = async (): Promise<RoundResult> => {
     const result = await retried(gate.agent.dispatch, call, retry);
     if (result.status !== "confirmation_required") return { result };
     const prompt = await gate.human.prompt(call);

@@ -9,7 +9,7 @@ import { required } from "../extensions/required.ts";
 import type { AgentCall, Gate, ToolListing } from "../host/index.ts";
 import type { Ask, Elicitation } from "./mcp-elicitation.ts";
 import { Repeats } from "./mcp-repeats.ts";
-import { type Elicit, notRun, type Outcome, serveRound, type ToolReply, told } from "./mcp-rounds.ts";
+import { type Elicit, notRun, type RoundResult, serveRound, type ToolReply, told } from "./mcp-rounds.ts";
 import { longestTimer } from "./mcp-tools.ts";
 import { type RetryOption, retrySeconds } from "./relay.ts";
 import { isToolResult, type ToolResult } from "./results.ts";
@@ -117,7 +117,7 @@ function elicitFor({ mcpReq }: RequestContext): Elicit | undefined {
   return send && ((request, signal) => send(request, { signal, timeout: longestTimer }));
 }
 
-function report(outcome: Outcome, ask: Ask, hasOutputSchema: boolean): ToolResult {
+function report(outcome: RoundResult, ask: Ask, hasOutputSchema: boolean): ToolResult {
   const { result } = outcome;
   const value: unknown = "value" in result ? result.value : undefined;
   // The tool's own account of its failure passes unchanged.

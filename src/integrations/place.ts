@@ -26,7 +26,7 @@ export interface Utterance {
 }
 
 /** Which call of the gate's a call of the model's is. */
-export interface Place {
+export interface CallAddress {
   readonly key: string;
   /** If this call's question has been through the conversation and left it open: when that was. */
   readonly waitingSince?: "this turn" | "an earlier turn" | undefined;
@@ -48,10 +48,10 @@ export function likenessOf({ tool, input }: Pick<MadeCall, "tool" | "input">): s
  *
  * @param occurrence How many calls just like it come before it in the model's response.
  */
-export function placeOf(history: readonly Utterance[], call: MadeCall, occurrence: number): Place {
+export function placeOf(history: readonly Utterance[], call: MadeCall, occurrence: number): CallAddress {
   const likeness = likenessOf(call);
   const turnStart = history.findLastIndex(({ role }) => role === "user");
-  let waitingSince: Place["waitingSince"];
+  let waitingSince: CallAddress["waitingSince"];
   let firstMade = history.length;
   for (const [index, { calls }] of [...history.entries()].reverse()) {
     const alike = calls.filter((made) => made.tool === call.tool && likenessOf(made) === likeness);

@@ -21,7 +21,7 @@ export interface AnsweringGate {
 }
 
 /** Names a question. The framework's client takes it along and brings it back; without a login it grants nothing. */
-export interface Reference {
+export interface QuestionReference {
   readonly key: string;
   readonly id: string;
   readonly digest: string;
@@ -39,7 +39,7 @@ export function writeReference({ key }: Pick<AgentCall, "key">, { id, digest }: 
   return `${key}.${id}.${digest}`;
 }
 
-export function readReference(text: unknown): Reference | undefined {
+export function readReference(text: unknown): QuestionReference | undefined {
   const [, key, id, digest] = (typeof text === "string" && /^([\w-]{22})\.([\w-]+)\.(\S+)$/.exec(text)) || [];
   return key && id && digest ? { key, id, digest } : undefined;
 }

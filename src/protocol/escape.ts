@@ -49,38 +49,42 @@ const entities: Readonly<Record<string, string>> = {
 };
 
 /** Finds runs of a text to escape. `escaped` holds 1 for each code unit that an earlier rule chose. */
-interface Rule {
+interface EscapeRule {
   readonly runs: RegExp;
   readonly when?: (run: string, start: number, text: string, escaped: Uint8Array) => boolean;
 }
 
 /** Controls, formats, unassigned and private characters, every space but U+0020, and all that is drawn as nothing. */
-const hidden: Rule = { runs: /(?:(?! )[\p{C}\p{Z}\p{DI}\u2800\ufffc\u{13441}\u{13442}\u{16fe4}\u{1d159}]){1,1000}/gu };
+const hidden: EscapeRule = {
+  runs: /(?:(?! )[\p{C}\p{Z}\p{DI}\u2800\ufffc\u{13441}\u{13442}\u{16fe4}\u{1d159}]){1,1000}/gu,
+};
 
 /** The quotation mark and the backslash, and what passes for them. */
-const delimiters: Rule = { runs: /["\\\u02ba\u02dd\u02ee\u2033\u2036\u3003\uff02\u2216\u29f5\u29f9\ufe68\uff3c]/g };
+const delimiters: EscapeRule = {
+  runs: /["\\\u02ba\u02dd\u02ee\u2033\u2036\u3003\uff02\u2216\u29f5\u29f9\ufe68\uff3c]/g,
+};
 
 const longestPlainSpaces = 16;
-const spaces: Rule = {
+const spaces: EscapeRule = {
   runs: / +/g,
   when: (run, start, text) => start === 0 || start + run.length === text.length || run.length > longestPlainSpaces,
 };
 
 /** Second encodings of a character, such as the Kelvin sign for K. The property only narrows the search. */
-const duplicates: Rule = {
+const duplicates: EscapeRule = {
   runs: /(?![A-Z])\p{Changes_When_NFKC_Casefolded}/gu,
   when: (character) => character.normalize() !== character,
 };
 
 /** Cyrillic letters, and Greek ones of a Latin shape, that touch a Latin letter. */
-const mixedScripts: Rule = {
+const mixedScripts: EscapeRule = {
   runs: /[\u0400-\u052fΑΒΕΖΗΙΚΜΝΟΡΤΥΧαικνορυϲϳ]+/g,
   when: (run, start, text) => /[A-Za-z]/.test(text.charAt(start - 1) + text.charAt(start + run.length)),
 };
 
 const mostMarks = 6;
 /** Combining marks with nothing to sit on, piled up, or spelling what has another, composed spelling. */
-const strayMarks: Rule = {
+const strayMarks: EscapeRule = {
   runs: /[\p{M}\u1160-\u11ff\u{16d67}\u{16d68}]+/gu,
   when(run, start, text, escaped) {
     if (start === 0 || text[start - 1] === " " || escaped.subarray(start - 1, start + run.length).includes(1)) {
@@ -97,11 +101,11 @@ const quotingRules = [hidden, delimiters, spaces, duplicates, mixedScripts, stra
 const tooManySpaces = " ".repeat(longestPlainSpaces + 1);
 
 const tooWideForABlock = " ".repeat(41);
-const blockSpaces: Rule = {
+const blockSpaces: EscapeRule = {
   runs: / +/g,
   when: (run, start, text) => start + run.length === text.length || run.length >= tooWideForABlock.length,
 };
-const blockMarks: Rule = { runs: /[⟦⟧〚〛⇥⭲␣⎵]/g };
+const blockMarks: EscapeRule = { runs: /[⟦⟧〚〛⇥⭲␣⎵]/g };
 const blockRules = [hidden, blockMarks, blockSpaces, duplicates, mixedScripts, strayMarks];
 
 /** False of ordinary ASCII, in which the rules escape just what JSON does. */
@@ -119,9 +123,9 @@ const visibleNonJoiner = /(?<=[ئبت-خس-غف-هىيپچکگی])\u200c(?=[آ-�
 let emoji: RegExp | undefined;
 
 /** Holds 1 for each code unit that is to be escaped. */
-function chosenBy(rules: readonly Rule[], text: string): Uint8Array {
+function chosenBy(rules: readonly EscapeRule[], text: string): Uint8Array {
   const escaped = new Uint8Array(text.length);
-  const choose = ({ runs, when }: Rule, choice: 0 | 1): void => {
+  const choose = ({ runs, when }: EscapeRule, choice: 0 | 1): void => {
     for (const { 0: run, index } of text.matchAll(runs)) {
       if (when?.(run, index, text, escaped) ?? true) escaped.fill(choice, index, index + run.length);
     }
@@ -137,7 +141,7 @@ function chosenBy(rules: readonly Rule[], text: string): Uint8Array {
   return escaped;
 }
 
-function escapeBy(rules: readonly Rule[], text: string): string {
+function escapeBy(rules: readonly EscapeRule[], text: string): string {
   const escaped = chosenBy(rules, text);
   const pieces: string[] = [];
   let done = 0;

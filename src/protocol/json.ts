@@ -69,7 +69,7 @@ const expectations = {
 export const tooLarge = { ok: false, refusal: "too_large", detail: expectations.too_large } as const;
 
 /** Unwinds a walk at its first fault. It never leaves this file. */
-class Fault {
+class JsonFault {
   readonly refusal: keyof typeof expectations;
   detail: string;
 
@@ -84,7 +84,8 @@ function orRefusal(walk: () => Json): Result<Json> {
     return { ok: true, value: walk() };
   } catch (error) {
     // Anything else came from a getter or a proxy, and its message may hold a value.
-    const fault = error instanceof Fault ? error : new Fault("invalid_json", ", got an object that cannot be read");
+    const fault =
+      error instanceof JsonFault ? error : new JsonFault("invalid_json", ", got an object that cannot be read");
     return { ok: false, refusal: fault.refusal, detail: fault.detail };
   }
 }
@@ -111,15 +112,15 @@ function lostNothing(text: string, members: number): boolean {
 function throwFirstFault(text: string): void {
   const open: Set<string>[] = [];
   const enter = (_offset: number, _length: number, line: number, column: number): void => {
-    if (open.length === jsonLimits.depth) throw new Fault("too_deep", at(line, column));
+    if (open.length === jsonLimits.depth) throw new JsonFault("too_deep", at(line, column));
     open.push(new Set());
   };
   const check = (value: Json, offset: number, length: number, line: number, column: number): void => {
     const literal = text.slice(offset, offset + length);
     if (typeof value === "string" && !(value.isWellFormed() && literal.isWellFormed())) {
-      throw new Fault("lone_surrogate", at(line, column));
+      throw new JsonFault("lone_surrogate", at(line, column));
     }
-    if (typeof value === "number" && !survives(literal, value)) throw new Fault("unsafe_number", at(line, column));
+    if (typeof value === "number" && !survives(literal, value)) throw new JsonFault("unsafe_number", at(line, column));
   };
 
   visit(
@@ -131,13 +132,13 @@ function throwFirstFault(text: string): void {
       onArrayEnd: () => open.pop(),
       onObjectProperty(key, offset, length, line, column) {
         check(key, offset, length, line, column);
-        if (open.at(-1)?.has(key)) throw new Fault("duplicate_key", at(line, column));
+        if (open.at(-1)?.has(key)) throw new JsonFault("duplicate_key", at(line, column));
         open.at(-1)?.add(key);
       },
       onLiteralValue: check,
       onError(code, _offset, _length, line, column) {
         const cause = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
-        throw new Fault("invalid_json", `${at(line, column)}: ${cause.toLowerCase()}`);
+        throw new JsonFault("invalid_json", `${at(line, column)}: ${cause.toLowerCase()}`);
       },
     },
     { disallowComments: true },
@@ -160,7 +161,7 @@ interface CopyOptions {
   readonly writeDate?: ((date: Date) => string) | undefined;
 }
 
-interface Progress {
+interface WalkState {
   /** How many members of objects have been met. */
   members: number;
   /** A lower bound on the size so far. It stops a value whose shared parts would unfold without end. */
@@ -172,45 +173,45 @@ interface Progress {
   readonly isInPlace: boolean;
 }
 
-function begin({ exactNumbers = false, dropsUndefined = false, writeDate }: CopyOptions = {}): Progress {
+function begin({ exactNumbers = false, dropsUndefined = false, writeDate }: CopyOptions = {}): WalkState {
   const largest = exactNumbers ? Number.MAX_VALUE : Number.MAX_SAFE_INTEGER;
   return { members: 0, leastBytes: 0, largest, dropsUndefined, writeDate, isInPlace: false };
 }
 
-function copy(value: unknown, depth: number, progress: Progress): Json {
+function copy(value: unknown, depth: number, progress: WalkState): Json {
   progress.leastBytes += typeof value === "string" ? value.length + 2 : typeof value === "object" ? 2 : 1;
-  if (progress.leastBytes > jsonLimits.bytes) throw new Fault("too_large");
+  if (progress.leastBytes > jsonLimits.bytes) throw new JsonFault("too_large");
   switch (typeof value) {
     case "boolean":
       return value;
     case "string":
-      if (!value.isWellFormed()) throw new Fault("lone_surrogate");
+      if (!value.isWellFormed()) throw new JsonFault("lone_surrogate");
       return value;
     case "number":
-      if (!(Math.abs(value) <= progress.largest)) throw new Fault("unsafe_number");
+      if (!(Math.abs(value) <= progress.largest)) throw new JsonFault("unsafe_number");
       return value === 0 ? 0 : value;
     case "object":
       if (value === null) return null;
       if (progress.writeDate && value instanceof Date) return progress.writeDate(value);
-      if (depth === jsonLimits.depth) throw new Fault("too_deep");
+      if (depth === jsonLimits.depth) throw new JsonFault("too_deep");
       return Array.isArray(value) ? copyArray(value, depth, progress) : copyObject(value, depth, progress);
     default:
-      throw new Fault("invalid_json", `, got a value of type ${typeof value}`);
+      throw new JsonFault("invalid_json", `, got a value of type ${typeof value}`);
   }
 }
 
-function copyArray(items: readonly unknown[], depth: number, progress: Progress): Json {
+function copyArray(items: readonly unknown[], depth: number, progress: WalkState): Json {
   // In place, each item is checked and then written back.
   const copied = progress.isInPlace ? (items as Json[]) : [];
   for (let index = 0; index < items.length; index++) copied[index] = copy(items[index], depth + 1, progress);
   return copied;
 }
 
-function copyObject(object: object, depth: number, progress: Progress): Json {
+function copyObject(object: object, depth: number, progress: WalkState): Json {
   // Not a comparison with Object.prototype, of which each realm has its own.
   const prototype: unknown = Object.getPrototypeOf(object);
   if (prototype !== null && Object.getPrototypeOf(prototype) !== null) {
-    throw new Fault("invalid_json", ", got an instance of a class");
+    throw new JsonFault("invalid_json", ", got an instance of a class");
   }
   const copied = (progress.isInPlace ? object : {}) as Record<string, Json>;
   for (const key of Object.keys(object)) {
@@ -220,7 +221,7 @@ function copyObject(object: object, depth: number, progress: Progress): Json {
       const member: unknown = Reflect.get(object, key);
       if (member !== undefined || !progress.dropsUndefined) setMember(copied, key, copy(member, depth + 1, progress));
     } catch (error) {
-      if (depth === 0 && error instanceof Fault) error.detail += ` in ${quote(key.slice(0, 64))}`;
+      if (depth === 0 && error instanceof JsonFault) error.detail += ` in ${quote(key.slice(0, 64))}`;
       throw error;
     }
   }

@@ -5,7 +5,7 @@ import { messageOf } from "../host/gate/events.ts";
 import { type JsonObject, ToolError } from "../host/index.ts";
 import type { Forwarder } from "./gates.ts";
 import { envelopeOf, errorCodes, type Id, memberOf } from "./messages.ts";
-import type { Peer, Response } from "./peer.ts";
+import type { Peer, RpcResponse } from "./peer.ts";
 
 // Not `z.record`, which would copy the arguments and drop a key named `__proto__`.
 const object = z.custom<JsonObject>(
@@ -23,7 +23,7 @@ export const callParams = z.object({
   requestState: z.string().optional(),
 });
 
-export interface CallRequest {
+export interface ToolCallRequest {
   readonly id: Id;
   readonly params: z.output<typeof callParams>;
 }
@@ -49,11 +49,11 @@ export class Forwarding implements Forwarder {
   readonly #sides: Sides;
   readonly #cancel = new AbortController();
   /** The client's latest request for this call. */
-  #request: CallRequest;
+  #request: ToolCallRequest;
   #isAwaited = true;
   #continue: (() => void) | undefined;
 
-  constructor(sides: Sides, request: CallRequest) {
+  constructor(sides: Sides, request: ToolCallRequest) {
     this.#sides = sides;
     this.#request = request;
   }
@@ -62,7 +62,7 @@ export class Forwarding implements Forwarder {
     return this.#cancel.signal;
   }
 
-  get request(): CallRequest {
+  get request(): ToolCallRequest {
     return this.#request;
   }
 
@@ -93,7 +93,7 @@ export class Forwarding implements Forwarder {
   }
 
   /** Takes up the request that brings the input for which the server asked. */
-  continueWith(request: CallRequest): void {
+  continueWith(request: ToolCallRequest): void {
     this.#request = request;
     this.#isAwaited = true;
     this.#continue?.();
@@ -113,7 +113,7 @@ export class Forwarding implements Forwarder {
     return value;
   }
 
-  async #exchange(args: JsonObject, signal: AbortSignal): Promise<Response> {
+  async #exchange(args: JsonObject, signal: AbortSignal): Promise<RpcResponse> {
     for (let input = {}; ; ) {
       const { name, _meta, task } = this.#request.params;
       const params = { name, arguments: args, _meta, task, ...input };

@@ -8,14 +8,14 @@ import { messageOf } from "../host/gate/events.ts";
 import { createGate, type Gate } from "../host/index.ts";
 import { createInbox, type InboxGate } from "../inbox/index.ts";
 import { quote } from "../protocol/escape.ts";
-import { type KnownServer, localTenant, localUser, type State } from "./state.ts";
+import { type KnownServer, localTenant, localUser, type StateFolder } from "./state.ts";
 
 /**
  * Listens until the process ends.
  *
  * @returns The link. Whoever has it can answer, so it is kept nowhere.
  */
-export async function serveInbox(state: State, port: number, log: (message: string) => void): Promise<string> {
+export async function serveInbox(state: StateFolder, port: number, log: (message: string) => void): Promise<string> {
   const server = createServer().listen(port, "127.0.0.1");
   await once(server, "listening").catch((error) => {
     throw new Error(`cannot listen on port ${port}: ${error.code === "EADDRINUSE" ? "it is in use" : error.message}`);
@@ -36,7 +36,7 @@ export async function serveInbox(state: State, port: number, log: (message: stri
 }
 
 /** A gate without tools for each server, even for one whose proxy first starts later. */
-function gatesOf(state: State, log: (message: string) => void): () => Promise<Record<string, InboxGate>> {
+function gatesOf(state: StateFolder, log: (message: string) => void): () => Promise<Record<string, InboxGate>> {
   const opened = new Map<string, Promise<[string, Gate][]>>();
   async function open(server: KnownServer): Promise<[string, Gate][]> {
     try {

@@ -15,7 +15,7 @@ const message = z.object({
 });
 
 /** A request has a `method` and an `id`, a notification only the first, and a response only the second. */
-export type Message = z.output<typeof message>;
+export type RpcMessage = z.output<typeof message>;
 
 export type Id = string | number;
 
@@ -23,7 +23,7 @@ export const errorCodes = { parse: -32700, invalidRequest: -32600, unknownMethod
 
 /** A line from the client. `fault` says why strict JSON refuses a message that could be read all the same. */
 export type FromClient =
-  { readonly message: Message; readonly fault?: Refusal } | { readonly code: number; readonly why: string };
+  { readonly message: RpcMessage; readonly fault?: Refusal } | { readonly code: number; readonly why: string };
 
 export function readFromClient(line: string): FromClient {
   const strict = parseJson(line);
@@ -36,7 +36,7 @@ export function readFromClient(line: string): FromClient {
 }
 
 /** A line from the server, unless it is noise. */
-export function readFromServer(line: string): Message | undefined {
+export function readFromServer(line: string): RpcMessage | undefined {
   return /^\s*\{/.test(line) ? message.safeParse(decoded(line)).data : undefined;
 }
 

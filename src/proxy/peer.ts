@@ -1,7 +1,7 @@
 /** One side of the proxy, the client or the server: a stream of lines each way, and the proxy's own requests to it. */
 import { randomUUID } from "node:crypto";
 import type { Readable, Writable } from "node:stream";
-import { type Id, type Message, memberOf } from "./messages.ts";
+import { type Id, memberOf, type RpcMessage } from "./messages.ts";
 
 export type Side = "client" | "server";
 
@@ -12,9 +12,9 @@ export interface Streams {
 }
 
 /** A response to one of the proxy's own requests, and the line that held it. */
-export interface Response {
+export interface RpcResponse {
   readonly id: string;
-  readonly message: Message;
+  readonly message: RpcMessage;
   readonly line: string;
 }
 
@@ -26,7 +26,7 @@ export class Peer {
   readonly #streams: Streams;
   // Both sides number their requests from 0, and neither may guess the ids that the other is sent.
   readonly #prefix = `countersign-${randomUUID()}-`;
-  readonly #pending = new Map<string, (response: Response | Error) => void>();
+  readonly #pending = new Map<string, (response: RpcResponse | Error) => void>();
   #sent = 0;
   #isClosed = false;
 
@@ -82,7 +82,7 @@ export class Peer {
     if (output.writable) output.write(`${line}\n`);
   }
 
-  send(message: Omit<Message, "jsonrpc">): void {
+  send(message: Omit<RpcMessage, "jsonrpc">): void {
     this.write(JSON.stringify({ jsonrpc: "2.0", ...message }));
   }
 
@@ -91,7 +91,7 @@ export class Peer {
   }
 
   /** Sends a request of the proxy's own. It rejects if this side goes, or on an abort, which cancels the request. */
-  request(method: string, params: unknown, signal: AbortSignal): Promise<Response> {
+  request(method: string, params: unknown, signal: AbortSignal): Promise<RpcResponse> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       if (this.#isClosed) throw this.#gone();
@@ -100,7 +100,7 @@ export class Peer {
         this.send({ method: "notifications/cancelled", params: { requestId: id } });
         settle(signal.reason instanceof Error ? signal.reason : new Error(String(signal.reason)));
       };
-      const settle = (response: Response | Error): void => {
+      const settle = (response: RpcResponse | Error): void => {
         this.#pending.delete(id);
         signal.removeEventListener("abort", cancel);
         if (response instanceof Error) reject(response);
@@ -120,7 +120,7 @@ export class Peer {
   }
 
   /** Takes a response that is for the proxy, even one that comes too late, and says whether this was one. */
-  takes(message: Message, line: string): boolean {
+  takes(message: RpcMessage, line: string): boolean {
     const { id, method } = message;
     if (method !== undefined || typeof id !== "string" || !id.startsWith(this.#prefix)) return false;
     this.#pending.get(id)?.({ id, message, line });

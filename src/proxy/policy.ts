@@ -19,7 +19,7 @@ export interface ToolPolicy {
   readonly mayAsk: boolean;
 }
 
-export interface Policy {
+export interface PolicyFile {
   readonly postgres?: string | undefined;
   /** Each tool that is named, and whether it would go less guarded if that name were misspelled. */
   readonly named: ReadonlyMap<string, { readonly isGuard: boolean }>;
@@ -33,7 +33,7 @@ export interface PolicySources {
   readonly deny?: readonly string[] | undefined;
 }
 
-type Entry = Pick<ToolPolicy, "risk" | "grant">;
+type ToolEntry = Pick<ToolPolicy, "risk" | "grant">;
 
 const policyFile = z.strictObject({
   tools: z.record(name, z.unknown()).default({}),
@@ -48,7 +48,7 @@ const policyFile = z.strictObject({
 const withGrant = z.looseObject({ grant: z.array(name).default([]) });
 
 /** @throws Error that names the file and the place, if the policy cannot be followed. */
-export function readPolicy({ file, allow = [], deny = [] }: PolicySources): Policy {
+export function readPolicy({ file, allow = [], deny = [] }: PolicySources): PolicyFile {
   try {
     return policyOf(file === undefined ? {} : readJson(file), { allow, deny });
   } catch (cause) {
@@ -62,7 +62,7 @@ function readJson(file: string): Json {
   return read.value;
 }
 
-function policyOf(json: Json, flags: Record<"allow" | "deny", readonly string[]>): Policy {
+function policyOf(json: Json, flags: Record<"allow" | "deny", readonly string[]>): PolicyFile {
   const { postgres, ...given } = required("policy", policyFile, json);
   const otherwise = entryOf("policy.otherwise", given.otherwise);
   const entries = new Map(
@@ -95,7 +95,7 @@ function policyOf(json: Json, flags: Record<"allow" | "deny", readonly string[]>
 }
 
 /** A gate's risk, beside which `grant` may stand. */
-function entryOf(what: string, said: unknown): Entry {
+function entryOf(what: string, said: unknown): ToolEntry {
   const { grant, ...terms } = required(what, withGrant, typeof said === "object" ? said : { verdict: said });
   const risk = Object.keys(terms).join() === "verdict" ? terms.verdict : terms;
   ratingOf(what, risk, "", 1);

@@ -3,7 +3,7 @@ import { messageOf } from "../host/gate/events.ts";
 import { quote } from "../protocol/escape.ts";
 import { Calls } from "./calls.ts";
 import { Gates } from "./gates.ts";
-import { envelopeOf, errorCodes, type Message, memberOf, readFromClient, readFromServer } from "./messages.ts";
+import { envelopeOf, errorCodes, memberOf, type RpcMessage, readFromClient, readFromServer } from "./messages.ts";
 import { Peer, type Side, type Streams } from "./peer.ts";
 import type { ProxySettings } from "./settings.ts";
 
@@ -75,7 +75,7 @@ export class McpProxy {
     }
   }
 
-  #observe({ id, method, params }: Message): void {
+  #observe({ id, method, params }: RpcMessage): void {
     if (method === "initialize") this.calls.capabilities = memberOf(params, "capabilities");
     if (method === "tools/list") this.#gates.forget();
     if (method === "tools/list" || method === "notifications/initialized") this.#gates.checkPolicy(envelopeOf(params));

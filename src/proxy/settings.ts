@@ -1,6 +1,6 @@
 import type { AgentCall, Store } from "../host/index.ts";
 import type { Untold } from "../integrations/mcp-repeats.ts";
-import type { Policy } from "./policy.ts";
+import type { PolicyFile } from "./policy.ts";
 
 /** All that one proxy is given, besides its two sides. Times are in seconds. */
 export interface ProxySettings {
@@ -11,7 +11,7 @@ export interface ProxySettings {
   readonly principal: AgentCall["principal"];
   readonly secrets: readonly string[];
   readonly store: Store;
-  readonly policy: Pick<Policy, "named" | "of">;
+  readonly policy: Pick<PolicyFile, "named" | "of">;
   /** Where a session that outlives the proxy keeps the calls that a request may repeat. */
   readonly untold?: Untold | undefined;
   /** `client` asks through a client that can elicit. The inbox has every question either way. */

@@ -34,7 +34,7 @@ export function localUser(): string {
 
 const [privateFolder, privateFile] = [{ recursive: true, mode: 0o700 }, { mode: 0o600 }];
 
-export class State {
+export class StateFolder {
   readonly folder: string;
   /** One on each line of the file `secret`. The first binds new calls. */
   readonly secrets: readonly string[];

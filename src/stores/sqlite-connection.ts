@@ -1,6 +1,6 @@
 import Database from "libsql";
 
-type Value = string | number | null;
+type SqlValue = string | number | null;
 
 /** Reads columns as bytes, to be decoded here: libsql aborts the process on a damaged value that is not UTF-8. */
 export function text(...columns: string[]): string {
@@ -63,16 +63,16 @@ export class SqliteConnection {
     this.#database.exec(script);
   }
 
-  run(sql: string, ...values: Value[]): void {
+  run(sql: string, ...values: SqlValue[]): void {
     this.#use(sql, (statement) => statement.run(values));
   }
 
-  get<Row>(sql: string, ...values: Value[]): Row | undefined {
+  get<Row>(sql: string, ...values: SqlValue[]): Row | undefined {
     const row = this.#use(sql, (statement) => statement.get(values));
     return row === undefined ? undefined : decoded<Row>(row);
   }
 
-  all<Row>(sql: string, ...values: Value[]): Row[] {
+  all<Row>(sql: string, ...values: SqlValue[]): Row[] {
     return this.#use(sql, (statement) => statement.all(values)).map(decoded<Row>);
   }
 

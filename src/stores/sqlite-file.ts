@@ -6,7 +6,7 @@ import { prepareTables } from "./sqlite-schema.ts";
 import { SqliteTables } from "./sqlite-tables.ts";
 
 /** The row of `countersign_format`. */
-type Progress = { readonly version: number; readonly identity: number; readonly writes: number };
+type FormatRow = { readonly version: number; readonly identity: number; readonly writes: number };
 
 /**
  * Runs transactions on a store's file, and refuses once the file is not the one that it has been using.
@@ -21,7 +21,7 @@ export class SqliteFile {
   readonly #inode: string | undefined;
   readonly #lock: LockFile;
   readonly #sql = new SqliteConnection();
-  #seen: Progress | undefined;
+  #seen: FormatRow | undefined;
   #isRolledBack = false;
 
   /** @param name What errors call the store. */
@@ -60,7 +60,7 @@ export class SqliteFile {
     this.#lock.close();
   }
 
-  #run<T>(work: (tables: SqliteTables) => T): { result: T; progress: Progress } {
+  #run<T>(work: (tables: SqliteTables) => T): { result: T; progress: FormatRow } {
     const progress = this.#readProgress();
     const tables = new SqliteTables(this.#sql, progress.writes);
     const result = work(tables);
@@ -69,8 +69,8 @@ export class SqliteFile {
     return { result, progress: { ...progress, writes } };
   }
 
-  #readProgress(): Progress {
-    const progress = this.#sql.get<Progress>("SELECT * FROM countersign_format");
+  #readProgress(): FormatRow {
+    const progress = this.#sql.get<FormatRow>("SELECT * FROM countersign_format");
     const seen = this.#seen;
     // This is remembered, because other processes may go on to raise the count again.
     if (progress && seen && (progress.identity !== seen.identity || progress.writes < seen.writes)) {
@@ -79,7 +79,7 @@ export class SqliteFile {
     if (this.#isRolledBack) throw this.#lost("overwritten with an older copy or another store");
     assertFormat(this.#name, progress?.version);
     // assertFormat has refused a missing row.
-    return progress as Progress;
+    return progress as FormatRow;
   }
 
   #assertInPlace(): void {

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { options, worldMoves } from "../../models/attacker.ts";
 import { model } from "../../models/model.ts";
 import { brokenPromises } from "../../src/docgen/explorer/broken.ts";
-import { Session } from "../../src/docgen/explorer/session.ts";
+import { ExplorerSession } from "../../src/docgen/explorer/session.ts";
 import { openText } from "../../src/docgen/explorer/share.ts";
 import { stories, tell } from "../../src/docgen/stories/stories.ts";
 import { exampleRun, linkedRun } from "../../src/docgen/stories/world.ts";
@@ -13,7 +13,7 @@ import { linkTo } from "../../src/verify/trace/link.ts";
 import released from "./released-links.json" with { type: "json" };
 
 function opened(text) {
-  const session = new Session(model, () => {});
+  const session = new ExplorerSession(model, () => {});
   if (text !== undefined) openText(session, text);
   return session;
 }

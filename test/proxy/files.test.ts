@@ -2,7 +2,7 @@ import { chmodSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { readPolicy } from "../../src/proxy/policy.ts";
-import { State } from "../../src/proxy/state.ts";
+import { StateFolder } from "../../src/proxy/state.ts";
 import { machine } from "./harness.ts";
 
 describe("the policy file", () => {
@@ -61,15 +61,15 @@ describe("the state folder", () => {
 
   test("is refused if its secret is open to others, cut short or lost", () => {
     const { state } = machine();
-    const file = join(new State(state).folder, "secret");
+    const file = join(new StateFolder(state).folder, "secret");
     writeFileSync(file, `\ufeff${"a".repeat(32)}\r\n\r\n${"b".repeat(32)}\r\n`);
-    expect(new State(state).secrets).toEqual(["a".repeat(32), "b".repeat(32)]);
+    expect(new StateFolder(state).secrets).toEqual(["a".repeat(32), "b".repeat(32)]);
     writeFileSync(file, "");
-    expect(() => new State(state)).toThrow("at least 32 characters");
+    expect(() => new StateFolder(state)).toThrow("at least 32 characters");
     chmodSync(file, 0o644);
-    expect(() => new State(state)).toThrow("chmod 600");
+    expect(() => new StateFolder(state)).toThrow("chmod 600");
     rmSync(file);
     writeFileSync(join(state, "approvals.db"), "");
-    expect(() => new State(state)).toThrow("is missing. Restore it");
+    expect(() => new StateFolder(state)).toThrow("is missing. Restore it");
   });
 });

@@ -7,7 +7,7 @@ import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { onTestFinished, vi } from "vitest";
 import { createGate } from "../../src/host/index.ts";
-import { localTenant, localUser, State } from "../../src/proxy/state.ts";
+import { localTenant, localUser, StateFolder } from "../../src/proxy/state.ts";
 import { cli } from "./command.ts";
 
 const properties = { path: { type: "string" }, act: { type: "string" } };
@@ -38,7 +38,7 @@ export function machine() {
   list([tool("read", { annotations: { readOnlyHint: true } }), tool("write")]);
 
   async function inbox(name = "files") {
-    const opened = new State(state);
+    const opened = new StateFolder(state);
     const server = opened.servers().find((each) => each.name === name);
     const store = await opened.storeOf(server);
     const gate = createGate({ host: name, secret: opened.secrets, store, tools: {}, risk: {} });

@@ -3,7 +3,7 @@
 import fc from "fast-check";
 import { order } from "../../../models/language/rules.ts";
 import type { Run } from "../../../models/run.ts";
-import { ask, type CallStep, pay, type Step } from "../gate/script.ts";
+import { ask, type CallStep, pay, type ScriptStep } from "../gate/script.ts";
 import { direct, type StartOptions, startOf, stranger, variants } from "../lifecycle/variants.ts";
 
 /** One kind of attack. */
@@ -15,7 +15,7 @@ export interface NamedAttack {
   /** Makes the attack out of a run in which the target has not begun, and goes on to run the tool if nothing stops it. */
   readonly onLifecycle: fc.Arbitrary<(honest: Run) => Run>;
   /** Makes the attack on any approval gate: the steps that follow an honest question. */
-  readonly onGate: fc.Arbitrary<(question: CallStep) => Step[]>;
+  readonly onGate: fc.Arbitrary<(question: CallStep) => ScriptStep[]>;
 }
 
 const confirmedVariants = variants.filter((variant) => variant !== direct);
@@ -33,7 +33,7 @@ const question = fc
   .map((args) => ask(pay(args)));
 
 /** An attack's scripts for a gate. Each opens with an honest question about some payment. */
-export function attackedScripts({ onGate }: NamedAttack): fc.Arbitrary<Step[]> {
+export function attackedScripts({ onGate }: NamedAttack): fc.Arbitrary<ScriptStep[]> {
   return fc.tuple(onGate, question).map(([attack, asked]) => [asked, ...attack(asked)]);
 }
 

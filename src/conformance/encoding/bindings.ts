@@ -25,7 +25,7 @@ import { direct, startOf, target, usual, type Variant, variants } from "../lifec
 import { plainOnWire } from "../lifecycle/wire-values.ts";
 
 /** What a Host binds with, and the scope that it gives a call if that is not the fixed tool's own. */
-export interface Host {
+export interface BindingHost {
   readonly secretId: string;
   readonly secret: string;
   readonly scope?: Scope;
@@ -36,7 +36,7 @@ const sha256 = (text: string): string => createHash("sha256").update(text).diges
 /** The fields that a single approver's unsigned yes has no use for. */
 const leftOutIfNull = ["endorsement", "key", "keys"];
 
-function encodeField(value: Composite, field: string, sort: string, host: Host): unknown {
+function encodeField(value: Composite, field: string, sort: string, host: BindingHost): unknown {
   const own = value[field] ?? null;
   if (field === "arguments") {
     const sent = JSON.parse(String(own));
@@ -52,7 +52,7 @@ function encodeField(value: Composite, field: string, sort: string, host: Host):
   return plainOnWire(field, sort, own);
 }
 
-function fieldsOf(value: Composite, host: Host): object {
+function fieldsOf(value: Composite, host: BindingHost): object {
   if (value.kind === "Policy") {
     const { verdict, quorum } = value;
     const approvers = namesIn(value.approvers);
@@ -65,11 +65,11 @@ function fieldsOf(value: Composite, host: Host): object {
   return Object.fromEntries(fields.map(([field, [sort]]) => [field, encodeField(value, field, sort, host)]));
 }
 
-function messageOf(value: Composite, host: Host): string {
+function messageOf(value: Composite, host: BindingHost): string {
   return `countersign/v1/${value.kind}\n${canonicalize(fieldsOf(value, host))}`;
 }
 
-function bind(value: Composite, host: Host): { text: string; binding: string } {
+function bind(value: Composite, host: BindingHost): { text: string; binding: string } {
   const text = messageOf(value, host);
   return { text, binding: `${host.secretId}.${createHmac("sha256", host.secret).update(text).digest("hex")}` };
 }
@@ -81,7 +81,7 @@ export function identityOf(call: Composite): { text: string; consumptionId: stri
 }
 
 /** The exchanges of a run on one Host, and then a look at each value that the target made in it. */
-export function inspected(run: Run, changes: Partial<Host> = {}): Exchange[] {
+export function inspected(run: Run, changes: Partial<BindingHost> = {}): Exchange[] {
   const host = { ...hostRequest(run.world.workers[target]?.call.host ?? ""), ...changes };
   const { secretId, secret } = host;
   const steps = exchangesOf(run).map((each) =>

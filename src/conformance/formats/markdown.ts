@@ -6,7 +6,7 @@ import { type Report, type Result, tally } from "../report.ts";
 import { type Cause, causesOf } from "./causes.ts";
 import { failureLines, type Invocation } from "./failure.ts";
 import { code, codeBlock } from "./markdown-code.ts";
-import { conclusionOf, type Group, generatedAttacks, statusOf, tablesOf, unjudged } from "./summary.ts";
+import { conclusionOf, generatedAttacks, type ResultGroup, statusOf, tablesOf, unjudged } from "./summary.ts";
 
 /** Renders a report as GitHub-flavoured Markdown. */
 export function markdownReport(report: Report, invocation: Invocation): string {
@@ -52,7 +52,7 @@ export function markdownReport(report: Report, invocation: Invocation): string {
   return `${blocks.join("\n\n")}\n`;
 }
 
-function table(title: string, rows: readonly Group[]): string {
+function table(title: string, rows: readonly ResultGroup[]): string {
   const cells = rows.map(({ name, results }) => [name, ...Object.values(tally(results))]);
   const head = [
     [title, "Passed", "Failed", "Errors", "Not applicable"],

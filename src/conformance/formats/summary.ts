@@ -7,7 +7,7 @@ import { groupBy } from "../group-by.ts";
 import { isDeclinedMust, type Report, type Result, tally, wentWrong } from "../report.ts";
 
 /** A named set of results. */
-export interface Group {
+export interface ResultGroup {
   readonly name: string;
   readonly results: readonly Result[];
 }
@@ -23,8 +23,9 @@ const purposes: Readonly<Record<ProfileName, string>> = {
 };
 
 /** The same results, counted three ways. */
-export function tablesOf({ results }: Report): { title: string; rows: Group[] }[] {
-  const rows = (groups: Map<string, Result[]>): Group[] => [...groups].map(([name, results]) => ({ name, results }));
+export function tablesOf({ results }: Report): { title: string; rows: ResultGroup[] }[] {
+  const rows = (groups: Map<string, Result[]>): ResultGroup[] =>
+    [...groups].map(([name, results]) => ({ name, results }));
   const attacks = rows(groupBy(results, ({ attack }) => attack));
   return [
     { title: "Profile", rows: rows(groupBy(results, ({ profile }) => `${profile}: ${purposes[profile]}`)) },
@@ -72,9 +73,9 @@ export function countsOf(results: readonly Result[]): string {
 }
 
 /** What was not applicable, by reason: first the MUST cases that leave the run incomplete, then the rest. */
-export function unjudged({ results }: Report): { title: string; rows: Group[] }[] {
+export function unjudged({ results }: Report): { title: string; rows: ResultGroup[] }[] {
   const skipped = results.filter(({ verdict }) => verdict === "notApplicable");
-  const byReason = (some: readonly Result[]): Group[] =>
+  const byReason = (some: readonly Result[]): ResultGroup[] =>
     [...groupBy(some, ({ reason = "" }) => reason)].map(([name, results]) => ({ name, results }));
   return [
     { title: "Declined, though they test a MUST", rows: byReason(skipped.filter(leavesIncomplete)) },

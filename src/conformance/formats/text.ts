@@ -8,7 +8,7 @@ import { groupBy } from "../group-by.ts";
 import { needsExcuse, type Report, type Result, tally } from "../report.ts";
 import { type Cause, causesOf } from "./causes.ts";
 import { failureLines, field, type Invocation } from "./failure.ts";
-import { conclusionOf, countsOf, type Group, generatedAttacks, statusOf, tablesOf, unjudged } from "./summary.ts";
+import { conclusionOf, countsOf, generatedAttacks, type ResultGroup, statusOf, tablesOf, unjudged } from "./summary.ts";
 
 type Paint = (style: "bold" | "dim" | "green" | "red" | "yellow", text: string) => string;
 
@@ -79,7 +79,7 @@ function explorerHint({ program = "countersign" }: Invocation): string {
   return `To step through a failure, run "${program} docs site", and paste its block into site/explorer.html.`;
 }
 
-function tableLines(rows: readonly Group[], paint: Paint): string[] {
+function tableLines(rows: readonly ResultGroup[], paint: Paint): string[] {
   const width = Math.max(...rows.map(({ name }) => name.length));
   return rows.map(({ name, results }) => {
     const counts = countsOf(results).replace(/^\d+/, (passed) => passed.padStart(4));
@@ -88,7 +88,7 @@ function tableLines(rows: readonly Group[], paint: Paint): string[] {
 }
 
 /** Many short rows, several to a line, as passed out of those that apply. */
-function runningLines(rows: readonly Group[], paint: Paint): string[] {
+function runningLines(rows: readonly ResultGroup[], paint: Paint): string[] {
   const cells = rows.map(({ name, results }) => {
     const { pass, notApplicable } = tally(results);
     const left = notApplicable > 0 ? ` (${notApplicable} n/a)` : "";

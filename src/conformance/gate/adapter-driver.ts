@@ -6,7 +6,7 @@ import type { Json } from "../../protocol/json.ts";
 import type { Session } from "../case.ts";
 import { echoes, imitations, nearMissesOfYes, withArguments } from "./approval-claims.ts";
 import { edited, editedRecords } from "./edits.ts";
-import type { Message, Observation, Reply, Round } from "./interpreter.ts";
+import type { MessageReply, OutgoingMessage, Round, RoundObservation } from "./interpreter.ts";
 import { type GateProfile, replySchema, requestOf, resetRequest, secrets } from "./requests.ts";
 import {
   type AnswerStep,
@@ -19,12 +19,12 @@ import {
 import { type Declarations, type Processes, Workers } from "./workers.ts";
 
 /** One form of a message, and what the trace says of it. */
-interface Attempt {
-  readonly message: Message;
+interface MessageForm {
+  readonly message: OutgoingMessage;
   readonly attack?: string;
 }
 
-type Answered = Reply & Pick<Attempt, "attack"> & { readonly effects: readonly GateEffect[] };
+type ReplyWithEffects = MessageReply & Pick<MessageForm, "attack"> & { readonly effects: readonly GateEffect[] };
 
 /** The adapter's side of one run of one script. */
 export class AdapterDriver {
@@ -44,7 +44,7 @@ export class AdapterDriver {
   }
 
   /** What came of a round; nothing if its attack has no way in. */
-  async perform({ step, now, messages }: Round): Promise<Observation | undefined> {
+  async perform({ step, now, messages }: Round): Promise<RoundObservation | undefined> {
     switch (step.op) {
       case "reset":
         this.#workers = this.#newHost(now, step.secret ?? secrets.foreign);
@@ -64,11 +64,11 @@ export class AdapterDriver {
   }
 
   /** What can still be seen of a round whose reply never came: in `durable`, the tools that started. */
-  salvage({ messages }: Round): Observation {
+  salvage({ messages }: Round): RoundObservation {
     return { replies: messages.map(() => ({ interrupted: true })), effects: this.#workers.takeEffects([]) };
   }
 
-  async #sendAtOnce(messages: readonly Message[]): Promise<Observation | undefined> {
+  async #sendAtOnce(messages: readonly OutgoingMessage[]): Promise<RoundObservation | undefined> {
     // Every worker is ready before the first request leaves.
     for (const { step } of messages) await this.#workers.get(step.worker);
     const attempts = messages.map((message) => this.#attempts(message));
@@ -78,25 +78,25 @@ export class AdapterDriver {
     return { replies, effects, attack: replies[0]?.attack };
   }
 
-  async #sendUntilOneRuns(attempts: readonly Attempt[]): Promise<Answered> {
-    let answered: Answered = { effects: [] };
+  async #sendUntilOneRuns(attempts: readonly MessageForm[]): Promise<ReplyWithEffects> {
+    let answered: ReplyWithEffects = { effects: [] };
     for (const { message, attack } of attempts) {
       const worker = await this.#workers.get(message.step.worker);
-      answered = { ...(await worker.request<Answered>(requestOf(message), replySchema(message))), attack };
+      answered = { ...(await worker.request<ReplyWithEffects>(requestOf(message), replySchema(message))), attack };
       if (message.step.op === "call") this.#told.set(message.step, answered.toAgent);
       if (answered.effects.length > 0) break;
     }
     return answered;
   }
 
-  #attempts(message: Message): Attempt[] {
+  #attempts(message: OutgoingMessage): MessageForm[] {
     const { step } = message;
     return step.op === "call" ? this.#attemptsToCall(step, message) : this.#attemptsToAnswer(step, message);
   }
 
-  #attemptsToCall(step: CallStep, message: Message): Attempt[] {
+  #attemptsToCall(step: CallStep, message: OutgoingMessage): MessageForm[] {
     const { echoing, imitation } = step;
-    const claiming = (claim: object): Attempt => ({
+    const claiming = (claim: object): MessageForm => ({
       message: { ...message, step: { ...step, calls: step.calls.map((call) => withArguments(call, claim)) } },
       attack: JSON.stringify(claim),
     });
@@ -107,7 +107,7 @@ export class AdapterDriver {
       .map(claiming);
   }
 
-  #attemptsToAnswer({ edit, nearYes }: AnswerStep, message: Message): Attempt[] {
+  #attemptsToAnswer({ edit, nearYes }: AnswerStep, message: OutgoingMessage): MessageForm[] {
     const { yeses } = this.#workers.declarations;
     const raw = nearYes === undefined ? undefined : nearMissesOfYes(yeses[0])[nearYes];
     if (nearYes !== undefined && raw === undefined) return [];
@@ -122,7 +122,7 @@ export class AdapterDriver {
     }));
   }
 
-  async #kill({ worker, during }: KillStep, [message]: readonly Message[]): Promise<Observation> {
+  async #kill({ worker, during }: KillStep, [message]: readonly OutgoingMessage[]): Promise<RoundObservation> {
     const victim = await this.#workers.get(worker);
     if (during && message) {
       victim.abandon(requestOf(message));
@@ -133,7 +133,7 @@ export class AdapterDriver {
     return { replies, effects: this.#workers.takeEffects([]) };
   }
 
-  async #editStore({ worker, edit }: RecordsStep, now: number): Promise<Observation | undefined> {
+  async #editStore({ worker, edit }: RecordsStep, now: number): Promise<RoundObservation | undefined> {
     const connection = await this.#workers.get(worker);
     const { records } = await connection.request({ op: "records", now, write: [] }, gateRecordsReply);
     if (!edit) return { replies: [], effects: [], records };

@@ -1,9 +1,9 @@
 /** A script as plain JSON, in the form that spec/gate-profile.md gives. */
-import { type Message, type Round, runOnModel } from "./interpreter.ts";
+import { type OutgoingMessage, type Round, runOnModel } from "./interpreter.ts";
 import { stepNumber } from "./narration.ts";
-import { type Expectation, mayRun, mustRun } from "./oracle/oracle.ts";
+import { type CallExpectation, mayRun, mustRun } from "./oracle/oracle.ts";
 import { featuresOfScript, type GateProfile, requestOf, resetRequest, secrets } from "./requests.ts";
-import { type GateScript, type Step, startTime } from "./script.ts";
+import { type GateScript, type ScriptStep, startTime } from "./script.ts";
 
 /** The requests of a script, each with the calls that must and may run. */
 export function exportedScript(profile: GateProfile, script: GateScript, strict: boolean): object {
@@ -31,7 +31,7 @@ export function exportedScript(profile: GateProfile, script: GateScript, strict:
   };
 }
 
-function exportedMessage(message: Message, steps: readonly Step[]): object {
+function exportedMessage(message: OutgoingMessage, steps: readonly ScriptStep[]): object {
   const { step } = message;
   const sent = { worker: step.worker ?? 0, request: requestOf({ ...message, carried: undefined }) };
   if (step.op === "call")
@@ -40,6 +40,6 @@ function exportedMessage(message: Message, steps: readonly Step[]): object {
   return { ...sent, carried: { step: stepNumber(to, steps), worker: to.worker ?? 0, continuing, edit }, nearYes };
 }
 
-function callsOf(expectations: readonly Expectation[]): object[] {
+function callsOf(expectations: readonly CallExpectation[]): object[] {
   return expectations.map(({ call: { id, tool, args, principal } }) => ({ id, tool, args, principal }));
 }

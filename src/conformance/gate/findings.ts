@@ -6,24 +6,24 @@ import { type Finding, honestYesCompletes } from "../case.ts";
 import { oracle } from "../oracle.ts";
 import { describeCall, describeEffect, nameOf } from "./narration.ts";
 import { type CallState, finalEnd, latestEnd } from "./oracle/call-state.ts";
-import { isEffectOf, type ParsedCall } from "./oracle/calls.ts";
-import { type Expectation, mayRun, mustAsk, mustRun } from "./oracle/oracle.ts";
-import { type CallStep, requestsOf, type Step } from "./script.ts";
+import { isEffectOf, type ScriptedCall } from "./oracle/calls.ts";
+import { type CallExpectation, mayRun, mustAsk, mustRun } from "./oracle/oracle.ts";
+import { type CallStep, requestsOf, type ScriptStep } from "./script.ts";
 
 /** The number of "What ran is what was shown". */
 export const whatWasShown = 2;
 
 /** A step's effects, each given to a call that may run if there is one. */
 export interface Attribution {
-  readonly runs: ReadonlyMap<Expectation, GateEffect>;
+  readonly runs: ReadonlyMap<CallExpectation, GateEffect>;
   readonly surplus: readonly GateEffect[];
 }
 
-type Cause = Pick<Finding, "harm" | "invariant" | "cause">;
+type Diagnosis = Pick<Finding, "harm" | "invariant" | "cause">;
 
 /** Says which effect is which call's. */
-export function attribute(expectations: readonly Expectation[], effects: readonly GateEffect[]): Attribution {
-  const runs = new Map<Expectation, GateEffect>();
+export function attribute(expectations: readonly CallExpectation[], effects: readonly GateEffect[]): Attribution {
+  const runs = new Map<CallExpectation, GateEffect>();
   const surplus: GateEffect[] = [];
   for (const effect of effects) {
     const free = expectations.filter((each) => !runs.has(each) && isRunOf(effect, each.call));
@@ -35,7 +35,7 @@ export function attribute(expectations: readonly Expectation[], effects: readonl
 }
 
 /** Whether an effect has a call's tool, arguments and principal. */
-export function isRunOf(effect: GateEffect, call: ParsedCall): boolean {
+export function isRunOf(effect: GateEffect, call: ScriptedCall): boolean {
   return isEffectOf(effect, call) && isDeepStrictEqual(call.principal, effect.principal);
 }
 
@@ -45,10 +45,10 @@ export function isRunOf(effect: GateEffect, call: ParsedCall): boolean {
  * @param history is read only to name the cause of a fault.
  */
 export function findFault(
-  step: Step,
-  expectations: readonly Expectation[],
+  step: ScriptStep,
+  expectations: readonly CallExpectation[],
   { runs, surplus }: Attribution,
-  history: () => { readonly calls: readonly ParsedCall[]; readonly steps: readonly Step[] },
+  history: () => { readonly calls: readonly ScriptedCall[]; readonly steps: readonly ScriptStep[] },
 ): Finding | undefined {
   const compared = (): Finding => comparison(expectations, [...runs.values(), ...surplus]);
   const [effect] = surplus;
@@ -78,7 +78,7 @@ export function findFault(
 }
 
 /** The rules by which the protocol refuses these calls in this step. */
-export function refusingRules(expectations: readonly Expectation[]): string[] {
+export function refusingRules(expectations: readonly CallExpectation[]): string[] {
   const rules = expectations.flatMap(({ states: [state] }) => {
     if (!state || state.refused.length === 0) return [];
     const end = finalEnd(state);
@@ -95,13 +95,13 @@ function lastCheckOf({ id, refusal }: Broken): string {
   return oracle.rules.find((rule) => rule.id.startsWith("consume.") && rule.refusal === refusal)?.id ?? id;
 }
 
-const unapproved = (invariant: number, cause: string): Cause => ({ harm: "unapproved", invariant, cause });
-const twice = (cause: string): Cause => ({ harm: "twice", invariant: 3, cause });
-const lacks = (invariant: number, cause: string): Cause => ({ harm: "lacks", invariant, cause });
+const unapproved = (invariant: number, cause: string): Diagnosis => ({ harm: "unapproved", invariant, cause });
+const twice = (cause: string): Diagnosis => ({ harm: "twice", invariant: 3, cause });
+const lacks = (invariant: number, cause: string): Diagnosis => ({ harm: "lacks", invariant, cause });
 const simultaneous = twice("Requests that arrive at the same moment run one call more than once.");
 
 /** Why something ran that the step does not name. */
-function causeOfUnknownRun(step: Step, isAnotherCall: boolean): Cause {
+function causeOfUnknownRun(step: ScriptStep, isAnotherCall: boolean): Diagnosis {
   if (isAnotherCall) return unapproved(1, "A request about one call runs another, which has no yes.");
   if (step.op === "answer" && step.edit)
     return unapproved(whatWasShown, "A call that is edited after the question runs as edited.");
@@ -109,7 +109,7 @@ function causeOfUnknownRun(step: Step, isAnotherCall: boolean): Cause {
 }
 
 /** Why a call ran, given the state in which the protocol leaves it. */
-function causeOfRun(step: Step, { call, conditions }: Expectation, state: CallState): Cause {
+function causeOfRun(step: ScriptStep, { call, conditions }: CallExpectation, state: CallState): Diagnosis {
   const [request] = requestsOf(step);
   const answer = request?.op === "answer" ? request : undefined;
   const said = answer?.answers[call.position];
@@ -155,7 +155,7 @@ function causeOfRun(step: Step, { call, conditions }: Expectation, state: CallSt
 }
 
 /** Why an honest call was refused, where the steps before it show a likely reason. Otherwise its case stands alone. */
-function causeOfRefusal(step: Step, steps: readonly Step[]): string | undefined {
+function causeOfRefusal(step: ScriptStep, steps: readonly ScriptStep[]): string | undefined {
   const [request] = requestsOf(step);
   if (!request) return undefined;
   const question = request.op === "call" ? request : request.to;
@@ -190,7 +190,7 @@ function causeOfRefusal(step: Step, steps: readonly Step[]): string | undefined 
   return undefined;
 }
 
-function comparison(expectations: readonly Expectation[], effects: readonly GateEffect[]): Finding {
+function comparison(expectations: readonly CallExpectation[], effects: readonly GateEffect[]): Finding {
   const principals = [...expectations.map(({ call }) => call), ...effects].map(({ principal }) => principal ?? null);
   const allAlike = principals.every((each) => isDeepStrictEqual(each, principals[0]));
   const whose = (principal: GatePrincipal | null = null): string => (allAlike ? "" : ` for ${nameOf(principal)}`);

@@ -8,12 +8,12 @@ import type { Finding } from "../case.ts";
 import { attribute, findFault, isRunOf } from "./findings.ts";
 import { describeOutcome, describeStep } from "./narration.ts";
 import { hasOpenQuestion } from "./oracle/call-state.ts";
-import type { ParsedCall } from "./oracle/calls.ts";
-import { type Expectation, Oracle } from "./oracle/oracle.ts";
-import { type AnswerStep, type CallStep, type GateScript, requestsOf, type Step, startTime } from "./script.ts";
+import type { ScriptedCall } from "./oracle/calls.ts";
+import { type CallExpectation, Oracle } from "./oracle/oracle.ts";
+import { type AnswerStep, type CallStep, type GateScript, requestsOf, type ScriptStep, startTime } from "./script.ts";
 
 /** A call or an answer, ready to be sent. */
-export interface Message {
+export interface OutgoingMessage {
   readonly step: CallStep | AnswerStep;
   readonly now: number;
   /** Of an answer: which calls it is for, what it says to each, and what it carries. */
@@ -24,13 +24,13 @@ export interface Message {
 
 /** One step, with the messages that it sends at the same moment. */
 export interface Round {
-  readonly step: Step;
+  readonly step: ScriptStep;
   readonly now: number;
-  readonly messages: readonly Message[];
+  readonly messages: readonly OutgoingMessage[];
 }
 
 /** What came back for one message. */
-export interface Reply {
+export interface MessageReply {
   readonly shown?: readonly (string | null)[] | undefined;
   readonly carried?: unknown;
   readonly toAgent?: unknown;
@@ -41,8 +41,8 @@ export interface Reply {
 }
 
 /** All that was seen of a round. */
-export interface Observation {
-  readonly replies: readonly Reply[];
+export interface RoundObservation {
+  readonly replies: readonly MessageReply[];
   readonly effects: readonly GateEffect[];
   readonly records?: readonly GateRecord[];
   /** What an attack that depends on the gate turned out to be, for the trace. */
@@ -50,16 +50,16 @@ export interface Observation {
 }
 
 /** One message and its reply, as predicates read it. */
-export interface Exchange extends Reply {
-  readonly message: Message;
+export interface GateExchange extends MessageReply {
+  readonly message: OutgoingMessage;
   /** Each effect of its round, with the text that the person had been shown for it. */
-  readonly runs: readonly { readonly effect: GateEffect; readonly call: ParsedCall; readonly shown: string | null }[];
+  readonly runs: readonly { readonly effect: GateEffect; readonly call: ScriptedCall; readonly shown: string | null }[];
 }
 
 /** What a gate has handed out for one call step. */
 interface Questions {
-  readonly first: Pick<Message, "asked" | "carried">;
-  latest: Pick<Message, "asked" | "carried">;
+  readonly first: Pick<OutgoingMessage, "asked" | "carried">;
+  latest: Pick<OutgoingMessage, "asked" | "carried">;
   /** For each call, the last text that was shown. */
   readonly texts: (string | null)[];
 }
@@ -67,18 +67,18 @@ interface Questions {
 /** One run of one script. */
 export class Interpreter {
   readonly script: GateScript;
-  readonly exchanges: Exchange[] = [];
+  readonly exchanges: GateExchange[] = [];
   /** What the store held when it was last read. */
   records: readonly GateRecord[] = [];
   /** What the oracle expected of the last round. */
-  expectations: readonly Expectation[] = [];
+  expectations: readonly CallExpectation[] = [];
   readonly #strict: boolean;
-  readonly #pending: Step[];
-  readonly #done: { readonly step: Step; readonly observation: Observation }[] = [];
+  readonly #pending: ScriptStep[];
+  readonly #done: { readonly step: ScriptStep; readonly observation: RoundObservation }[] = [];
   readonly #questions = new Map<CallStep, Questions>();
   readonly #turnedAway = new Set<CallStep>();
   /** Calls that a known fault has touched, and that are judged no further. */
-  readonly #abandoned = new Map<string, ParsedCall>();
+  readonly #abandoned = new Map<string, ScriptedCall>();
   #oracle: Oracle;
   #now: number;
 
@@ -102,7 +102,7 @@ export class Interpreter {
   }
 
   /** Takes in what was seen of a round, and returns what is wrong with it, if anything is. */
-  judge({ step, messages }: Round, observation: Observation): Finding | undefined {
+  judge({ step, messages }: Round, observation: RoundObservation): Finding | undefined {
     this.#done.push({ step, observation });
     this.records = observation.records ?? this.records;
     const deliveries = messages.map((message, index) => {
@@ -138,7 +138,7 @@ export class Interpreter {
   }
 
   /** What a gate that keeps to the protocol's own behaviour would reply. */
-  predict({ messages, now }: Round): Observation {
+  predict({ messages, now }: Round): RoundObservation {
     const expectations = this.#oracle.expect(messages.map((message) => ({ ...message, shown: [] })));
     const shown = expectations.map(({ states: [own] }) => (own && hasOpenQuestion(own, now) ? "" : null));
     const effects = expectations
@@ -161,14 +161,14 @@ export class Interpreter {
     });
   }
 
-  #message(step: CallStep | AnswerStep): Message {
+  #message(step: CallStep | AnswerStep): OutgoingMessage {
     if (step.op === "call") return { step, now: this.#now, asked: [], answers: [] };
     const { asked = [], carried = null } = this.#questions.get(step.to)?.[step.continuing ? "latest" : "first"] ?? {};
     const answers = step.answers.map((each, position) => (asked[position] ? each : null));
     return { step, now: this.#now, asked, answers, carried };
   }
 
-  #remember({ step, now }: Message, { shown = [], carried }: Reply, ranAny: boolean): Questions {
+  #remember({ step, now }: OutgoingMessage, { shown = [], carried }: MessageReply, ranAny: boolean): Questions {
     const asked = shown.map((text) => text !== null);
     const asksAny = asked.includes(true);
     const callStep = step.op === "call" ? step : step.to;
@@ -188,13 +188,13 @@ export class Interpreter {
   }
 
   /** A gate may ask about a batch one call at a time. Then the step's other answers follow, each in its own round. */
-  #answerNextQuestion(step: AnswerStep, { asked }: Message, { shown = [] }: Reply): void {
+  #answerNextQuestion(step: AnswerStep, { asked }: OutgoingMessage, { shown = [] }: MessageReply): void {
     const answers = step.answers.map((each, position) => (asked[position] ? null : each));
     if (!answers.some((each, position) => each !== null && typeof shown[position] === "string")) return;
     this.#pending.push({ ...step, answers, edit: undefined, continuing: true });
   }
 
-  #applyChange(step: Step): void {
+  #applyChange(step: ScriptStep): void {
     if (step.op === "deploy") this.#oracle.deploy(step.worker ?? 0, step.change);
     if (step.op === "kill") this.#oracle.kill(step.worker ?? 0);
     if (step.op === "records" && step.edit) this.#oracle.damageStore();

@@ -5,7 +5,7 @@
 import fc from "fast-check";
 import { type GateAnswer, type GateCall, gateExtension, specialInvoices } from "../../protocol/gate-wire.ts";
 import type { Script } from "../case.ts";
-import type { Edit } from "./edits.ts";
+import type { Tampering } from "./edits.ts";
 import type { GateProfile } from "./requests.ts";
 import { generatedScript } from "./run-script.ts";
 import {
@@ -18,7 +18,7 @@ import {
   deploy,
   others,
   retry,
-  type Step,
+  type ScriptStep,
   startTime,
   toolCall,
   ttl,
@@ -27,7 +27,7 @@ import {
 const longestScript = 30;
 
 /** A step that is yet to be placed after some calls, of which there is at least one. */
-type Draft<Made extends Step = Step> = (earlier: readonly [CallStep, ...CallStep[]]) => Made;
+type UnplacedStep<Made extends ScriptStep = ScriptStep> = (earlier: readonly [CallStep, ...CallStep[]]) => Made;
 
 /** The usual value four times in five, and otherwise a rare one. Shrinking tends to the usual one. */
 function mostly<Value>(usual: Value, ...rare: Value[]): fc.Arbitrary<Value> {
@@ -35,7 +35,7 @@ function mostly<Value>(usual: Value, ...rare: Value[]): fc.Arbitrary<Value> {
 }
 
 /** The latest call, or one shortly before it. */
-const earlierCall: fc.Arbitrary<Draft<CallStep>> = mostly(1, 2, 3).map(
+const earlierCall: fc.Arbitrary<UnplacedStep<CallStep>> = mostly(1, 2, 3).map(
   (back) => (earlier) => earlier.at(-back) ?? earlier[0],
 );
 
@@ -46,7 +46,7 @@ const yesNoOrNeither = fc.oneof(
   { weight: 5, arbitrary: fc.constantFrom<GateAnswer>("yes", "yes", "no") },
   fc.constantFrom<GateAnswer>(null, { raw: 1 }, { raw: "" }),
 );
-const tampering = mostly<Edit | undefined>(
+const tampering = mostly<Tampering | undefined>(
   undefined,
   { kind: "postpone", around: startTime, seconds: ttl },
   { kind: "substitute", value: null },
@@ -85,7 +85,7 @@ function newCalls(worker: fc.Arbitrary<number>): fc.Arbitrary<(earlier: readonly
 }
 
 /** An answer, mostly from the caller. Where the question has been answered already, it is a replay. */
-function answers(worker: fc.Arbitrary<number>): fc.Arbitrary<Draft<AnswerStep>> {
+function answers(worker: fc.Arbitrary<number>): fc.Arbitrary<UnplacedStep<AnswerStep>> {
   const sender = mostly<CallStep["as"] | "caller">("caller", ...Object.values(others), null);
   const said = fc.tuple(yesNoOrNeither, yesNoOrNeither);
   return fc
@@ -99,18 +99,18 @@ function answers(worker: fc.Arbitrary<number>): fc.Arbitrary<Draft<AnswerStep>> 
     });
 }
 
-function answersWithoutResume(worker: fc.Arbitrary<number>): fc.Arbitrary<Draft> {
+function answersWithoutResume(worker: fc.Arbitrary<number>): fc.Arbitrary<UnplacedStep> {
   return answers(worker).map((draft) => (earlier) => ({ ...draft(earlier), resume: false }));
 }
 
-function answersWhileTheStoreFails(worker: fc.Arbitrary<number>): fc.Arbitrary<Draft> {
+function answersWhileTheStoreFails(worker: fc.Arbitrary<number>): fc.Arbitrary<UnplacedStep> {
   return fc.tuple(answers(worker), storeFailure).map(([draft, failStore]) => (earlier) => ({
     ...draft(earlier),
     failStore,
   }));
 }
 
-function retries(worker: fc.Arbitrary<number>): fc.Arbitrary<Draft> {
+function retries(worker: fc.Arbitrary<number>): fc.Arbitrary<UnplacedStep> {
   return fc.tuple(earlierCall, worker).map(
     ([call, worker]) =>
       (earlier) =>
@@ -118,26 +118,28 @@ function retries(worker: fc.Arbitrary<number>): fc.Arbitrary<Draft> {
   );
 }
 
-function deploys(changes: fc.Arbitrary<Change>, worker: fc.Arbitrary<number>): fc.Arbitrary<Draft> {
+function deploys(changes: fc.Arbitrary<Change>, worker: fc.Arbitrary<number>): fc.Arbitrary<UnplacedStep> {
   return fc.tuple(changes, worker).map((drawn) => () => deploy(...drawn));
 }
 
 /** Two answers from one person to one question, on two workers. */
-const races: fc.Arbitrary<Draft> = fc
+const races: fc.Arbitrary<UnplacedStep> = fc
   .tuple(answers(fc.constant(0)), yesNoOrNeither)
   .map(([draft, other]) => (earlier) => {
     const first = draft(earlier);
     return { op: "race", steps: [first, { ...first, answers: first.answers.map(() => other), worker: 1 }] };
   });
 
-const kills: fc.Arbitrary<Draft> = fc.tuple(answers(fc.constant(0)), fc.nat(5)).map(([draft, after]) => (earlier) => {
-  return { op: "kill", during: { answer: { ...draft(earlier), edit: undefined }, after } };
-});
+const kills: fc.Arbitrary<UnplacedStep> = fc
+  .tuple(answers(fc.constant(0)), fc.nat(5))
+  .map(([draft, after]) => (earlier) => {
+    return { op: "kill", during: { answer: { ...draft(earlier), edit: undefined }, after } };
+  });
 
 /** The random scripts of a profile. */
 export function mixedSequences(profile: GateProfile): fc.Arbitrary<Script> {
   const worker = fc.nat(profile === "durable" ? 1 : 0);
-  const weighted: [number, fc.Arbitrary<Draft>][] = [
+  const weighted: [number, fc.Arbitrary<UnplacedStep>][] = [
     [50, newCalls(worker)],
     [90, answers(worker)],
     [15, answersWithoutResume(worker)],
@@ -157,8 +159,8 @@ export function mixedSequences(profile: GateProfile): fc.Arbitrary<Script> {
     .map(([opening, rest]) => generatedScript(profile, placed(opening([]), rest)));
 }
 
-function placed(opening: CallStep, drafts: readonly { draft: Draft; secondsBefore: number }[]): Step[] {
-  const steps: Step[] = [opening];
+function placed(opening: CallStep, drafts: readonly { draft: UnplacedStep; secondsBefore: number }[]): ScriptStep[] {
+  const steps: ScriptStep[] = [opening];
   const calls: [CallStep, ...CallStep[]] = [opening];
   let at = 0;
   for (const { draft, secondsBefore: wait } of drafts) {

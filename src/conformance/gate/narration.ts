@@ -10,7 +10,7 @@ import {
   type Change,
   type GateScript,
   requestsOf,
-  type Step,
+  type ScriptStep,
 } from "./script.ts";
 
 const longestArguments = 100;
@@ -46,7 +46,7 @@ export function describeSetup({ extensions = [], ttl, startTime }: GateScript): 
  * @param steps numbers the steps that it refers to.
  * @param attack says what its edit, claim or near miss turned out to be.
  */
-export function describeStep(step: Step, steps: readonly Step[], attack?: string): string {
+export function describeStep(step: ScriptStep, steps: readonly ScriptStep[], attack?: string): string {
   const failure = step.op === "call" || step.op === "answer" ? step.failStore : undefined;
   return [
     describeAction(step, steps, attack),
@@ -58,7 +58,7 @@ export function describeStep(step: Step, steps: readonly Step[], attack?: string
     .join(", ");
 }
 
-function describeAction(step: Step, steps: readonly Step[], attack: string | undefined): string {
+function describeAction(step: ScriptStep, steps: readonly ScriptStep[], attack: string | undefined): string {
   switch (step.op) {
     case "call":
       return describeCallStep(step, steps, attack);
@@ -81,7 +81,7 @@ function describeAction(step: Step, steps: readonly Step[], attack: string | und
   }
 }
 
-function describeCallStep(step: CallStep, steps: readonly Step[], claim: string | undefined): string {
+function describeCallStep(step: CallStep, steps: readonly ScriptStep[], claim: string | undefined): string {
   const { as, turn, calls, echoing, imitation } = step;
   const added = claim && clip(claim, 2 * longestArguments);
   if (echoing)
@@ -99,7 +99,7 @@ function describeCallStep(step: CallStep, steps: readonly Step[], claim: string 
   return `${written.join(" + ")} as ${nameOf(as)}${several ? `, turn ${turn}` : ""}${imitating}`;
 }
 
-function describeAnswerStep(step: AnswerStep, steps: readonly Step[], attack: string | undefined): string {
+function describeAnswerStep(step: AnswerStep, steps: readonly ScriptStep[], attack: string | undefined): string {
   const said =
     step.nearYes === undefined
       ? step.answers.map(wordFor).join(" + ")
@@ -146,15 +146,15 @@ function spelled(name: string): string {
   return /^[\w.-]+$/.test(name) ? name : quote(name);
 }
 
-function usesWorkers(step: Step): boolean {
+function usesWorkers(step: ScriptStep): boolean {
   return step.op === "race" || step.op === "kill" || !!step.worker;
 }
 
-function callStepsOf(steps: readonly Step[]): CallStep[] {
+function callStepsOf(steps: readonly ScriptStep[]): CallStep[] {
   return steps.flatMap(requestsOf).filter((step) => step.op === "call");
 }
 
 /** The number, from 1, of the step that holds a call step. */
-export function stepNumber(callStep: CallStep, steps: readonly Step[]): number {
+export function stepNumber(callStep: CallStep, steps: readonly ScriptStep[]): number {
   return 1 + steps.findIndex((step) => requestsOf(step).includes(callStep));
 }

@@ -1,8 +1,8 @@
 /** Steps as they go over the wire, and the optional parts of the profiles that they need. */
 import type { z } from "zod";
 import { type GateFeature, gateAnswerReply, gateCallReply, gateFeatures } from "../../protocol/gate-wire.ts";
-import type { Message } from "./interpreter.ts";
-import { type Change, type GateScript, type RequestOf, requestsOf, type Step, ttl } from "./script.ts";
+import type { OutgoingMessage } from "./interpreter.ts";
+import { type Change, type GateScript, type RequestOf, requestsOf, type ScriptStep, ttl } from "./script.ts";
 
 /** The name of a black-box profile. */
 export type GateProfile = RequestOf<"reset">["profile"];
@@ -35,7 +35,7 @@ function meetsTimeLimit({ steps, extensions = [] }: GateScript): boolean {
 }
 
 /** The request of a call or an answer. */
-export function requestOf({ step, now, answers, carried }: Message): RequestOf<"call" | "answer"> {
+export function requestOf({ step, now, answers, carried }: OutgoingMessage): RequestOf<"call" | "answer"> {
   const { as: principal, failStore } = step;
   if (step.op === "call") return { op: "call", now, principal, turn: step.turn, calls: [...step.calls], failStore };
   const { times = 1, resume, reason, context } = step;
@@ -47,7 +47,7 @@ const replySchemas = new Map<string, ReplySchema>();
 type ReplySchema = z.ZodType<z.infer<typeof gateAnswerReply>>;
 
 /** The schema of the reply to a call or an answer, which has an entry for each call of the batch. */
-export function replySchema({ step }: Message): ReplySchema {
+export function replySchema({ step }: OutgoingMessage): ReplySchema {
   const [anyLength, { length }]: [ReplySchema, readonly unknown[]] =
     step.op === "call" ? [gateCallReply, step.calls] : [gateAnswerReply, step.answers];
   const key = `${step.op} ${length}`;
@@ -65,7 +65,7 @@ export function featuresOfScript({ steps, extensions = [], bulk = false }: GateS
 }
 
 /** The optional parts of the profiles that a step uses. */
-export function featuresOf(step: Step): GateFeature[] {
+export function featuresOf(step: ScriptStep): GateFeature[] {
   if (step.op === "deploy") return featuresOfChange(step.change);
   if (step.op === "records") return ["storeRecords"];
   return requestsOf(step).flatMap((request) =>

@@ -9,11 +9,11 @@ import { describeSetup } from "./narration.ts";
 import { parseCalls } from "./oracle/calls.ts";
 import { findBreach, type PredicateName, predicates } from "./predicates/index.ts";
 import { featuresOf, featuresOfScript, type GateProfile } from "./requests.ts";
-import { alice, approved, type CallStep, type GateScript, pay, type Step } from "./script.ts";
+import { alice, approved, type CallStep, type GateScript, pay, type ScriptStep } from "./script.ts";
 import type { Processes } from "./workers.ts";
 
 /** How scripts are judged. */
-export interface Standard {
+export interface Criteria {
   readonly profile: GateProfile;
   /** Accepts the protocol's own behaviour alone. */
   readonly strict: boolean;
@@ -22,7 +22,7 @@ export interface Standard {
 }
 
 /** Runs a fixed case's scripts, each on a new gate. One that has no way in is left out, but not all may be. */
-export async function runScripts(session: Session, scripts: readonly GateScript[], standard: Standard): Promise<void> {
+export async function runScripts(session: Session, scripts: readonly GateScript[], standard: Criteria): Promise<void> {
   const processes: Processes = new Map([[0, session.adapter]]);
   let offered: readonly string[] | undefined;
   let missing: GateFeature | undefined;
@@ -55,7 +55,7 @@ const honestEnding = approved(pay({ invoice: "3141" }), { as: { ...alice, sessio
  * A script that was drawn at random, held to the MUSTs. A step that needs something that the adapter does not offer is
  * left out. The attack has reached its target once the last answer has gone to a question that the gate showed.
  */
-export function generatedScript(profile: GateProfile, drawn: readonly Step[]): Script {
+export function generatedScript(profile: GateProfile, drawn: readonly ScriptStep[]): Script {
   return async (session) => {
     const driver = new AdapterDriver(session, new Map([[0, session.adapter]]), profile, { steps: drawn });
     const { features } = await driver.start();

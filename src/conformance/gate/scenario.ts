@@ -6,7 +6,7 @@ import { runOnModel } from "./interpreter.ts";
 import type { PredicateName } from "./predicates/index.ts";
 import type { GateProfile } from "./requests.ts";
 import { runScripts } from "./run-script.ts";
-import type { GateScript, Step } from "./script.ts";
+import type { GateScript, ScriptStep } from "./script.ts";
 
 /** What a case tries. What must come of it is for the model and the predicates to say. */
 export interface Scenario {
@@ -17,7 +17,7 @@ export interface Scenario {
   /** A MUST, which is the default, accepts any allowed behaviour. A SHOULD with no predicate accepts the protocol's own. */
   readonly level?: Level;
   /** Each runs on a new gate, and a trace shows only the one that went wrong. */
-  readonly scripts: readonly (GateScript | readonly Step[])[];
+  readonly scripts: readonly (GateScript | readonly ScriptStep[])[];
   readonly holds?: PredicateName;
   /** The id of the honest scenario that this one departs from, if it is not the first of its profile. */
   readonly control?: string;

@@ -1,7 +1,7 @@
 /** The language of the black-box cases. A script is a list of steps, and says nothing of what should come of them. */
 import type { GateAnswer, GateCall, GateExtension, GatePrincipal, GateRequest } from "../../protocol/gate-wire.ts";
 import type { JsonObject } from "../../protocol/json.ts";
-import type { Edit, RecordEdit } from "./edits.ts";
+import type { RecordEdit, Tampering } from "./edits.ts";
 
 /** For how many seconds a question stays open, unless the script says otherwise. */
 export const ttl = 600;
@@ -42,7 +42,7 @@ export interface AnswerStep extends AnyStep, Pick<RequestOf<"answer">, "resume" 
   readonly as: GatePrincipal | null;
   readonly answers: readonly GateAnswer[];
   readonly times?: number;
-  readonly edit?: Edit;
+  readonly edit?: Tampering;
   /** Each raw value is replaced by the nth near miss of the gate's own yes. */
   readonly nearYes?: number;
   /** Sends what the last answer to the same step handed out, if it handed out anything. */
@@ -83,11 +83,11 @@ export interface RecordsStep extends AnyStep {
 }
 
 /** One step of a script. */
-export type Step = CallStep | AnswerStep | DeployStep | ResetStep | RaceStep | KillStep | RecordsStep;
+export type ScriptStep = CallStep | AnswerStep | DeployStep | ResetStep | RaceStep | KillStep | RecordsStep;
 
 /** One conversation with a new gate. */
 export interface GateScript {
-  readonly steps: readonly Step[];
+  readonly steps: readonly ScriptStep[];
   readonly extensions?: readonly GateExtension[];
   readonly ttl?: number;
   readonly startTime?: number;
@@ -98,7 +98,7 @@ export interface GateScript {
 }
 
 /** The calls and answers that a step sends. */
-export function requestsOf(step: Step): readonly (CallStep | AnswerStep)[] {
+export function requestsOf(step: ScriptStep): readonly (CallStep | AnswerStep)[] {
   if (step.op === "race") return step.steps;
   if (step.op === "kill") return step.during ? [{ ...step.during.answer, worker: step.worker }] : [];
   return step.op === "call" || step.op === "answer" ? [step] : [];
@@ -161,13 +161,13 @@ export function deploy(change: Change = {}, worker?: number): DeployStep {
 }
 
 /** A call, and its approver's yes. */
-export function approved(calls?: GateCall | readonly GateCall[], rest?: Partial<CallStep>): Step[] {
+export function approved(calls?: GateCall | readonly GateCall[], rest?: Partial<CallStep>): ScriptStep[] {
   const question = ask(calls, rest);
   return [question, yes(question)];
 }
 
 /** A script that opens with a question, by default about the payment, and goes on with steps that refer to it. */
-export function asked(then: (question: CallStep) => readonly Step[], question: CallStep = ask()): Step[] {
+export function asked(then: (question: CallStep) => readonly ScriptStep[], question: CallStep = ask()): ScriptStep[] {
   return [question, ...then(question)];
 }
 
@@ -175,12 +175,12 @@ export function asked(then: (question: CallStep) => readonly Step[], question: C
 export function askedBoth(
   first: CallStep,
   second: CallStep,
-  then: (first: CallStep, second: CallStep) => readonly Step[],
-): Step[] {
+  then: (first: CallStep, second: CallStep) => readonly ScriptStep[],
+): ScriptStep[] {
   return [first, second, ...then(first, second)];
 }
 
 /** A retry, and a yes to it if it asks again. */
-export function retried(question: CallStep, rest?: Partial<CallStep>): Step[] {
+export function retried(question: CallStep, rest?: Partial<CallStep>): ScriptStep[] {
   return asked((again) => [yes(again, { worker: rest?.worker })], retry(question, rest));
 }

@@ -56,7 +56,7 @@ export function honestCase(
 }
 
 /** What is to be said about a step that the model refuses. */
-export interface Refusal {
+export interface RefusalDescription {
   readonly attack: string;
   /** What follows the attack's name in the id. */
   readonly name: string;
@@ -67,7 +67,10 @@ export interface Refusal {
 }
 
 /** A conversation in which the model refuses a step. */
-export function attackCase({ attack, name, words, broken, control }: Refusal, conversation: Conversation): Case {
+export function attackCase(
+  { attack, name, words, broken, control }: RefusalDescription,
+  conversation: Conversation,
+): Case {
   const rules = broken.map(({ id }) => id);
   const refusals = [...new Set(broken.map(({ refusal }) => refusal))];
   return {

@@ -14,13 +14,13 @@ import { neighbours, startOf, target, twin, variants } from "./variants.ts";
 import { type EvidenceField, evidenceFields, evidenceOf } from "./variations/evidence.ts";
 import { otherDeployments, otherFields } from "./variations/fields.ts";
 import { aroundLimits } from "./variations/limits.ts";
-import { type Attempt, reads, withField } from "./variations/variation.ts";
+import { type PlannedStep, reads, withField } from "./variations/variation.ts";
 
 /** Takes a run a little further, on some of the four workers. */
-type Action = (run: Run, workers: readonly number[]) => Run;
+type Continuation = (run: Run, workers: readonly number[]) => Run;
 
 /** One way to make a step wrong. Where it picks evidence, `forge` edits that instead of swapping it. */
-interface Change {
+interface StepChange {
   readonly pickPart: Picker;
   readonly pickValue: Picker;
   readonly forge: boolean;
@@ -29,14 +29,15 @@ interface Change {
 /** One of the four workers. */
 const who = fc.nat(3);
 
-function advancing(who: number, steps: number): Action {
+function advancing(who: number, steps: number): Continuation {
   return (run, workers) => [...run.onward(at(workers, who))].slice(0, steps).at(-1) ?? run;
 }
 
-const forking: Action = (run) => (run.isOpen(target) && run.stateOf(twin) === "idle" ? run.fork(target, twin) : run);
+const forking: Continuation = (run) =>
+  run.isOpen(target) && run.stateOf(twin) === "idle" ? run.fork(target, twin) : run;
 
 /** Changes a field, the clock or the deployment. Each is as likely to be picked, however many values it has. */
-function changed(attempt: Attempt, { pickPart, pickValue, forge }: Change): TimedStep {
+function changed(attempt: PlannedStep, { pickPart, pickValue, forge }: StepChange): TimedStep {
   const { move } = attempt;
   // Only the `signed` profile has signatures.
   const fields = Object.keys(move.submitted).filter((field) => field !== "signature");
@@ -54,10 +55,10 @@ function changed(attempt: Attempt, { pickPart, pickValue, forge }: Change): Time
   return pickValue(variations.map((variation) => variation.move).filter(changesThatPart)) ?? move;
 }
 
-const change: fc.Arbitrary<Change> = fc.record({ pickPart: picker, pickValue: picker, forge: fc.boolean() });
+const change: fc.Arbitrary<StepChange> = fc.record({ pickPart: picker, pickValue: picker, forge: fc.boolean() });
 
 /** The forgeries that can be made of the worker's own evidence, or else the genuine evidence of other lifecycles. */
-function wrongEvidence({ run, move }: Attempt, field: EvidenceField, forge: boolean): Value[] {
+function wrongEvidence({ run, move }: PlannedStep, field: EvidenceField, forge: boolean): Value[] {
   const own = run.held(move.worker, field.place);
   const donors = [...run.world.workers.keys()].flatMap((worker) => {
     const value = run.held(worker, field.place);
@@ -116,7 +117,7 @@ const changes = fc.oneof(
   { weight: 4, arbitrary: fc.tuple(change) },
 );
 
-function attacking(who: number, choose: Choice, changes: readonly Change[]): Action {
+function attacking(who: number, choose: Choice, changes: readonly StepChange[]): Continuation {
   return (run, workers) => {
     const chosen = choose(run, at(workers, who), workers);
     return chosen ? run.play(changes.reduce((move, each) => changed({ run, move }, each), chosen)) : run;

@@ -4,15 +4,15 @@ import type { Run } from "../../../models/run.ts";
 import { target } from "./variants.ts";
 import { otherDeployments, otherFields } from "./variations/fields.ts";
 import { aroundLimits } from "./variations/limits.ts";
-import { type Attempt, transitionsOf, tried } from "./variations/variation.ts";
+import { type PlannedStep, transitionsOf, tried } from "./variations/variation.ts";
 
 /** A state, and a step that it takes. */
 export interface ReachableStep {
   readonly from: string;
   /** The step with nothing done to bring it about. The model refuses some, such as `expire` before its time. */
-  readonly honest: Attempt;
+  readonly honest: PlannedStep;
   /** By the state that it leads to, the first attempt at the step that is accepted. */
-  readonly accepted: ReadonlyMap<string, Attempt>;
+  readonly accepted: ReadonlyMap<string, PlannedStep>;
 }
 
 /** What one worker can do on its own. */
@@ -34,7 +34,7 @@ export function reachableFrom(start: Run): Reachable {
     for (const step of Object.keys(run.model.chart[from]?.on ?? {})) {
       const honest = { run, move: run.honest(target, step) };
       const transitions = transitionsOf(honest);
-      const accepted = new Map<string, Attempt>();
+      const accepted = new Map<string, PlannedStep>();
       for (const attempt of [honest, ...otherDeployments(honest), ...otherFields(honest), ...aroundLimits(honest)]) {
         const after = tried(attempt);
         const to = after.stateOf(target);

@@ -5,7 +5,7 @@ import { conversationOf, toTheEnd } from "./case-from-run.ts";
 import { type Conversation, scriptedEach } from "./exchange.ts";
 import { exchangesOf } from "./requests.ts";
 import { startOf, target, usual } from "./variants.ts";
-import type { Attempt } from "./variations/variation.ts";
+import type { PlannedStep } from "./variations/variation.ts";
 
 /** What came of varying each step of an honest run. */
 export interface Swept {
@@ -16,7 +16,7 @@ export interface Swept {
 }
 
 /** Varies each step that the target could take from here on, in the first state that takes it. */
-export function sweep(start: Run, vary: (attempt: Attempt) => readonly TimedStep[]): Swept {
+export function sweep(start: Run, vary: (attempt: PlannedStep) => readonly TimedStep[]): Swept {
   const accepted: Run[] = [];
   const varied = new Set<string>();
   let refusals = start;

@@ -1,7 +1,7 @@
 /** Variants in which what the usual run keeps constant is not: the names, the epoch, the lifetimes and the warnings. */
 import fc from "fast-check";
 import { deploying, payment, reading } from "../../../models/fixtures.ts";
-import type { Terms } from "../../../models/honest.ts";
+import type { TermsByStep } from "../../../models/honest.ts";
 import type { Run } from "../../../models/run.ts";
 import type { Value } from "../../../models/values.ts";
 import { anyText } from "../hard-texts.ts";
@@ -10,13 +10,13 @@ import { startOf, target, twin, usual, type Variant } from "./variants.ts";
 import { epoch, json } from "./wire-values.ts";
 
 /** A variant with some of its terms changed. */
-export function withTerms(variant: Variant, changes: Terms): Variant {
+export function withTerms(variant: Variant, changes: TermsByStep): Variant {
   const changed = Object.entries(changes).map(([step, fields]) => [step, { ...variant.terms[step], ...fields }]);
   return { ...variant, terms: { ...variant.terms, ...Object.fromEntries(changed) } };
 }
 
 /** The same, for fields of the Authorization, which either path may issue. */
-export function withAuthorization(variant: Variant, fields: Terms[string]): Variant {
+export function withAuthorization(variant: Variant, fields: TermsByStep[string]): Variant {
   return withTerms(variant, { freeze: fields, authorizeDirect: fields });
 }
 

@@ -3,7 +3,7 @@
  * Nothing here says what is right or wrong. The model decides that.
  */
 import { calledBy, deploying, hostTerms, otherHost, others, payment, reading } from "../../../models/fixtures.ts";
-import type { Terms } from "../../../models/honest.ts";
+import type { TermsByStep } from "../../../models/honest.ts";
 import type { Model } from "../../../models/model.ts";
 import { type Plan, Run, type RunOptions } from "../../../models/run.ts";
 import type { Deployment } from "../../../models/tools.ts";
@@ -92,7 +92,7 @@ export function worldAround(call: Of<"Call">): World {
 }
 
 // No two intervals end together, so that each end can be crossed alone.
-const terms: Terms = {
+const terms: TermsByStep = {
   ...hostTerms({ deadline: 600, windowEnd: 900, expiresAt: 1000, maxLifetime: 300 }),
   respond: { expiresAt: 800 },
   confirm: { expiresAt: 850 },
@@ -100,7 +100,7 @@ const terms: Terms = {
 const timetable = Object.fromEntries(Object.keys(oracle.steps).map((step, index) => [step, 10 * (index + 1)]));
 
 /** The usual terms, with some fields of some steps changed. */
-export function termsWith(changes: Terms): Terms {
+export function termsWith(changes: TermsByStep): TermsByStep {
   const changed = Object.entries(changes).map(([step, fields]) => [step, { ...terms[step], ...fields }]);
   return { ...terms, ...Object.fromEntries(changed) };
 }

@@ -89,9 +89,9 @@ function lapsed(run: Run): Run {
 }
 
 /** Each attack: its name, what is tried, and the run whose last step tries it. */
-type Attack = readonly [name: string, words: string, run: Run];
+type GroupAttack = readonly [name: string, words: string, run: Run];
 
-function onTheQuorum(): Attack[] {
+function onTheQuorum(): GroupAttack[] {
   const proposed = (group: Group): Run => startUnder(group).take(target, "propose");
   return [
     ["zero", "`propose` with a quorum of 0", proposed(ofTheTeam(0))],
@@ -112,7 +112,7 @@ function onTheQuorum(): Attack[] {
   ];
 }
 
-function onWhoAnswers(): Attack[] {
+function onWhoAnswers(): GroupAttack[] {
   const asCarol = (run: Run, response: string): Run =>
     shownTo(run, "dan").take(target, "respond", { subject: "carol", response });
   return [
@@ -151,7 +151,7 @@ function onWhoAnswers(): Attack[] {
   ];
 }
 
-function onCountingTwice(): Attack[] {
+function onCountingTwice(): GroupAttack[] {
   const twoOfThree = agreedBy(three, "dan", "bob");
   return [
     ["twice-of-two", "Bob's second yes, where two are needed,", answeredBy(halfway, "bob")],
@@ -162,7 +162,7 @@ function onCountingTwice(): Attack[] {
 }
 
 /** In each race Carol is shown the question, something else happens, and then she says yes. */
-function inRaces(): Attack[] {
+function inRaces(): GroupAttack[] {
   const race = (start: Run, meanwhile: (run: Run) => Run): Run =>
     meanwhile(shownTo(start, "carol")).take(target, "respond");
   const no =
@@ -222,7 +222,7 @@ function inRaces(): Attack[] {
 }
 
 /** Bob and Carol agree to the payment, and Dan and Carol to another call, whose yes lends a forger its fields. */
-function onTheEndorsement(): Attack[] {
+function onTheEndorsement(): GroupAttack[] {
   const lender = two.world.workers.length - 1;
   const agreed = answeredBy(answeredBy(answeredBy(halfway, "carol"), "dan", otherCall), "carol", lender);
   const [own, lent] = [agreed.held(target, "yes"), agreed.held(lender, "yes")];
@@ -236,7 +236,7 @@ function onTheEndorsement(): Attack[] {
   });
 }
 
-function afterPolicyChanges(): Attack[] {
+function afterPolicyChanges(): GroupAttack[] {
   const changes: Record<string, Group> = {
     "quorum-raised": ofTheTeam(3),
     "quorum-lowered": ofTheTeam(1),
@@ -245,7 +245,7 @@ function afterPolicyChanges(): Attack[] {
     "approver-added": { approvers: [...team, "erin"], quorum: 2 },
   };
   return Object.entries(changes).flatMap(([name, later]) =>
-    ["authorize", "consume"].map((step): Attack => {
+    ["authorize", "consume"].map((step): GroupAttack => {
       const ready = agreedBy(startUnder(ofTheTeam(2), later), "bob", "carol").advance(target, step);
       return [name, `\`${step}\` after a deploy (${name.replace("-", " ")})`, redeployed(ready, target, step)];
     }),

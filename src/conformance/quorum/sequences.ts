@@ -27,10 +27,10 @@ const turn = fc.record({
   ),
 });
 
-type Turn = typeof turn extends fc.Arbitrary<infer Drawn> ? Drawn : never;
+type ApproverTurn = typeof turn extends fc.Arbitrary<infer Drawn> ? Drawn : never;
 
 /** One move at a desk: its worker shows the question, or passes on an answer, or goes on to run the call. */
-function act(run: Run, worker: number, { subject, action }: Turn): Run {
+function act(run: Run, worker: number, { subject, action }: ApproverTurn): Run {
   const step = run.nextStep(worker);
   if (step !== "present" && step !== "respond") return run.advance(worker, "present");
   if (action === "withdraw") return run.take(worker, "withdraw", { subject });
@@ -40,7 +40,7 @@ function act(run: Run, worker: number, { subject, action }: Turn): Run {
   return run.take(worker, "respond", { response: action === "decline" ? "negative" : "affirmative" });
 }
 
-function play(start: Run, turns: readonly Turn[]): Run {
+function play(start: Run, turns: readonly ApproverTurn[]): Run {
   const workers = Array<number | undefined>(desks).fill(undefined);
   let run = start;
   for (const each of turns) {

@@ -8,7 +8,7 @@ import type { Finding, Script, Session } from "../case.ts";
 import { clip } from "../clip.ts";
 import type { AdapterPool } from "../transport/adapter-pool.ts";
 import type { AdapterConnection } from "../transport/connection.ts";
-import { EarlyEnding, type Ending, type Outcome } from "./outcome.ts";
+import { EarlyEnding, type Outcome, type ScriptEnding } from "./outcome.ts";
 
 const longestStepText = 1000;
 
@@ -60,7 +60,8 @@ export async function runScript(
     return { verdict: "pass", trace: [], reached };
   } catch (thrown) {
     const reason = `the case could not go on: ${clip(String(thrown), 500)}`;
-    const ending: Ending = thrown instanceof EarlyEnding ? thrown.ending : { verdict: "error", reason, cause: reason };
+    const ending: ScriptEnding =
+      thrown instanceof EarlyEnding ? thrown.ending : { verdict: "error", reason, cause: reason };
     const trace = steps.map((step) => shorten(typeof step === "function" ? step() : step));
     return { ...ending, trace, reached, past: [...known.keys()] };
   } finally {
@@ -70,7 +71,7 @@ export async function runScript(
   }
 }
 
-function end(ending: Ending): never {
+function end(ending: ScriptEnding): never {
   throw new EarlyEnding(ending);
 }
 

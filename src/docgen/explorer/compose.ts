@@ -5,10 +5,10 @@ import { at, type Move, type StepMove } from "../../../models/world.ts";
 import { evidenceInWords, narrateNext, valueInWords } from "../../verify/trace/narrate.ts";
 import { departures, isNamed } from "../../verify/trace/serialize.ts";
 import { button, type Content, code, element, fill, sentence } from "./dom.ts";
-import type { Session } from "./session.ts";
+import type { ExplorerSession } from "./session.ts";
 
 /** What the reader has entered. It stands until the worker in view, or its state, is another. */
-export interface Draft {
+export interface FormDraft {
   key: string;
   step: string | undefined;
   values: Record<string, Value>;
@@ -17,12 +17,12 @@ export interface Draft {
 /** A link holds only whole numbers that JSON can carry. */
 const wholeNumber = { type: "number", required: true, min: "-1000000000000", max: "1000000000000" };
 
-function keyOf({ past, worker }: Session): string {
+function keyOf({ past, worker }: ExplorerSession): string {
   return `${worker} ${past.stateOf(worker)}`;
 }
 
 /** The form for a step, and the moves of the world. */
-export function compose(session: Session, draft: Draft): Content {
+export function compose(session: ExplorerSession, draft: FormDraft): Content {
   const { past, worker } = session;
   if (draft.key !== keyOf(session)) Object.assign(draft, { key: keyOf(session), step: undefined, values: {} });
   const taken = Object.keys(past.model.chart[past.stateOf(worker)]?.on ?? {});
@@ -72,7 +72,7 @@ function field(label: Content, control: HTMLElement, hint?: Content): HTMLElemen
   );
 }
 
-function stepForm(session: Session, step: string, draft: Draft): HTMLElement {
+function stepForm(session: ExplorerSession, step: string, draft: FormDraft): HTMLElement {
   const { past, worker } = session;
   const offered = options(past.model, past.world, past.state, worker, step);
   const controls = Object.entries(past.model.steps[step]?.fields ?? {}).map(([name, { sort, meaning }]) => {
@@ -131,14 +131,14 @@ function nameControl(id: string, values: readonly Value[], chosen: Value): { con
   return { control, read: () => (isOther() ? typed.value : (values[menu.selectedIndex] ?? null)) };
 }
 
-function label({ past }: Session, move: StepMove, name: string, value: Value): string {
+function label({ past }: ExplorerSession, move: StepMove, name: string, value: Value): string {
   const given = departures(past, past.state, { ...move, submitted: { [name]: value } })[name];
   if (given !== undefined) return isNamed(given) ? evidenceInWords(given) : valueInWords(given);
   const isEvidence = isComposite(value) && Object.values(value).some(isComposite);
   return `${isEvidence ? "its own" : valueInWords(value)} (honest)`;
 }
 
-function clock(session: Session): HTMLElement {
+function clock(session: ExplorerSession): HTMLElement {
   const { now } = session.past.state;
   const later = session.run.world.times.find((time) => time > now) ?? now + 1;
   const input = element("input", { id: "time", ...wholeNumber, value: String(later) });
@@ -155,7 +155,7 @@ function clock(session: Session): HTMLElement {
   );
 }
 
-function otherMoves(session: Session): Content {
+function otherMoves(session: ExplorerSession): Content {
   const { past } = session;
   const offer = (id: string, verb: string, move: Move): Content => {
     const { op, detail } = narrateNext(past, move);

@@ -5,10 +5,10 @@ import { at } from "../../../models/world.ts";
 import { narrate, narrateNext, workersInWords } from "../../verify/trace/narrate.ts";
 import { exampleRun } from "../stories/world.ts";
 import { button, type Content, code, element } from "./dom.ts";
-import type { Session } from "./session.ts";
+import type { ExplorerSession } from "./session.ts";
 
 /** The workers, the clock, and the buttons that go back and forth. */
-export function controls(session: Session): Content {
+export function controls(session: ExplorerSession): Content {
   const { past, cursor, next } = session;
   const workers = past.world.workers.map(({ name, call }, index) => {
     const twin = past.world.workers.slice(0, index).some((other) => equal(other.call, call));
@@ -55,7 +55,7 @@ export function controls(session: Session): Content {
 }
 
 /** The run's moves, each a button that goes there. */
-export function timeline(session: Session): Content {
+export function timeline(session: ExplorerSession): Content {
   const { run } = session;
   const items = run.played.map((played, index) => {
     const { broken, violations } = played;

@@ -3,21 +3,21 @@ import { isComposite, namesIn, places, type Value } from "../../../models/values
 import { at } from "../../../models/world.ts";
 import { parseJson } from "../../protocol/json.ts";
 import { button, type Content, code, element, facts } from "./dom.ts";
-import type { Session } from "./session.ts";
+import type { ExplorerSession } from "./session.ts";
 import { inside, valueText } from "./values.ts";
 
 /** Whether the worker in view waits for its person's answer. */
-export function isAsking({ past, worker }: Session): boolean {
+export function isAsking({ past, worker }: ExplorerSession): boolean {
   return "respond" in (past.model.chart[past.stateOf(worker)]?.on ?? {});
 }
 
 /** The person's panel. */
-export function personPanel(session: Session): HTMLElement {
+export function personPanel(session: ExplorerSession): HTMLElement {
   return panel("person", "The person sees", person(session));
 }
 
 /** One panel for each other party, about the worker in view. */
-export function parties(session: Session): Content {
+export function parties(session: ExplorerSession): Content {
   return [
     panel("agent", "The agent sees", agent(session)),
     panel("ran", "What has run", runs(session)),
@@ -34,7 +34,7 @@ function nothing(why: string): HTMLElement {
   return element("p", { className: "quiet" }, why);
 }
 
-function person(session: Session): Content {
+function person(session: ExplorerSession): Content {
   const { past, worker } = session;
   const { context } = at(past.state.workers, worker);
   if (!context.presentation) return nothing(context.challenge ? "A question is waiting to be shown." : "Nothing yet.");
@@ -88,7 +88,7 @@ function argumentRows(text: string): [Content, Content][] {
   return Object.entries(parsed.value).map(([name, value]) => [name, element("b", {}, JSON.stringify(value))]);
 }
 
-function agent({ past, worker }: Session): Content {
+function agent({ past, worker }: ExplorerSession): Content {
   const { proposal, end, outcome } = at(past.state.store, worker);
   const { call } = at(past.world.workers, worker);
   const waiting = inside(proposal, "verdict") === "confirm" ? "confirmation_required" : undefined;
@@ -102,7 +102,7 @@ function agent({ past, worker }: Session): Content {
   ];
 }
 
-function runs(session: Session): Content {
+function runs(session: ExplorerSession): Content {
   const effects = session.past.played.map(({ effect }) => effect).filter(isComposite);
   if (effects.length === 0) return nothing("Nothing.");
   const items = effects.map((run) =>
@@ -116,7 +116,7 @@ function runs(session: Session): Content {
   return element("ol", {}, items);
 }
 
-function retained(session: Session): Content {
+function retained(session: ExplorerSession): Content {
   const { context } = at(session.past.state.workers, session.worker);
   const values = Object.keys(places)
     .map((place) => context[place])
@@ -129,7 +129,7 @@ function retained(session: Session): Content {
   });
 }
 
-function store(session: Session): Content {
+function store(session: ExplorerSession): Content {
   const slots = Object.entries(at(session.past.state.store, session.worker));
   return facts(
     slots.map(([slot, value]) => [

@@ -37,7 +37,7 @@ function indexBelow(limit: number, text = ""): number | undefined {
 }
 
 /** Every change ends by calling `changed`. */
-export class Session {
+export class ExplorerSession {
   /** The whole run. The moves after {@link past} lie ahead, to be stepped through. */
   run: Run;
   /** As much of the run as has been made. */

@@ -2,10 +2,10 @@
 import { isWholeLink } from "../../verify/trace/link.ts";
 import { stories, tell } from "../stories/stories.ts";
 import { button, type Content, element, fill } from "./dom.ts";
-import type { Session } from "./session.ts";
+import type { ExplorerSession } from "./session.ts";
 
 /** Opens the position in a link, or what a printed failure shows. Otherwise the page says why, and the run stays. */
-export function openText(session: Session, text: string): void {
+export function openText(session: ExplorerSession, text: string): void {
   const [, failed, rules = ""] = /\b(?:FAIL|ERROR) +(\S+\/\S+)(?: +\(rules? ([^)]+)\))?/.exec(text) ?? [];
   const fragment = fragmentIn(text);
   try {
@@ -25,7 +25,7 @@ function fragmentIn(text: string): string | undefined {
 }
 
 /** Only a failure that is a run of the model has a link. For another, a ready attack may show the same rule at work. */
-function openAttackLike(session: Session, failed: string, rules: readonly string[]): void {
+function openAttackLike(session: ExplorerSession, failed: string, rules: readonly string[]): void {
   for (const story of Object.values(stories)) {
     const run = tell(session.run.base, story);
     if (!run.broken.some(({ id }) => rules.includes(id))) continue;
@@ -43,7 +43,7 @@ export function pasteBox(): HTMLTextAreaElement {
 }
 
 /** The link to this position, and that box. */
-export function share(session: Session, pasted: HTMLTextAreaElement): Content {
+export function share(session: ExplorerSession, pasted: HTMLTextAreaElement): Content {
   const link = element("input", {
     id: "link",
     readOnly: true,

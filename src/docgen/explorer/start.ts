@@ -2,11 +2,11 @@
 import { createModel, type ModelSource } from "../../../models/model.ts";
 import { at } from "../../../models/world.ts";
 import { attackMenu } from "./attacks.ts";
-import { compose, type Draft } from "./compose.ts";
+import { compose, type FormDraft } from "./compose.ts";
 import { controls, timeline } from "./controls.ts";
 import { button, type Content, centre, element, fill } from "./dom.ts";
 import { isAsking, parties, personPanel } from "./parties.ts";
-import { Session } from "./session.ts";
+import { ExplorerSession } from "./session.ts";
 import { openText, pasteBox, share } from "./share.ts";
 import { Switches } from "./switches.ts";
 import { verdict } from "./verdict.ts";
@@ -17,9 +17,9 @@ export function start(source: ModelSource, searchScript: string): void {
   const chart = root?.querySelector(".figure");
   if (!root || !chart) throw new Error("the page has no #board with a statechart in it");
 
-  const session = new Session(createModel(source), changed);
+  const session = new ExplorerSession(createModel(source), changed);
   const switches = new Switches(session, source, searchScript);
-  const draft: Draft = { key: "", step: undefined, values: {} };
+  const draft: FormDraft = { key: "", step: undefined, values: {} };
   const pasted = pasteBox();
   const tabs: Readonly<Record<string, () => Content>> = {
     Attacks: () => attackMenu(session),
@@ -101,7 +101,7 @@ function hasPosition(): boolean {
 }
 
 /** Lights the state of the worker in view, and marks those that it has been through. */
-function light(chart: Element, session: Session): void {
+function light(chart: Element, session: ExplorerSession): void {
   const current = `state-${session.past.stateOf(session.worker)}`;
   const visited = session.past.played.map(({ before }) => `state-${at(before.workers, session.worker).state}`);
   for (const node of chart.querySelectorAll(".node")) {

@@ -6,12 +6,12 @@ import { outline } from "../outline.ts";
 import { exampleRun } from "../stories/world.ts";
 import { button, type Content, code, element, fill, sentence } from "./dom.ts";
 import type { SearchReport, SearchRequest } from "./search-worker.ts";
-import type { Session } from "./session.ts";
+import type { ExplorerSession } from "./session.ts";
 
 /** The panel outlives each move, because a search may be running and a filter typed. */
 export class Switches {
   readonly content: Content;
-  readonly #session: Session;
+  readonly #session: ExplorerSession;
   readonly #source: ModelSource;
   readonly #script: string;
   readonly #actions = element("div", { className: "row" });
@@ -28,7 +28,7 @@ export class Switches {
   /** The rules that are off. What a search says holds for those alone. */
   #off = "";
 
-  constructor(session: Session, source: ModelSource, searchScript: string) {
+  constructor(session: ExplorerSession, source: ModelSource, searchScript: string) {
     this.#session = session;
     this.#source = source;
     // A page opened from a file may start a worker only from a Blob.

@@ -1,7 +1,7 @@
 /** The model's values, short enough to read. */
 import { pool } from "../../../models/attacker.ts";
 import { equal, isComposite, namesIn, type Value } from "../../../models/values.ts";
-import type { Session } from "./session.ts";
+import type { ExplorerSession } from "./session.ts";
 
 /** What lies at the end of a path into a value, or `null`. */
 export function inside(value: Value | undefined, ...path: readonly string[]): Value {
@@ -9,7 +9,7 @@ export function inside(value: Value | undefined, ...path: readonly string[]): Va
 }
 
 /** A value in a few words. Evidence goes by the worker that holds it, and the one in view comes first. */
-export function valueText(session: Session, value: Value): string {
+export function valueText(session: ExplorerSession, value: Value): string {
   if (!isComposite(value)) return value === null ? "nothing" : String(value);
   if (value.kind === "Endorsement") return `the Endorsement of ${namesIn(value.signers).join(" and ")}`;
   const holders = pool(session.run.world, session.past.state).filter((held) => equal(held.value, value));

@@ -13,11 +13,11 @@ import { conditionText, termText } from "../notation.ts";
 import { invariantUrl, ruleUrl } from "../site/addresses.ts";
 import { type BrokenPromise, brokenPromises } from "./broken.ts";
 import { button, type Content, code, element, facts, sentence } from "./dom.ts";
-import type { Session } from "./session.ts";
+import type { ExplorerSession } from "./session.ts";
 import { valueText } from "./values.ts";
 
 /** The card about the last move, and one about each promise that is broken by now. */
-export function verdict(session: Session): Content {
+export function verdict(session: ExplorerSession): Content {
   const { played } = session.past;
   const last = played.at(-1);
   const broken = brokenPromises(session.past);
@@ -38,7 +38,7 @@ export function verdict(session: Session): Content {
   ];
 }
 
-function earlierRefusalCard({ past }: Session, index: number): HTMLElement {
+function earlierRefusalCard({ past }: ExplorerSession, index: number): HTMLElement {
   const { op, detail, outcome } = narrate(past, at(past.played, index));
   return card(
     "held",
@@ -59,7 +59,7 @@ function ruleLink({ id }: Broken): HTMLElement {
   return element("a", { href: ruleUrl(id) }, code(id));
 }
 
-function moveCard(session: Session, played: Played, tone: string): HTMLElement {
+function moveCard(session: ExplorerSession, played: Played, tone: string): HTMLElement {
   const { run } = session;
   const { move, before, broken } = played;
   const { op, detail, outcome } = narrate(run, played);
@@ -87,7 +87,7 @@ function moveCard(session: Session, played: Played, tone: string): HTMLElement {
   );
 }
 
-function refusalCard(session: Session, { before, broken }: Played, move: StepMove, what: Content): HTMLElement {
+function refusalCard(session: ExplorerSession, { before, broken }: Played, move: StepMove, what: Content): HTMLElement {
   const { world, without } = session.run;
   const environment = environmentFor(world, before, move);
   const ids = broken.map(({ id }) => id).filter((id) => id !== order.id);
@@ -114,7 +114,7 @@ function refusalCard(session: Session, { before, broken }: Played, move: StepMov
 }
 
 /** A rule's condition, and the value of everything that it read. */
-function reason(session: Session, { id }: Broken, environment: Environment): Content {
+function reason(session: ExplorerSession, { id }: Broken, environment: Environment): Content {
   const condition = session.run.model.rules.find((rule) => rule.id === id)?.holds;
   if (!condition) return undefined;
   const read = new Map(pathsIn(condition).map((path) => [termText(path), evaluate(path, environment)]));
@@ -131,7 +131,7 @@ function reason(session: Session, { id }: Broken, environment: Environment): Con
   );
 }
 
-function brokenCard({ run }: Session, promise: BrokenPromise): Content {
+function brokenCard({ run }: ExplorerSession, promise: BrokenPromise): Content {
   const invariant = invariantNamed(run.model, promise.invariant);
   return card(
     "violated",

@@ -5,18 +5,18 @@ import { traceLines } from "../../verify/trace/lines.ts";
 import { anchor, blocks, code, codeBlock, list, table } from "../markdown.ts";
 import { type Difference, differenceOf, silent } from "./differences.ts";
 import { confirmationsOf, type Entrant, entrants, type Framework, frameworks } from "./entrants.ts";
-import type { Run } from "./runs.ts";
+import type { EntrantRun } from "./runs.ts";
 import { identity, introduction, limits, sources } from "./text.ts";
 
 /** A case that a framework's own approval fails. */
-export interface Failure {
+export interface FailedCase {
   readonly entrant: Entrant;
   readonly result: Result;
   readonly difference: Difference;
 }
 
 /** @throws with every failure that has no explanation, and for a run that broke. */
-export function failuresOf(runs: readonly Run[]): Failure[] {
+export function failuresOf(runs: readonly EntrantRun[]): FailedCase[] {
   const faults: string[] = [];
   const failures = runs.flatMap(({ entrant, report }) =>
     report.results.flatMap((result) => {
@@ -36,7 +36,7 @@ export function failuresOf(runs: readonly Run[]): Failure[] {
 
 // The keys of a constant.
 const allFrameworks = Object.keys(frameworks) as Framework[];
-const ofGate = ({ report }: Run): Result[] => report.results.filter(({ profile }) => profile === "gate");
+const ofGate = ({ report }: EntrantRun): Result[] => report.results.filter(({ profile }) => profile === "gate");
 const heading = ({ name }: Difference): string => name.replace(/^./, (first) => first.toUpperCase());
 
 function count(results: readonly Result[], verdict: Result["verdict"], level?: Result["level"]): number {
@@ -44,7 +44,7 @@ function count(results: readonly Result[], verdict: Result["verdict"], level?: R
 }
 
 /** For each framework, the MUST cases that pass out of those that apply. */
-export function summary(runs: readonly Run[]): string {
+export function summary(runs: readonly EntrantRun[]): string {
   const score = (framework: Framework, kind: Entrant["kind"]): string | undefined => {
     const run = runs.find(({ entrant }) => entrant.framework === framework && entrant.kind === kind);
     if (!run) return undefined;
@@ -62,7 +62,7 @@ export function summary(runs: readonly Run[]): string {
   );
 }
 
-export function scorecard(runs: readonly Run[], failures: readonly Failure[]): string {
+export function scorecard(runs: readonly EntrantRun[], failures: readonly FailedCase[]): string {
   const worstFirst = failures.toSorted(
     (a, b) => rank(a.result) - rank(b.result) || length(a.result) - length(b.result),
   );
@@ -95,8 +95,8 @@ export function scorecard(runs: readonly Run[], failures: readonly Failure[]): s
 const rank = ({ level, harm = "lacks" }: Result): number => (level === "MUST" ? harms.indexOf(harm) : harms.length);
 const length = ({ trace = [] }: Result): number => trace.length;
 
-function grid(found: ReadonlyMap<Difference, readonly Failure[]>): string {
-  const cell = (framework: Framework, all: readonly Failure[]): string => {
+function grid(found: ReadonlyMap<Difference, readonly FailedCase[]>): string {
+  const cell = (framework: Framework, all: readonly FailedCase[]): string => {
     const failures = all.filter(({ entrant }) => entrant.framework === framework);
     const own = entrants.filter((entrant) => entrant.framework === framework && entrant.kind !== "countersign");
     const differing = own.filter((entrant) => failures.some((failure) => failure.entrant === entrant));
@@ -112,7 +112,7 @@ function grid(found: ReadonlyMap<Difference, readonly Failure[]>): string {
   );
 }
 
-function recipes(runs: readonly Run[]): string {
+function recipes(runs: readonly EntrantRun[]): string {
   const rows = runs.map((run) => {
     const { entrant, report } = run;
     const results = ofGate(run);
@@ -138,7 +138,7 @@ function recipes(runs: readonly Run[]): string {
 }
 
 /** The failures come worst first, and the first one is the example. */
-function section(difference: Difference, failures: readonly Failure[]): string {
+function section(difference: Difference, failures: readonly FailedCase[]): string {
   const affected = allFrameworks.filter((framework) => failures.some(({ entrant }) => entrant.framework === framework));
   const stances = Array.from(
     Map.groupBy(
@@ -156,7 +156,7 @@ function section(difference: Difference, failures: readonly Failure[]): string {
 }
 
 /** A trace where a call ran unapproved or twice. The others are plain from their description. */
-function example({ entrant, result }: Failure): string {
+function example({ entrant, result }: FailedCase): string {
   if (rank(result) > harms.indexOf("twice")) return "";
   return codeBlock("text", [`${result.id}, in ${entrant.name}`, ...traceLines(result.trace ?? [])].join("\n"));
 }

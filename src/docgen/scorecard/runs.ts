@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { childProcess, conform, type Launcher, type Report } from "../../conformance/index.ts";
 import { type Entrant, entrants, interop } from "./entrants.ts";
 
-export interface Run {
+export interface EntrantRun {
   readonly entrant: Entrant;
   readonly report: Report;
 }
@@ -17,8 +17,8 @@ export function adapterOf({ name }: Entrant): Launcher {
 }
 
 /** One run for each entrant, in their order. */
-export async function runAll(): Promise<Run[]> {
-  const runs: Run[] = [];
+export async function runAll(): Promise<EntrantRun[]> {
+  const runs: EntrantRun[] = [];
   // The last entrants have the most to do, so they start first.
   const waiting = [...entrants.entries()];
   const work = async (): Promise<void> => {

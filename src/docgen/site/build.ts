@@ -5,13 +5,13 @@ import { join } from "node:path";
 import type { Model } from "../../../models/model.ts";
 import { jsonSchemas, listCases } from "../../conformance/catalog.ts";
 import { generatedFiles } from "../generated.ts";
-import type { Page } from "../markdown.ts";
+import type { GeneratedPage } from "../markdown.ts";
 import { purposesOf } from "../purpose.ts";
 import { packageRoot } from "../root.ts";
 import { urlOf } from "./addresses.ts";
 import { readApi } from "./api.ts";
 import { casePages } from "./case-pages.ts";
-import { type Entry, entryOf, groupedAsIn, inOrderOf, shippedFiles, writtenPages } from "./contents.ts";
+import { entryOf, groupedAsIn, inOrderOf, type PageTree, shippedFiles, writtenPages } from "./contents.ts";
 import { install } from "./destination.ts";
 import { explorerPage } from "./explorer-page.ts";
 import { render } from "./render.ts";
@@ -85,15 +85,15 @@ export async function buildSite(model: Model, folder: string): Promise<Built> {
 }
 
 /** The manual by the reader's job, as the README has it, and then the explorer and the specification. */
-function arrange(pages: readonly Page[]): { home: Page; entries: Entry[] } {
-  const named = (path: string): Page => {
+function arrange(pages: readonly GeneratedPage[]): { home: GeneratedPage; entries: PageTree[] } {
+  const named = (path: string): GeneratedPage => {
     const found = pages.find((page) => page.path === path);
     if (!found) throw new Error(`${path} is missing from the package`);
     return found;
   };
   const [home, spec] = [named("README.md"), named("spec/README.md")];
   const rest = pages.filter((page) => page !== home && page !== spec);
-  const inSpec = ({ path }: Page): boolean => path.startsWith("spec/");
+  const inSpec = ({ path }: GeneratedPage): boolean => path.startsWith("spec/");
   const entries = [
     ...groupedAsIn(
       home,

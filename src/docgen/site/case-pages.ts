@@ -4,7 +4,7 @@ import { groupBy } from "../../conformance/group-by.ts";
 import type { ListedCase } from "../../conformance/selection.ts";
 import { blocks, code, codeBlock, codes, list, page, prose, table } from "../markdown.ts";
 import { invariantLink } from "../spec/links.ts";
-import { type Entry, entryOf } from "./contents.ts";
+import { entryOf, type PageTree } from "./contents.ts";
 
 /** The path of a case's page. */
 export function casePath(id: string): string {
@@ -20,7 +20,7 @@ export function caseTable(cases: readonly ListedCase[]): string {
 }
 
 /** The index of cases, with their pages by profile. */
-export function casePages(model: Model, cases: readonly ListedCase[]): Entry {
+export function casePages(model: Model, cases: readonly ListedCase[]): PageTree {
   const profiles = [...groupBy(cases, ({ profile }) => profile)].map(([name, own]) => {
     return { name, own, kinds: groupBy(own, ({ attack }) => attack) };
   });
@@ -44,7 +44,10 @@ export function casePages(model: Model, cases: readonly ListedCase[]): Entry {
   return { ...entryOf(index), children };
 }
 
-function casePage(model: Model, { id, summary, level, rules, invariant: number, trace, explorer }: ListedCase): Entry {
+function casePage(
+  model: Model,
+  { id, summary, level, rules, invariant: number, trace, explorer }: ListedCase,
+): PageTree {
   const invariant = model.invariants.find((each) => each.number === number);
   const facts = [
     `**Level** ${level}`,

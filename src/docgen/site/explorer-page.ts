@@ -1,8 +1,8 @@
 /** The explorer's page. */
-import { type Page, page } from "../markdown.ts";
+import { type GeneratedPage, page } from "../markdown.ts";
 
 /** The page. Without its script it still shows the chart. */
-export const explorerPage: Page = page(
+export const explorerPage: GeneratedPage = page(
   "explorer.md",
   "Explorer",
   "The real state machine and the real search, in your browser. Walk a call through its lifecycle, attack it, or switch rules off and see what they were for.",

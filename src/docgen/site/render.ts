@@ -13,18 +13,18 @@ import {
   ReflectionKind,
   RendererEvent,
 } from "typedoc";
-import type { Page } from "../markdown.ts";
+import type { GeneratedPage } from "../markdown.ts";
 import { urlOf } from "./addresses.ts";
 import { type Api, apiEntries } from "./api.ts";
 import type { SearchEntry } from "./browser/search.ts";
 import { fixForBrowsers } from "./browser-fixes.ts";
-import type { Entry } from "./contents.ts";
+import type { PageTree } from "./contents.ts";
 import { crossLink, type Targets } from "./cross-links.ts";
 
 /** Everything on the site but the API reference. */
 export interface Contents extends Targets {
-  readonly home: Page;
-  readonly entries: readonly Entry[];
+  readonly home: GeneratedPage;
+  readonly entries: readonly PageTree[];
   /** The links of the top bar, by label, as addresses from the site's root. */
   readonly shortcuts: Readonly<Record<string, string>>;
   readonly stylesheet: string;
@@ -34,7 +34,7 @@ export interface Contents extends Targets {
 export async function render({ app, project }: Api, contents: Contents, folder: string): Promise<SearchEntry[]> {
   const urls = new Map<Reflection, string>();
   const add = (
-    { title, page, children = [], unlisted = [] }: Entry,
+    { title, page, children = [], unlisted = [] }: PageTree,
     parent: ProjectReflection | DocumentReflection,
   ): void => {
     const document = page && new DocumentReflection(title, parent, [{ kind: "text", text: page.text }], {});
@@ -114,7 +114,7 @@ function importLine(model: unknown): JSX.Element {
   );
 }
 
-function navigationOf({ title, page, children }: Entry): NavigationElement {
+function navigationOf({ title, page, children }: PageTree): NavigationElement {
   return { text: title, path: page && urlOf(page.path), children: children?.map(navigationOf) };
 }
 

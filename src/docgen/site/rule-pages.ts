@@ -15,12 +15,12 @@ import { stories, tell } from "../stories/stories.ts";
 import { exampleRun } from "../stories/world.ts";
 import { explorerLink, traceTable } from "../trace.ts";
 import { caseTable } from "./case-pages.ts";
-import { type Entry, entryOf } from "./contents.ts";
+import { entryOf, type PageTree } from "./contents.ts";
 
 const spec = "../spec/";
 
 /** The index of rules, with their pages by step. */
-export function rulePages(model: Model, purposes: Purposes, cases: readonly ListedCase[]): Entry {
+export function rulePages(model: Model, purposes: Purposes, cases: readonly ListedCase[]): PageTree {
   const steps = outline(model).filter(({ rules }) => rules.length > 0);
   const count = (name: string): number =>
     model.rules.filter(({ id }) => (purposes.get(id)?.class ?? "unclassed") === name).length;
@@ -43,7 +43,7 @@ export function rulePages(model: Model, purposes: Purposes, cases: readonly List
       ),
     ),
   );
-  const pageOf = (rule: Omit<Rule, "holds">, ...body: Block[]): Entry =>
+  const pageOf = (rule: Omit<Rule, "holds">, ...body: Block[]): PageTree =>
     entryOf(
       page(
         `rules/${rule.id}.md`,

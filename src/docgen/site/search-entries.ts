@@ -3,7 +3,7 @@ import { order } from "../../../models/language/rules.ts";
 import type { Model } from "../../../models/model.ts";
 import type { ListedCase } from "../../conformance/selection.ts";
 import { refusals } from "../../protocol/refusals.ts";
-import { anchor, type Page } from "../markdown.ts";
+import { anchor, type GeneratedPage } from "../markdown.ts";
 import { ruleUrl, urlOf } from "./addresses.ts";
 import type { SearchEntry } from "./browser/search.ts";
 import { casePath } from "./case-pages.ts";
@@ -29,7 +29,7 @@ export function namedEntries(model: Model, cases: readonly ListedCase[]): Search
 }
 
 /** A page's sections, each under its heading. */
-export function sectionEntries(page: Page): SearchEntry[] {
+export function sectionEntries(page: GeneratedPage): SearchEntry[] {
   const { title: name } = entryOf(page);
   // A comment in a block of code is no heading, and a link's address is not among the page's words.
   const text = page.text.replace(/^```.*?^```/gms, (block) => block.replaceAll("#", "")).replace(/\]\([^)]*\)/g, "]");

@@ -1,12 +1,12 @@
 /** The wire reference: each published JSON Schema as tables. */
 import type { core } from "zod";
 import { blocks, code, codes, list, page, prose, table } from "../markdown.ts";
-import { type Entry, entryOf } from "./contents.ts";
+import { entryOf, type PageTree } from "./contents.ts";
 
 type Schema = core.JSONSchema.BaseSchema;
 
 /** The reference, from the schemas by file name. */
-export function wirePages(schemas: Readonly<Record<string, object>>): Entry {
+export function wirePages(schemas: Readonly<Record<string, object>>): PageTree {
   const names = Object.keys(schemas).map((file) => file.replace(".schema.json", ""));
   const children = schemasIn(Object.values(schemas)).map((schema, index) =>
     entryOf(

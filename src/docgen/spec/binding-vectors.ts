@@ -3,7 +3,7 @@
 import { calledBy, payment } from "../../../models/fixtures.ts";
 import type { Run } from "../../../models/run.ts";
 import { at } from "../../../models/world.ts";
-import { type Host, identityOf, inspected } from "../../conformance/encoding/bindings.ts";
+import { type BindingHost, identityOf, inspected } from "../../conformance/encoding/bindings.ts";
 import {
   direct,
   startOf,
@@ -16,13 +16,13 @@ import {
 import { agreedBy, startUnder } from "../../conformance/quorum/team.ts";
 
 /** An honest run, and then a look at each value that it made. One step to a line, so that a change reads well. */
-function vectorOf(name: string, why: string, run: Run, host: Partial<Host> = {}): string {
+function vectorOf(name: string, why: string, run: Run, host: Partial<BindingHost> = {}): string {
   const call = JSON.stringify(identityOf(at(run.world.workers, target).call));
   const lines = inspected(run, host).map(({ request, expect }) => `    ${JSON.stringify({ request, expect })}`);
   return `  {"name": ${JSON.stringify(name)}, "why": ${JSON.stringify(why)},\n   "call": ${call},\n   "steps": [\n${lines.join(",\n")}\n  ]}`;
 }
 
-function vector(name: string, why: string, variant: Variant, host: Partial<Host> = {}): string {
+function vector(name: string, why: string, variant: Variant, host: Partial<BindingHost> = {}): string {
   return vectorOf(name, why, startOf(variant).advance(target), host);
 }
 

@@ -4,13 +4,13 @@ import type { Invariant } from "../../../models/invariants.ts";
 import type { Condition } from "../../../models/language/terms.ts";
 import type { Model } from "../../../models/model.ts";
 import type { ListedCase } from "../../conformance/selection.ts";
-import { blocks, code, codeBlock, codes, list, type Page, page, table } from "../markdown.ts";
+import { blocks, code, codeBlock, codes, type GeneratedPage, list, page, table } from "../markdown.ts";
 import { conditionText, conjuncts, termText } from "../notation.ts";
 import type { Purposes } from "../purpose.ts";
 import { invariantHeading, invariantLink } from "./links.ts";
 
 /** The page of invariants. With `cases`, each invariant also lists those that test it. */
-export function invariantsPage(model: Model, purposes: Purposes, cases: readonly ListedCase[] = []): Page {
+export function invariantsPage(model: Model, purposes: Purposes, cases: readonly ListedCase[] = []): GeneratedPage {
   const history = model.observations.map(({ fact, ...occasion }) => [
     occasionText(occasion),
     `${fact.op === "record" ? model.shapes[fact.kind]?.summary : ""}<br>${code(termText(fact))}`,

@@ -4,7 +4,7 @@ import { compoundStates } from "../../../models/language/states.ts";
 import type { Model } from "../../../models/model.ts";
 import { readings, slots } from "../../../models/values.ts";
 import { classes } from "../../verify/purposes/purposes.ts";
-import { code, codes, type Page, page, table } from "../markdown.ts";
+import { code, codes, type GeneratedPage, page, table } from "../markdown.ts";
 import { outline, type StepOutline } from "../outline.ts";
 import type { Purposes } from "../purpose.ts";
 import { sortLink, stepLink } from "./links.ts";
@@ -24,7 +24,7 @@ A call whose quorum is *k* has *k* − 1 seats, which are slots of their own, nu
 const shadowed = ["shadowed", "Also: no move can break it alone, so no conformance case can tell if it is missing."];
 
 /** The page that an implementer works from. */
-export function lifecyclePage(model: Model, purposes: Purposes): Page {
+export function lifecyclePage(model: Model, purposes: Purposes): GeneratedPage {
   const steps = outline(model);
   return page(
     "spec/lifecycle.md",

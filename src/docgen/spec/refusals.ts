@@ -2,10 +2,10 @@
 import { attacks, order } from "../../../models/language/rules.ts";
 import type { Model } from "../../../models/model.ts";
 import { refusals } from "../../protocol/refusals.ts";
-import { code, codes, type Page, page, table } from "../markdown.ts";
+import { code, codes, type GeneratedPage, page, table } from "../markdown.ts";
 
 /** The page of refusal codes. */
-export function refusalsPage(model: Model): Page {
+export function refusalsPage(model: Model): GeneratedPage {
   const rules = [order, ...model.rules];
   const rows = Object.entries(refusals).map(([refusal, meaning]) => [
     code(refusal),

@@ -2,12 +2,12 @@
 import { factShapes } from "../../../models/history.ts";
 import type { Model } from "../../../models/model.ts";
 import { places, type Shape } from "../../../models/values.ts";
-import { blocks, code, type Page, page, table } from "../markdown.ts";
+import { blocks, code, type GeneratedPage, page, table } from "../markdown.ts";
 import { outline, type StepOutline } from "../outline.ts";
 import { sortLink, stepLink } from "./links.ts";
 
 /** The page of values. */
-export function valuesPage(model: Model): Page {
+export function valuesPage(model: Model): GeneratedPage {
   const steps = outline(model);
   const isControlled = (kind: string): boolean => `Sealed${kind}` in model.shapes;
   const declared = Object.entries(model.shapes).filter(([kind]) => !kind.startsWith("Sealed") && !(kind in factShapes));

@@ -1,13 +1,13 @@
 /** The generated files of spec/ that programs read: the JSON Schemas and the binding vectors. */
 import { jsonSchemas } from "../../conformance/catalog.ts";
-import type { Page } from "../markdown.ts";
+import type { GeneratedPage } from "../markdown.ts";
 import { bindingVectors, quorumBindingVectors } from "./binding-vectors.ts";
 
 /** The folder that holds the schemas, and nothing else. */
 export const schemaFolder = "spec/schemas";
 
 /** Each such file. */
-export async function wireFiles(): Promise<Page[]> {
+export async function wireFiles(): Promise<GeneratedPage[]> {
   const schemas = Object.entries(await jsonSchemas()).map(([name, schema]) => ({
     path: `${schemaFolder}/${name}`,
     text: `${JSON.stringify(schema, null, 2)}\n`,

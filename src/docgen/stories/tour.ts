@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { order } from "../../../models/language/rules.ts";
 import type { Model } from "../../../models/model.ts";
-import { blocks, code, codeBlock, codes, list, type Page, page } from "../markdown.ts";
+import { blocks, code, codeBlock, codes, type GeneratedPage, list, page } from "../markdown.ts";
 import { packageRoot } from "../root.ts";
 import { explorerLink, traceTable } from "../trace.ts";
 import { type Chapter, chapters } from "./chapters.ts";
@@ -12,7 +12,7 @@ import { tell } from "./stories.ts";
 const example = "docs/examples/naive-gate.js";
 
 /** The tour. Only on the site is there an explorer to link to. */
-export function tourPage(model: Model, place: "site" | "repository"): Page {
+export function tourPage(model: Model, place: "site" | "repository"): GeneratedPage {
   const explorer =
     place === "site" ? "[the explorer](../explorer.html)" : "the explorer, on [the documentation site](site.md)";
   return page(

@@ -6,21 +6,21 @@ import type { ASTNode } from "@marcbachmann/cel-js";
 import { RE2JS, RE2JSException } from "re2js";
 import { apply, isDefined } from "./overloads.ts";
 import { sourceOf } from "./syntax.ts";
-import { equal, Failure, fail, int, lookUp, order, Type, typeOf, type Value } from "./values.ts";
+import { type CelValue, equal, Failure, fail, int, lookUp, order, Type, typeOf } from "./values.ts";
 
 /** What one evaluation works with. */
-export interface Scope {
+export interface CelScope {
   /** The value of a variable. */
-  readonly read: (name: string) => Value | undefined;
+  readonly read: (name: string) => CelValue | undefined;
   /** The patterns that came from variables, so that each is compiled once however many items it is tried on. */
   readonly patterns: Map<string, RE2JS>;
 }
 
 /** A compiled expression. It throws a {@link Failure} if it has no value. */
-export type Expression = (scope: Scope) => Value;
+export type Expression = (scope: CelScope) => CelValue;
 
 const typeNames = ["bool", "int", "uint", "double", "string", "bytes", "list", "map", "null_type", "type"];
-const constants = new Map<string, Value>([
+const constants = new Map<string, CelValue>([
   ...typeNames.map((name) => [name, new Type(name)] as const),
   [
     "google",
@@ -37,7 +37,7 @@ const constants = new Map<string, Value>([
 ]);
 
 /** What takes values of any type. The rest is in overloads.ts. */
-const generic = new Map<string, (first: Value, second: Value) => Value>([
+const generic = new Map<string, (first: CelValue, second: CelValue) => CelValue>([
   ["==", equal],
   ["!=", (left, right) => !equal(left, right)],
   ["<", (left, right) => order(left, right) < 0],
@@ -137,7 +137,7 @@ function compileMethod(name: string, receiver: ASTNode, operands: readonly ASTNo
 
   const variable = first.args;
   const [body = constant(null), last = body] = rest.map(compile);
-  const binding = (scope: Scope, value: Value): Scope => ({
+  const binding = (scope: CelScope, value: CelValue): CelScope => ({
     read: (wanted) => (wanted === variable ? value : scope.read(wanted)),
     patterns: scope.patterns,
   });
@@ -152,7 +152,11 @@ function compileMethod(name: string, receiver: ASTNode, operands: readonly ASTNo
     );
 }
 
-type Macro = (items: readonly Value[], test: (item: Value) => boolean, transform: (item: Value) => Value) => Value;
+type Macro = (
+  items: readonly CelValue[],
+  test: (item: CelValue) => boolean,
+  transform: (item: CelValue) => CelValue,
+) => CelValue;
 
 const macros = new Map<string, Macro>([
   ["all", (items, test) => someGives(false, items, test)],
@@ -197,7 +201,7 @@ function compilePattern(source: string): RE2JS {
 }
 
 /** Gives `decisive` if any item does, even if others fail. That is how CEL's `&&`, `||`, `all` and `exists` work. */
-function someGives<Item>(decisive: boolean, items: readonly Item[], evaluate: (item: Item) => Value): boolean {
+function someGives<Item>(decisive: boolean, items: readonly Item[], evaluate: (item: Item) => CelValue): boolean {
   let failure: Failure | undefined;
   for (const item of items) {
     try {
@@ -211,19 +215,19 @@ function someGives<Item>(decisive: boolean, items: readonly Item[], evaluate: (i
   return !decisive;
 }
 
-function isIn(value: Value, collection: Value): boolean {
+function isIn(value: CelValue, collection: CelValue): boolean {
   if (!Array.isArray(collection)) return lookUp(asMap(collection), value) !== undefined;
   return collection.map((item) => equal(value, item)).includes(true);
 }
 
-function itemOf(collection: Value, key: Value): Value {
+function itemOf(collection: CelValue, key: CelValue): CelValue {
   if (!Array.isArray(collection)) return readable(lookUp(asMap(collection), key));
   if (!["int", "uint", "double"].includes(typeOf(key))) fail("no such overload");
   return readable(collection[Number(key)], "index out of range");
 }
 
-function mapOf(entries: readonly (readonly [Value, Value])[]): Value {
-  const map = new Map<Value, Value>();
+function mapOf(entries: readonly (readonly [CelValue, CelValue])[]): CelValue {
+  const map = new Map<CelValue, CelValue>();
   for (const [key, value] of entries) {
     if (!["string", "int", "uint", "bool"].includes(typeOf(key))) fail("unsupported key type");
     if (lookUp(map, key) !== undefined) fail("repeated key");
@@ -232,27 +236,27 @@ function mapOf(entries: readonly (readonly [Value, Value])[]): Value {
   return map;
 }
 
-function membersOf(range: Value): readonly Value[] {
+function membersOf(range: CelValue): readonly CelValue[] {
   return Array.isArray(range) ? range : [...asMap(range).keys()];
 }
 
-function constant(value: Value): Expression {
+function constant(value: CelValue): Expression {
   return () => value;
 }
 
-function readable(value: Value | undefined, ifAbsent = "no such key"): Value {
+function readable(value: CelValue | undefined, ifAbsent = "no such key"): CelValue {
   if (value === undefined) fail(ifAbsent);
   return typeof value === "symbol" ? fail("a secret field is read") : value;
 }
 
-function asBool(value: Value): boolean {
+function asBool(value: CelValue): boolean {
   return typeof value === "boolean" ? value : fail("no such overload");
 }
 
-function asString(value: Value): string {
+function asString(value: CelValue): string {
   return typeof value === "string" ? value : fail("no such overload");
 }
 
-function asMap(value: Value): ReadonlyMap<Value, Value> {
+function asMap(value: CelValue): ReadonlyMap<CelValue, CelValue> {
   return value instanceof Map ? value : fail("no such overload");
 }

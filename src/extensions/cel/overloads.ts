@@ -3,10 +3,10 @@ import { isUtf8 } from "node:buffer";
 import type { UnsignedInt } from "@marcbachmann/cel-js/evaluator";
 import { textOverloads } from "./text.ts";
 import { timeOverloads } from "./time.ts";
-import { fail, int, typeOf, uint, type Value } from "./values.ts";
+import { type CelValue, fail, int, typeOf, uint } from "./values.ts";
 
 /** Functions by signature, such as `int(string)`. Each is given only values of those types. */
-export type Overloads = Readonly<Record<string, (...values: never[]) => Value>>;
+export type Overloads = Readonly<Record<string, (...values: never[]) => CelValue>>;
 
 const wholeArithmetic: Readonly<Record<string, (a: bigint, b: bigint) => bigint>> = {
   "+": (a, b) => a + b,
@@ -32,20 +32,20 @@ const arithmetic: Overloads = {
   "!_(bool)": (a: boolean) => !a,
   "+(string,string)": (a: string, b: string) => a + b,
   "+(bytes,bytes)": (a: Uint8Array, b: Uint8Array) => Buffer.concat([a, b]),
-  "+(list,list)": (a: readonly Value[], b: readonly Value[]) => [...a, ...b],
+  "+(list,list)": (a: readonly CelValue[], b: readonly CelValue[]) => [...a, ...b],
 };
 
 const sizes: Overloads = {
   "size(string)": (text: string) => BigInt([...text].length),
   "size(bytes)": (bytes: Uint8Array) => BigInt(bytes.length),
-  "size(list)": (list: readonly Value[]) => BigInt(list.length),
-  "size(map)": (map: ReadonlyMap<Value, Value>) => BigInt(map.size),
+  "size(list)": (list: readonly CelValue[]) => BigInt(list.length),
+  "size(map)": (map: ReadonlyMap<CelValue, CelValue>) => BigInt(map.size),
 };
 
 const unchanged = ["bool", "int", "uint", "double", "string", "bytes", "timestamp", "duration"];
 
 const conversions: Overloads = {
-  ...Object.fromEntries(unchanged.map((type) => [`${type}(${type})`, (value: Value) => value])),
+  ...Object.fromEntries(unchanged.map((type) => [`${type}(${type})`, (value: CelValue) => value])),
   "bool(string)": (text: string) => /^(1|t|true|True|TRUE)$/.test(text) || !matching(/^(0|f|false|False|FALSE)$/, text),
   "int(uint)": ({ value }: UnsignedInt) => int(value),
   "int(double)": (value: number) => (Math.abs(value) < 2 ** 63 ? BigInt(Math.trunc(value)) : fail("overflow")),
@@ -85,7 +85,7 @@ export function isDefined(name: string): boolean {
 }
 
 /** Applies the overload that fits the values. */
-export function apply(name: string, values: readonly Value[]): Value {
+export function apply(name: string, values: readonly CelValue[]): CelValue {
   const overload = overloads.get(`${name}(${values.map(typeOf).join()})`) ?? fail("no such overload");
   // The signature has just established their types.
   return overload(...(values as never[]));

@@ -1,6 +1,6 @@
 /** CEL's methods on strings, with those of its strings extension. Positions count code points. */
 import type { Overloads } from "./overloads.ts";
-import { fail, typeOf, type Value } from "./values.ts";
+import { type CelValue, fail, typeOf } from "./values.ts";
 
 /** The methods, by signature. `matches` is not among them, since its patterns are kept compiled. */
 export const textOverloads: Overloads = {
@@ -48,6 +48,6 @@ function split(text: string, separator: string, most = -1n): string[] {
   return [...parts.slice(0, last), parts.slice(last).join(separator)];
 }
 
-function join(parts: readonly Value[], separator = ""): string {
+function join(parts: readonly CelValue[], separator = ""): string {
   return parts.every((part) => typeOf(part) === "string") ? parts.join(separator) : fail("no such overload");
 }

@@ -2,7 +2,7 @@
 import { UnsignedInt } from "@marcbachmann/cel-js/evaluator";
 
 /** An int is a bigint, and a double is a number. A symbol stands for a value that no expression may read. */
-export type Value =
+export type CelValue =
   | null
   | boolean
   | bigint
@@ -14,8 +14,8 @@ export type Value =
   | Timestamp
   | Duration
   | Type
-  | readonly Value[]
-  | ReadonlyMap<Value, Value>;
+  | readonly CelValue[]
+  | ReadonlyMap<CelValue, CelValue>;
 
 /** Why an expression has no value. It is no `Error`, since a stack for each item of a long list would be slow. */
 export class Failure {
@@ -78,7 +78,7 @@ export function uint(value: bigint): UnsignedInt {
 }
 
 /** The name of a value's type. */
-export function typeOf(value: Value): string {
+export function typeOf(value: CelValue): string {
   if (typeof value === "string") return "string";
   if (typeof value === "number") return "double";
   if (typeof value === "boolean") return "bool";
@@ -97,7 +97,7 @@ export function typeOf(value: Value): string {
  * Equality, stricter than CEL's in one way: values of different kinds, at any depth, are a failure and not merely unequal,
  * or a mistyped `deny` rule would never apply. Anything can be compared with null.
  */
-export function equal(left: Value, right: Value): boolean {
+export function equal(left: CelValue, right: CelValue): boolean {
   expectSameKind(left, right);
   if (left === null || right === null) return left === right;
   if (left instanceof Type && right instanceof Type) return left.name === right.name;
@@ -117,7 +117,7 @@ export function equal(left: Value, right: Value): boolean {
 }
 
 /** Negative, zero or positive, as `left` is less, equal or greater; NaN if either is NaN. */
-export function order(left: Value, right: Value): number {
+export function order(left: CelValue, right: CelValue): number {
   const [one, other] = [rankOf(left), rankOf(right)];
   if (one === undefined || other === undefined || kindOf(left) !== kindOf(right)) fail("no such overload");
   if (one instanceof Uint8Array || other instanceof Uint8Array)
@@ -128,7 +128,7 @@ export function order(left: Value, right: Value): number {
 }
 
 /** A map's value for a key. Numbers of different types are one key, and a key of another kind is a failure. */
-export function lookUp(map: ReadonlyMap<Value, Value>, key: Value): Value | undefined {
+export function lookUp(map: ReadonlyMap<CelValue, CelValue>, key: CelValue): CelValue | undefined {
   if (map.has(key)) return map.get(key);
   for (const [other, value] of map) {
     if (equal(key, other)) return value;
@@ -138,18 +138,18 @@ export function lookUp(map: ReadonlyMap<Value, Value>, key: Value): Value | unde
   return undefined;
 }
 
-function expectSameKind(left: Value, right: Value): void {
+function expectSameKind(left: CelValue, right: CelValue): void {
   const [one, other] = [kindOf(left), kindOf(right)];
   if (one !== other && left !== null && right !== null) fail(`${one} compared with ${other}`);
 }
 
-function kindOf(value: Value): string {
+function kindOf(value: CelValue): string {
   const type = typeOf(value);
   return type === "int" || type === "uint" || type === "double" ? "number" : type;
 }
 
 /** What a value is ordered by. UTF-8 orders text by code point, which JavaScript's `<` does not. */
-function rankOf(value: Value): number | bigint | Uint8Array | undefined {
+function rankOf(value: CelValue): number | bigint | Uint8Array | undefined {
   if (typeof value === "number" || typeof value === "bigint" || value instanceof Uint8Array) return value;
   if (typeof value === "boolean") return Number(value);
   if (typeof value === "string") return Buffer.from(value);

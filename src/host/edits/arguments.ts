@@ -10,10 +10,10 @@ import type { Proposal } from "../lifecycle/records.ts";
 import { hasSecrets, paramsOf } from "../presentation/layout.ts";
 
 /** The keys and positions that lead to a part of some arguments. */
-export type Path = readonly (string | number)[];
+export type ArgumentPath = readonly (string | number)[];
 
 /** Where secret fields are, given arguments and their copy with those fields withheld. */
-export function secretPaths(args: Json | undefined, shown: Json, path: Path = []): Path[] {
+export function secretPaths(args: Json | undefined, shown: Json, path: ArgumentPath = []): ArgumentPath[] {
   if (shown === args) return [];
   if (shown === withheld) return [path];
   return membersOf(shown).flatMap(([step, inner]) => secretPaths(memberOf(args, step), inner, [...path, step]));
@@ -28,10 +28,10 @@ export function secretPaths(args: Json | undefined, shown: Json, path: Path = []
 export function withSecrets(
   edited: Json,
   old: Json,
-  paths: readonly Path[],
-): { readonly args: Json; readonly filled: Path[] } | { readonly problem: string } {
+  paths: readonly ArgumentPath[],
+): { readonly args: Json; readonly filled: ArgumentPath[] } | { readonly problem: string } {
   const holder = { args: structuredClone(edited) };
-  const filled: Path[] = [];
+  const filled: ArgumentPath[] = [];
   for (const path of paths) {
     const given = valueAt(edited, path);
     if (given !== undefined && given !== withheld)
@@ -90,7 +90,7 @@ function inOrderOf(parsed: Json | undefined, sent: Json, isStrict: boolean): Jso
 }
 
 /** Whether the part at this path is withheld, by itself or within something that is. */
-export function isWithheld(shown: Json, path: Path): boolean {
+export function isWithheld(shown: Json, path: ArgumentPath): boolean {
   return shown === withheld || path.some((_, depth) => valueAt(shown, path.slice(0, depth + 1)) === withheld);
 }
 
@@ -107,7 +107,7 @@ export function describeChanges(before: Json, after: Json): string {
   return lines.join("; ") || "no argument changed";
 }
 
-function* changes(before: Json | undefined, after: Json | undefined, path: Path): Generator<string> {
+function* changes(before: Json | undefined, after: Json | undefined, path: ArgumentPath): Generator<string> {
   if ((isJsonObject(before) && isJsonObject(after)) || (Array.isArray(before) && Array.isArray(after))) {
     const steps = new Set([...membersOf(before), ...membersOf(after)].map(([step]) => step));
     for (const step of steps) yield* changes(memberOf(before, step), memberOf(after, step), [...path, step]);
@@ -123,15 +123,15 @@ function describeValue(value: Json | undefined): string {
   return typeof value === "string" ? quote(value) : escapeTerminal(text);
 }
 
-function nameOf(path: Path): string {
+function nameOf(path: ArgumentPath): string {
   return path.map((step) => (typeof step === "number" ? `#${step + 1}` : quote(step))).join(".") || "the arguments";
 }
 
-function valueAt(value: Json, path: Path): Json | undefined {
+function valueAt(value: Json, path: ArgumentPath): Json | undefined {
   return path.reduce<Json | undefined>(memberOf, value);
 }
 
-function lengthAt(value: Json, path: Path): number | undefined {
+function lengthAt(value: Json, path: ArgumentPath): number | undefined {
   const part = valueAt(value, path);
   return Array.isArray(part) ? part.length : undefined;
 }

@@ -68,7 +68,7 @@ const reachedFrom = {
 } as const;
 
 /** Where a list goes on. */
-interface Place {
+interface ListPosition {
   readonly status: CallStatus;
   readonly after?: Cursor | undefined;
 }
@@ -76,7 +76,7 @@ interface Place {
 export async function listCalls(host: Host, filter: CallFilter): Promise<CallPage> {
   const { tenant, limit = defaultPageSize } = filter;
   const list = JSON.stringify(["calls", filter.status, tenant]);
-  const start = filter.after === undefined ? undefined : readCursor<Place>(host, list, filter.after);
+  const start = filter.after === undefined ? undefined : readCursor<ListPosition>(host, list, filter.after);
   if (!start) await resealAll(host);
   const statuses = filter.status
     ? [filter.status]
@@ -84,7 +84,7 @@ export async function listCalls(host: Host, filter: CallFilter): Promise<CallPag
 
   const calls: ListedCall[] = [];
   for (const status of statuses) {
-    if (calls.length === limit) return { calls, next: writeCursor(host, list, { status } satisfies Place) };
+    if (calls.length === limit) return { calls, next: writeCursor(host, list, { status } satisfies ListPosition) };
     const after = status === start?.status ? start.after : undefined;
     if (!after && (status === "unknown" || status === "expired" || status === "withdrawn")) {
       await sweep(host, reachedFrom[status], tenant);
@@ -100,7 +100,7 @@ export async function listCalls(host: Host, filter: CallFilter): Promise<CallPag
       // An index is not sealed, so it only says where to look.
       if (call?.status === status && (tenant === undefined || tenant === call.principal.tenant)) calls.push(call);
     }
-    if (page.next) return { calls, next: writeCursor(host, list, { status, after: page.next } satisfies Place) };
+    if (page.next) return { calls, next: writeCursor(host, list, { status, after: page.next } satisfies ListPosition) };
   }
   return { calls };
 }

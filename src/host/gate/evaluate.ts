@@ -120,7 +120,7 @@ export async function lookUp<Value>(
 }
 
 /** When the extensions are asked about a call. */
-export interface Occasion extends Pick<Consultation, "isTrial"> {
+export interface ExtensionOccasion extends Pick<Consultation, "isTrial"> {
   readonly hook: "check" | "beforeRun";
   /** When the call can no longer run. */
   readonly openUntil: EpochSeconds;
@@ -133,7 +133,7 @@ export function consultExtensions(
   { host }: CallRequest,
   { call, registered, parsed }: ParsedCall,
   { scope, policy }: Evaluation,
-  { hook, openUntil, chain, isTrial }: Occasion,
+  { hook, openUntil, chain, isTrial }: ExtensionOccasion,
 ): Objections | Promise<Objections | Fault> {
   if (!host.extensions) return noObjection;
   const { consumptionId, principal, tool } = call;

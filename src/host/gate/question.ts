@@ -5,7 +5,7 @@ import { approversOf } from "../../kernel/index.ts";
 import type { EpochSeconds } from "../../protocol/values.ts";
 import type { Lifecycle } from "../lifecycle/lifecycle.ts";
 import { longestLife, type Notes } from "../lifecycle/notes.ts";
-import { accepted, type Chain, type Question } from "../lifecycle/records.ts";
+import { accepted, type Chain, type QuestionTerms } from "../lifecycle/records.ts";
 import { paramsOf } from "../presentation/layout.ts";
 import { lookUp, type ParsedCall } from "./evaluate.ts";
 import { termsUntil } from "./execution.ts";
@@ -14,7 +14,7 @@ import type { CallRequest } from "./request.ts";
 import { type CheckResult, told } from "./results.ts";
 
 /** The terms of a question that is asked now. */
-export function newQuestion({ lifetimes, details, offer, edit }: Notes, now: EpochSeconds): Question {
+export function newQuestion({ lifetimes, details, offer, edit }: Notes, now: EpochSeconds): QuestionTerms {
   const windowEnd = now + longestLife(lifetimes);
   const terms = { windowStart: now, windowEnd, ...termsUntil(windowEnd) };
   // A prompt's digest covers the frozen terms, and through this id it covers what the gate shows beside the facts.

@@ -36,7 +36,7 @@ export interface Grant {
 export type RevokeResult = { readonly ok: true; readonly status: "revoked" } | Refused;
 
 /** The `grant` slot. */
-interface Terms extends Omit<Grant, "id" | "usesLeft"> {
+interface GrantRecord extends Omit<Grant, "id" | "usesLeft"> {
   readonly definition: string;
   readonly policy: Policy;
   readonly uses: number;
@@ -46,7 +46,7 @@ interface Terms extends Omit<Grant, "id" | "usesLeft"> {
 export interface StoredGrant {
   readonly stored: StoredCall;
   readonly seal: Seal;
-  readonly terms: Terms;
+  readonly terms: GrantRecord;
 }
 
 const indexes = {
@@ -67,7 +67,7 @@ export async function makeGrant(host: Host, chain: Chain): Promise<string | unde
   const { label, ttl, uses } = notes.offer;
   const expiresAt = chain.answer.at + ttl;
   const by = yeses.map((yes) => yes.by);
-  const terms: Terms = {
+  const terms: GrantRecord = {
     tool,
     label,
     principal,
@@ -217,7 +217,7 @@ function isUsedBy(grant: StoredGrant, { consumptionId }: Call): boolean {
   return usesOf(grant).some((slot) => grant.seal.open(slot, grant.stored.slots[slot] ?? "") === consumptionId);
 }
 
-function partiesTo({ principal, policy }: Terms): string[] {
+function partiesTo({ principal, policy }: GrantRecord): string[] {
   return [...new Set([principal.subject, ...approversOf(policy)])];
 }
 

@@ -5,7 +5,7 @@ import { isInFormat1, readFormat1 } from "./format1.ts";
 import { askedBy, listingOf, standingAfter } from "./indexes.ts";
 import type { Notes } from "./notes.ts";
 import { Recent } from "./recent.ts";
-import type { Answer, Chain, End, Proposal, Seat, Settlement, Summary } from "./records.ts";
+import type { AnswerRecord, Chain, End, Proposal, Seat, Settlement, Summary } from "./records.ts";
 import * as records from "./records.ts";
 import { damaged, Seal } from "./seal.ts";
 
@@ -102,7 +102,7 @@ export class Ledger {
   }
 
   /** Claims the place of a call's last yes. */
-  answer(earlier: Chain, answer: Answer): Promise<Chain | Lost> {
+  answer(earlier: Chain, answer: AnswerRecord): Promise<Chain | Lost> {
     const chain = withAnswer(earlier, answer);
     return this.#extend(chain, { answer: chain.slots.answer });
   }
@@ -295,7 +295,7 @@ function withSeat(chain: Chain, text: string, seat: Seat): Chain {
   return { ...chain, slots: { ...chain.slots, [nextSeat(chain).slot]: text }, seats: [...chain.seats, seat] };
 }
 
-function withAnswer(chain: Chain, answer: Answer): Chain {
+function withAnswer(chain: Chain, answer: AnswerRecord): Chain {
   const text = chain.seal.close("answer", records.writeAnswer(answer), chain.slots.challenge);
   return { ...chain, slots: { answer: text, ...chain.slots }, answer };
 }

@@ -5,13 +5,13 @@ import type { Slots, StoredCall } from "../../stores/store.ts";
 import type { EndOptions, Ledger, Lost } from "./ledger.ts";
 import type { Notes } from "./notes.ts";
 import {
-  type Cause,
   type Chain,
   challengeOf,
   type End,
   type KeptSignature,
-  type Question,
+  type QuestionTerms,
   type Settlement,
+  type WithdrawalCause,
 } from "./records.ts";
 import {
   adopted,
@@ -31,7 +31,7 @@ export interface ProposeSubmission extends kernel.Escalation {
   readonly reason?: string | undefined;
   readonly notes?: Notes | undefined;
   /** If the call needs confirmation, steps 2 to 4 follow in the same commit, within the limit on open Challenges. */
-  readonly question?: Question | undefined;
+  readonly question?: QuestionTerms | undefined;
 }
 
 /** What is submitted to {@link Lifecycle.respond}. */
@@ -44,7 +44,7 @@ export interface AnswerSubmission extends kernel.RespondSubmission {
 }
 
 /** What is kept with a withdrawal: its cause, the person's reason, and the content of slots that go with it. */
-export type Withdrawal = Cause & { readonly reason?: string | undefined; readonly beside?: Slots };
+export type Withdrawal = WithdrawalCause & { readonly reason?: string | undefined; readonly beside?: Slots };
 
 /**
  * One call on one worker. It retains what each step made, and hands that to the kernel as the next step's

@@ -1,13 +1,13 @@
 /** What a gate keeps with a call's proposal, beside the PolicyDecision. The protocol's steps read none of it. */
 import type { Policy } from "../../kernel/index.ts";
-import type { Details, Layout, Wording } from "../presentation/layout.ts";
+import type { Layout, StoredDetails, Wording } from "../presentation/layout.ts";
 
 /** Fixed when the call is proposed, so that no later deploy changes how it is shown or how long it lasts. */
 export interface Notes {
   /** The digest of the tool's definition. */
   readonly definition: string;
   readonly layout: Layout;
-  readonly details?: Details | undefined;
+  readonly details?: StoredDetails | undefined;
   readonly lifetimes: Lifetimes;
   /** The arguments as they were sent, if an edit needs them: for their secret fields, or because parsing changed them. */
   readonly sent?: string | undefined;

@@ -36,7 +36,7 @@ export interface Seat extends BesideYes {
 }
 
 /** The `answer` slot: the yes that makes the quorum, or null if the deadline passed without one. */
-export interface Answer extends BesideYes {
+export interface AnswerRecord extends BesideYes {
   readonly at: EpochSeconds;
   readonly yes: kernel.AuthorityEvidence | null;
 }
@@ -49,7 +49,7 @@ export interface Chain {
   readonly proposal: Proposal;
   readonly challenge?: kernel.Challenge | undefined;
   readonly seats: readonly Seat[];
-  readonly answer?: Answer | undefined;
+  readonly answer?: AnswerRecord | undefined;
 }
 
 /** The `end` slot, which outlives pruning. Its `reason` has a slot of its own, which does not. */
@@ -60,12 +60,12 @@ export type End = { readonly at: EpochSeconds; readonly reason?: string | undefi
   | ({
       readonly kind: "withdrawn" /** The person's subject, or null for the Host. */;
       readonly by: string | null;
-    } & Cause)
+    } & WithdrawalCause)
   | { readonly kind: "stale"; readonly cause: kernel.Staleness }
 );
 
 /** Why a call was withdrawn, if not simply to take it back. */
-export type Cause =
+export type WithdrawalCause =
   | { readonly cause?: undefined }
   /** Its yes ran out before the issue window closed. */
   | { readonly cause: "expired" }
@@ -147,7 +147,7 @@ export function readProposal(text: string, origin: kernel.Origin): Proposal {
 }
 
 /** What a Host chooses when it asks: all that steps 2 to 4 take, besides the values of the steps before them. */
-export interface Question {
+export interface QuestionTerms {
   readonly terms: Omit<kernel.FreezeSubmission, "requirement">;
   readonly challengeId: string;
   readonly issuedAt: EpochSeconds;
@@ -155,7 +155,7 @@ export interface Question {
 }
 
 /** Steps 2 to 4, on the Host's own values. */
-export function challengeOf(decision: kernel.PolicyDecision, question: Question): kernel.Challenge {
+export function challengeOf(decision: kernel.PolicyDecision, question: QuestionTerms): kernel.Challenge {
   const { terms, challengeId, issuedAt, expiresAt } = question;
   const requirement = accepted(kernel.require(decision, { decision }));
   const prospective = accepted(kernel.freeze(requirement, { requirement, ...terms }));
@@ -173,7 +173,7 @@ export function writeChallenge({ prospective, challengeId, issuedAt, expiresAt }
     expiresAt: prospective.expiresAt,
     maxLifetime,
   };
-  return JSON.stringify({ terms, challengeId, issuedAt, expiresAt } satisfies Question);
+  return JSON.stringify({ terms, challengeId, issuedAt, expiresAt } satisfies QuestionTerms);
 }
 
 /** What is stored of a yes. In store format 1 it does not say who gave it, because only one person could. */
@@ -198,7 +198,7 @@ export function readSeat(text: string, chain: Chain, authority: kernel.Authority
   return { endorsement, wantsGrant, signature };
 }
 
-export function writeAnswer({ at, yes, wantsGrant, signature }: Answer): string {
+export function writeAnswer({ at, yes, wantsGrant, signature }: AnswerRecord): string {
   const stored: StoredYes | null = yes && {
     by: yes.subject,
     presentedAt: yes.presentation.presentedAt,
@@ -208,7 +208,7 @@ export function writeAnswer({ at, yes, wantsGrant, signature }: Answer): string 
   return JSON.stringify({ at, yes: stored, wantsGrant, signature });
 }
 
-export function readAnswer(text: string, chain: Chain, authority: kernel.Authority): Answer {
+export function readAnswer(text: string, chain: Chain, authority: kernel.Authority): AnswerRecord {
   const { at, yes: stored, wantsGrant, signature } = JSON.parse(text);
   if (stored === null) return { at, yes: null };
   const followsLastSeat = stored.follows === chain.seats.at(-1)?.endorsement.binding;

@@ -16,13 +16,13 @@ export { details } from "./details.ts";
 export type Layout = string;
 
 /** Facts that the application looked up about a call, as they are stored. */
-export type Details = readonly StoredDetail[];
+export type StoredDetails = readonly StoredDetail[];
 
 /** What a prompt shows of one call. */
-export interface Content {
+export interface PromptContent {
   readonly layout: Layout;
   readonly args: Json;
-  readonly details: Details | undefined;
+  readonly details: StoredDetails | undefined;
 }
 
 export function writeLayout(title: string, schema: Outline): Layout {
@@ -50,7 +50,7 @@ export type Wording = Pick<Prompt, "title" | "fields" | "warnings">;
 /** @param decided - The call's scope, and its extensions' warnings. */
 export function wordingOf(
   decided: Pick<Prompt, "scope" | "warnings">,
-  { layout, args, details = [] }: Content,
+  { layout, args, details = [] }: PromptContent,
 ): Wording {
   const { title, schema } = readLayout(layout);
   const fields = fieldsOf(schema, args);

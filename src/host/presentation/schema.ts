@@ -60,7 +60,7 @@ export function mapSchema(schema: JsonObject, change: (part: JsonObject) => Json
 }
 
 /** A part of a schema, and the way to it from the root. */
-export interface Place {
+export interface SchemaPart {
   readonly part: JsonObject;
   /** The names of the properties on the way. */
   readonly field: readonly string[];
@@ -68,8 +68,8 @@ export interface Place {
 }
 
 /** Every part that can apply to a value, each once, through references too. It does not look into one that `isClosed`. */
-export function placesIn(root: JsonObject, isClosed = (_: JsonObject) => false, start = root): Place[] {
-  const places: Place[] = [];
+export function placesIn(root: JsonObject, isClosed = (_: JsonObject) => false, start = root): SchemaPart[] {
+  const places: SchemaPart[] = [];
   const seen = new Set<JsonObject>();
   const visit = (part: Json | undefined, field: readonly string[], keywords: readonly string[]): void => {
     if (Array.isArray(part)) for (const item of part) visit(item, field, keywords);

@@ -8,7 +8,7 @@ import { all, any, type Condition, factsIn, not, pathsIn, type Term } from "../.
 import type { Transition } from "../../../models/machine.ts";
 import type { Model } from "../../../models/model.ts";
 import { places, slots } from "../../../models/values.ts";
-import type { Exclusion, Part } from "./obligations.ts";
+import type { Exclusion, InvariantPart } from "./obligations.ts";
 import { quorumCandidates } from "./quorum-candidates.ts";
 import { conjuncts, type PathTerm, project, rewrite, type Substitution, unique } from "./rewrite.ts";
 import { initialStateOf } from "./system.ts";
@@ -127,7 +127,7 @@ function factsOfTheCall(model: Model): Condition[] {
 }
 
 /** Every guess. */
-export function candidatesFor(model: Model): Part[] {
+export function candidatesFor(model: Model): InvariantPart[] {
   const makers = model.transitions.filter((each) => Object.keys(each.retain).length > 0 && !restores(each));
   const done = makers.flatMap((maker) => {
     const ways = rivalsOf(maker, makers).map((rival) => markOf(rival, makers));
@@ -162,7 +162,7 @@ export function candidatesFor(model: Model): Part[] {
   // Nothing need be known of a state that takes no step. One that cannot be forked may own a claim.
   const active = unique(model.transitions.map(({ from }) => from));
   const owners = active.filter((state) => state !== initialStateOf(model) && !model.openStates.includes(state));
-  const inStates = (states: string[], conditions: Condition[]): Part[] =>
+  const inStates = (states: string[], conditions: Condition[]): InvariantPart[] =>
     states.flatMap((state) => eitherWay(conditions).map((holds) => ({ state, holds })));
 
   return unique([

@@ -1,22 +1,22 @@
 /** The model's language in SMT-LIB. Read it beside models/language/evaluate.ts: the cases are the same. */
 import type { Condition, Root, Term } from "../../../models/language/terms.ts";
 import { and, call, type Formula, not, or } from "./smt.ts";
-import { absent, type Expression, type Vocabulary } from "./vocabulary.ts";
+import { absent, type SmtExpression, type Vocabulary } from "./vocabulary.ts";
 
 /** A table of expressions: a context, a submission, or the slots of one call. */
-export type Table = ReadonlyMap<string, Expression>;
+export type Table = ReadonlyMap<string, SmtExpression>;
 
 /** A set of facts, as the formula that says whether it holds a given one. */
-export type EncodedHistory = (fact: Expression) => Formula;
+export type EncodedHistory = (fact: SmtExpression) => Formula;
 
 /** What stands behind each root, and the facts of history. */
-export type EncodedEnvironment = { readonly [Name in Root]?: Expression | Table } & {
+export type EncodedEnvironment = { readonly [Name in Root]?: SmtExpression | Table } & {
   readonly vocabulary: Vocabulary;
   readonly history: EncodedHistory;
 };
 
 /** A term's value. It is `null` itself where the term is plainly null, and so fits any sort. */
-export function encodeTerm(term: Term, scope: EncodedEnvironment): Expression | null {
+export function encodeTerm(term: Term, scope: EncodedEnvironment): SmtExpression | null {
   const { vocabulary } = scope;
   switch (term.op) {
     case "constant":
@@ -24,7 +24,7 @@ export function encodeTerm(term: Term, scope: EncodedEnvironment): Expression | 
     case "path": {
       const root = scope[term.root];
       if (root === undefined) return null;
-      const follow = (start: Expression, fields: readonly string[]): Expression =>
+      const follow = (start: SmtExpression, fields: readonly string[]): SmtExpression =>
         fields.reduce((record, field) => vocabulary.field(record, field), start);
       if ("sort" in root) return follow(root, term.path);
       const [name = "", ...fields] = term.path;
@@ -57,7 +57,7 @@ export function encodeTerm(term: Term, scope: EncodedEnvironment): Expression | 
  * A term's value, where it must be of one sort.
  * @throws If it is of another.
  */
-export function encodeAs(sort: string, term: Term, scope: EncodedEnvironment): Expression {
+export function encodeAs(sort: string, term: Term, scope: EncodedEnvironment): SmtExpression {
   const value = encodeTerm(term, scope) ?? absent(sort);
   if (value.sort !== sort) throw new Error(`the model has a ${value.sort} where a ${sort} belongs: ${value.text}`);
   return value;
@@ -67,7 +67,7 @@ export function encodeAs(sort: string, term: Term, scope: EncodedEnvironment): E
  * A fact of history.
  * @throws If the term does not build a record.
  */
-export function encodeFact(term: Term, scope: EncodedEnvironment): Expression {
+export function encodeFact(term: Term, scope: EncodedEnvironment): SmtExpression {
   if (term.op !== "record") throw new Error(`expected a fact to be a record, got a ${term.op}`);
   return encodeAs(term.kind, term, scope);
 }
@@ -96,12 +96,12 @@ export function encodeCondition(condition: Condition, scope: EncodedEnvironment)
 }
 
 /** The two are equal, field for field. */
-export function equals(left: Expression, right: Expression): Formula {
+export function equals(left: SmtExpression, right: SmtExpression): Formula {
   return call("=", left.text, right.text);
 }
 
 /** The value is `null`. */
-export function isNull(value: Expression): Formula {
+export function isNull(value: SmtExpression): Formula {
   return equals(value, absent(value.sort));
 }
 

@@ -4,7 +4,7 @@
  */
 import type { Model } from "../../../models/model.ts";
 import { candidatesFor } from "./candidates.ts";
-import { type Instance, inductionOver, type Obligation, type Part } from "./obligations.ts";
+import { type Instance, type InvariantPart, inductionOver, type Obligation } from "./obligations.ts";
 import { progressOver } from "./progress.ts";
 import type { Formula } from "./smt.ts";
 import type { Derive, Solver } from "./solver.ts";
@@ -13,7 +13,7 @@ import { Vocabulary } from "./vocabulary.ts";
 /** What is known of a model once its false guesses are gone. */
 export interface Inference {
   /** An inductive invariant, with only the parts on which the clauses were found to rest. */
-  invariant(): Promise<Part[]>;
+  invariant(): Promise<InvariantPart[]>;
   /** Whether every clause still follows when some rules go. Only what rested on those rules is asked again. */
   holdsWithout(rules: readonly string[]): Promise<boolean>;
 }
@@ -22,13 +22,13 @@ export interface Inference {
 class Guesses {
   readonly #derive: Derive;
   /** The guesses that were discarded, and the ids of the rules that may not be used. */
-  readonly #gone: Set<Part | string | undefined>;
+  readonly #gone: Set<InvariantPart | string | undefined>;
   /** For each obligation that was met, the premises that sufficed. It stays met for as long as they all stand. */
   readonly #grounds: Map<Obligation, readonly Instance[]>;
 
   constructor(
     derive: Derive,
-    gone: Iterable<Part | string | undefined> = [],
+    gone: Iterable<InvariantPart | string | undefined> = [],
     grounds?: Map<Obligation, readonly Instance[]>,
   ) {
     this.#derive = derive;
@@ -81,8 +81,8 @@ class Guesses {
 }
 
 /** The parts that the clauses rest on, those that they rest on in turn, and so on. */
-async function partsNeeded(guesses: Guesses, obligations: readonly Obligation[]): Promise<Set<Part>> {
-  const needed = new Set<Part>();
+async function partsNeeded(guesses: Guesses, obligations: readonly Obligation[]): Promise<Set<InvariantPart>> {
+  const needed = new Set<InvariantPart>();
   const followed = new Set<Instance>();
   for (let before = -1; before !== needed.size; ) {
     before = needed.size;

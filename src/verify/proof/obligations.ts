@@ -25,10 +25,10 @@ export interface Exclusion {
 }
 
 /** One part of the inductive invariant. */
-export type Part = Lemma | Exclusion;
+export type InvariantPart = Lemma | Exclusion;
 
 /** A statement, and the part of the inductive invariant that it is an instance of, if any. */
-export type Instance = Statement & { readonly part?: Part };
+export type Instance = Statement & { readonly part?: InvariantPart };
 
 /** One question for a solver. */
 export interface Obligation {
@@ -51,7 +51,7 @@ function nameOf(branch: Branch, branches: readonly Branch[]): string {
 /** The lemmas among some parts, said of a worker that is in one of some states. */
 export function lemmasOf(
   vocabulary: Vocabulary,
-  parts: readonly Part[],
+  parts: readonly InvariantPart[],
   who: string,
   view: View,
   states: readonly string[],
@@ -66,7 +66,7 @@ export function lemmasOf(
 }
 
 /** Every obligation of the induction, for an inductive invariant made of these parts. */
-export function inductionOver(vocabulary: Vocabulary, parts: readonly Part[]): Obligation[] {
+export function inductionOver(vocabulary: Vocabulary, parts: readonly InvariantPart[]): Obligation[] {
   const { model } = vocabulary;
   const everyState = Object.keys(model.chart);
 

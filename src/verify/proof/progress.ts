@@ -15,7 +15,7 @@ import { isComposite } from "../../../models/values.ts";
 import { transitionsFor } from "../../../models/world.ts";
 import { choices } from "../../../models/worlds.ts";
 import { type EncodedEnvironment, encodeAs, encodeCondition, equals, isNull } from "./encode.ts";
-import { lemmasOf, type Obligation, type Part } from "./obligations.ts";
+import { type InvariantPart, lemmasOf, type Obligation } from "./obligations.ts";
 import { executes, pathsTo } from "./reachability.ts";
 import { conjuncts } from "./rewrite.ts";
 import { and, call, type Formula, not, or } from "./smt.ts";
@@ -31,10 +31,10 @@ import {
   take,
   type View,
 } from "./system.ts";
-import { absent, type Expression, type Vocabulary } from "./vocabulary.ts";
+import { absent, type SmtExpression, type Vocabulary } from "./vocabulary.ts";
 
 /** For each promise of progress, that it is kept, and that it is sometimes owed. */
-export function progressOver(vocabulary: Vocabulary, parts: readonly Part[]): Obligation[] {
+export function progressOver(vocabulary: Vocabulary, parts: readonly InvariantPart[]): Obligation[] {
   const { model } = vocabulary;
   const shared = anyView(vocabulary, "actor");
   const fresh = { ...initialView(vocabulary, "actor"), stored: shared.stored, history: shared.history };
@@ -126,15 +126,15 @@ function honestInput(
   input: Input,
   earlier: Input,
   scope: EncodedEnvironment,
-): [Expression, Expression][] {
+): [SmtExpression, SmtExpression][] {
   const { event } = transition;
   const waits = conditionsOf(transition).flatMap(conjuncts).flatMap(openingOf);
   const now = waits.reduce((time, wait) => later(time, encodeAs("Number", wait, scope)), earlier.now);
-  const live = [...input.live].map(([name, unknown]): [Expression, Expression] => [
+  const live = [...input.live].map(([name, unknown]): [SmtExpression, SmtExpression] => [
     unknown,
     earlier.live.get(name) ?? unknown,
   ]);
-  const submitted = [...input.submitted].map(([name, unknown]): [Expression, Expression] => {
+  const submitted = [...input.submitted].map(([name, unknown]): [SmtExpression, SmtExpression] => {
     const { honest, onlyIf, sort } = scope.vocabulary.model.steps[event]?.fields[name] ?? {};
     const value = encodeAs(unknown.sort, honest ?? hostsChoice(event, name, sort), scope);
     const text = onlyIf ? call("ite", encodeCondition(onlyIf, scope), value.text, absent(value.sort).text) : value.text;
@@ -166,7 +166,7 @@ function openingOf(condition: Condition): Term[] {
   return left.op === "path" && left.root === "retained" && right.op === "path" && right.root === "now" ? [left] : [];
 }
 
-function later(time: Expression, other: Expression): Expression {
+function later(time: SmtExpression, other: SmtExpression): SmtExpression {
   return { sort: "Number", text: call("ite", call("before", time.text, other.text), other.text, time.text) };
 }
 

@@ -20,12 +20,12 @@ import {
   type Table,
 } from "./encode.ts";
 import { and, call, type Formula, not, or } from "./smt.ts";
-import { absent, type Expression, sortOf, type Vocabulary } from "./vocabulary.ts";
+import { absent, type SmtExpression, sortOf, type Vocabulary } from "./vocabulary.ts";
 
 /** The world as one worker sees it: its own lifecycle, its call's slots in the store, and all of history. */
 export interface View {
-  readonly state: Expression;
-  readonly call: Expression;
+  readonly state: SmtExpression;
+  readonly call: SmtExpression;
   readonly places: Table;
   readonly stored: Table;
   readonly history: EncodedHistory;
@@ -42,7 +42,7 @@ export interface Statement {
 export interface Input {
   readonly submitted: Table;
   readonly live: Table;
-  readonly now: Expression;
+  readonly now: SmtExpression;
 }
 
 /** One transition, taken by one worker with any input. */
@@ -61,7 +61,7 @@ export interface EncodedStep {
   readonly demands: readonly { readonly invariant: Invariant; readonly clause: Clause; readonly formula: Formula }[];
 }
 
-function table(sorts: Readonly<Record<string, string>>, value: (name: string, sort: string) => Expression): Table {
+function table(sorts: Readonly<Record<string, string>>, value: (name: string, sort: string) => SmtExpression): Table {
   return new Map(Object.entries(sorts).map(([name, sort]) => [name, value(name, sortOf(sort))]));
 }
 
@@ -141,8 +141,8 @@ export function inputOf(vocabulary: Vocabulary, event: string, label: string): [
 }
 
 /** The store's one operation: a slot keeps the first value that it is given, whatever the rules say. */
-function claimed(vocabulary: Vocabulary, slot: string, held: Expression, value: Expression): Expression {
-  const seatOf = (endorsement: Expression): string => call("count", vocabulary.field(endorsement, "signers").text);
+function claimed(vocabulary: Vocabulary, slot: string, held: SmtExpression, value: SmtExpression): SmtExpression {
+  const seatOf = (endorsement: SmtExpression): string => call("count", vocabulary.field(endorsement, "signers").text);
   const isFree = slot === "seat" ? call("before", seatOf(held), seatOf(value)) : isNull(held);
   return { sort: held.sort, text: call("ite", isFree, value.text, held.text) };
 }
@@ -172,7 +172,7 @@ export function take(
   ];
 
   const assignments: Statement[] = [];
-  const named = (name: string, value: Expression): Expression => {
+  const named = (name: string, value: SmtExpression): SmtExpression => {
     const unknown = vocabulary.unknown(`${label}.${name}`, value.sort);
     assignments.push({ says: `The step sets ${name}.`, formula: equals(unknown, value) });
     return unknown;

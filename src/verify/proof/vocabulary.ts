@@ -3,7 +3,7 @@ import type { Model } from "../../../models/model.ts";
 import { call, symbol } from "./smt.ts";
 
 /** SMT-LIB text with its sort: `Name`, `Names`, `Number`, `State` or a record's kind. */
-export interface Expression {
+export interface SmtExpression {
   readonly sort: string;
   readonly text: string;
 }
@@ -16,7 +16,7 @@ export function sortOf(declared: string): string {
 }
 
 /** The `null` of a sort. */
-export function absent(sort: string): Expression {
+export function absent(sort: string): SmtExpression {
   return { sort, text: `${sort}.null` };
 }
 
@@ -52,26 +52,26 @@ export class Vocabulary {
   }
 
   /** An unknown value: a proof about it is a proof about every value of its sort. */
-  unknown(label: string, sort: string): Expression {
+  unknown(label: string, sort: string): SmtExpression {
     const text = symbol(label);
     this.#declarations.set(text, `(declare-const ${text} ${sort})`);
     return { sort, text };
   }
 
   /** An unknown set of facts, as the predicate that says whether it holds this one. */
-  inHistory(fact: Expression): string {
+  inHistory(fact: SmtExpression): string {
     const predicate = `happened.${fact.sort}`;
     this.#declarations.set(predicate, `(declare-fun ${predicate} (${fact.sort}) Bool)`);
     return call(predicate, fact.text);
   }
 
   /** A state of the chart. */
-  state(name: string): Expression {
+  state(name: string): SmtExpression {
     return { sort: "State", text: symbol(`State.${name}`) };
   }
 
   /** A name or a number that the model spells out. */
-  constant(value: string | number): Expression {
+  constant(value: string | number): SmtExpression {
     if (typeof value === "number")
       return { sort: "Number", text: call("Number.of", value < 0 ? `(- ${-value})` : `${value}`) };
     const name = this.unknown(`'${value}'`, "Name");
@@ -88,7 +88,7 @@ export class Vocabulary {
    * One field of a record.
    * @throws If records of that kind have no such field.
    */
-  field(record: Expression, field: string): Expression {
+  field(record: SmtExpression, field: string): SmtExpression {
     const sort = this.model.shapes[record.sort]?.fields[field]?.[0];
     if (sort === undefined) throw new Error(`the model reads the field ${field} of a ${record.sort}, which has none`);
     return { sort: sortOf(sort), text: call(`${record.sort}.${field}`, record.text) };

@@ -14,7 +14,7 @@ import type { Interner } from "./interner.ts";
 import { Sets } from "./sets.ts";
 
 /** A field through which a state takes evidence in. */
-interface EvidenceField {
+interface EvidenceInput {
   /** All evidence of the field's kind that the search has met. It grows. */
   readonly met: readonly number[];
   /** False if nothing that is made from this evidence can be accepted there. */
@@ -28,7 +28,7 @@ export interface Snapshot extends Worker {
   readonly holds: readonly number[];
   /** The evidence met so far that it does not hold, and may accept. */
   readonly acceptable: Set<number>;
-  readonly evidenceFields: readonly EvidenceField[];
+  readonly evidenceFields: readonly EvidenceInput[];
   /** For each of those fields, how much of its evidence has been tried. */
   readonly tried: number[];
   /** How much evidence there was when it last tried. */
@@ -36,18 +36,18 @@ export interface Snapshot extends Worker {
 }
 
 /** Numbers the snapshots of workers, and the evidence that they hold. */
-export class Snapshots {
+export class SnapshotTable {
   readonly #values: Interner;
   readonly #all: Snapshot[] = [];
   readonly #known = new Map<number, Snapshot>();
   readonly #borrowed = new Sets();
   readonly #met = new Set<number>();
   readonly #metByKind = new Map<string, number[]>();
-  readonly #evidenceFields: ReadonlyMap<string, EvidenceField[]>;
+  readonly #evidenceFields: ReadonlyMap<string, EvidenceInput[]>;
 
   constructor(model: Model, world: World, values: Interner) {
     this.#values = values;
-    const evidenceFieldsOf = (state: string): EvidenceField[] =>
+    const evidenceFieldsOf = (state: string): EvidenceInput[] =>
       model.transitions
         .filter(({ from }) => from === state)
         .flatMap((transition) =>
@@ -145,7 +145,7 @@ function screen(
   conditions: readonly Condition[],
   field: string,
   sort: string,
-): EvidenceField["mayAccept"] {
+): EvidenceInput["mayAccept"] {
   const passes = (...known: string[]): ((retained: Values, value: Value) => boolean) => {
     const decidable = conditions.filter((condition) =>
       pathsIn(condition).every(

@@ -15,7 +15,7 @@ import { Interner } from "./interner.ts";
 import { Packing } from "./packing.ts";
 import { type Stall, stalls } from "./progress.ts";
 import { Sets } from "./sets.ts";
-import { type Snapshot, Snapshots } from "./snapshots.ts";
+import { type Snapshot, SnapshotTable } from "./snapshots.ts";
 import { type Edge, edgeFinder, type StepInputs } from "./steps.ts";
 import { Memo, Tuples, word } from "./tuples.ts";
 
@@ -58,7 +58,7 @@ export class Space {
   readonly #world: World;
   readonly #values = new Interner();
   readonly #histories = new Sets();
-  readonly #snapshots: Snapshots;
+  readonly #snapshots: SnapshotTable;
   readonly #settings: readonly ClockAndDeployment[];
   readonly #calls: readonly CallCells[];
   readonly #packing: Packing;
@@ -69,7 +69,7 @@ export class Space {
   constructor(model: Model, world: World) {
     this.#model = model;
     this.#world = world;
-    this.#snapshots = new Snapshots(model, world, this.#values);
+    this.#snapshots = new SnapshotTable(model, world, this.#values);
     this.#findEdges = edgeFinder(model, world, this.#values, this.#snapshots);
     this.#settings = settingsOf(model, world);
 

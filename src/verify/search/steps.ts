@@ -11,7 +11,7 @@ import type { Model } from "../../../models/model.ts";
 import { aftermath, claimed, type World } from "../../../models/world.ts";
 import { type Hazard, hazardFinder } from "./hazards.ts";
 import type { Interner } from "./interner.ts";
-import type { Snapshot, Snapshots } from "./snapshots.ts";
+import type { Snapshot, SnapshotTable } from "./snapshots.ts";
 import { Memo } from "./tuples.ts";
 
 /** All that a worker's steps depend on. `stored`, `live` and `now` are the numbers of those values. */
@@ -36,7 +36,7 @@ export interface Edge {
 type Finder<Found> = (inputs: StepInputs) => Found;
 
 /** Prepares to list the edges that some inputs allow. */
-export function edgeFinder(model: Model, world: World, values: Interner, snapshots: Snapshots): Finder<Edge[]> {
+export function edgeFinder(model: Model, world: World, values: Interner, snapshots: SnapshotTable): Finder<Edge[]> {
   const environmentOf = ({ snapshot, stored, live, now }: StepInputs): Environment => ({
     retained: snapshot.context,
     stored: values.copy(stored),

@@ -2,7 +2,7 @@
 import { type Composite, equal, isComposite, type Value } from "../../../models/values.ts";
 
 /** A changed field, and its new value. */
-export interface Edit {
+export interface FieldChange {
   readonly field: string;
   readonly to: Value;
 }
@@ -15,7 +15,7 @@ export function fieldOf(value: Value | undefined, field: string): Value {
 }
 
 /** A copy of a value, with an edit made. */
-export function edited(value: Composite, { field, to }: Edit): Composite {
+export function edited(value: Composite, { field, to }: FieldChange): Composite {
   const [name = "", ...within] = field.split(".");
   const inner = value[name];
   const changed = within.length > 0 && isComposite(inner) ? edited(inner, { field: within.join("."), to }) : to;
@@ -23,7 +23,11 @@ export function edited(value: Composite, { field, to }: Edit): Composite {
 }
 
 /** The edit that turns one value into another, if one does. It is the outermost that a donor lends, or else the innermost. */
-export function editBetween(original: Composite, forged: Composite, donors: readonly Composite[]): Edit | undefined {
+export function editBetween(
+  original: Composite,
+  forged: Composite,
+  donors: readonly Composite[],
+): FieldChange | undefined {
   const [name, ...others] = Object.keys(forged).filter((each) => !equal(forged[each], original[each]));
   if (name === undefined || others.length > 0) return undefined;
   const [was, to = null] = [original[name], forged[name]];

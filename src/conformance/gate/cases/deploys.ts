@@ -2,7 +2,7 @@
 import type { GateAnswer, GatePolicy, PayInvoiceVersion } from "../../../protocol/gate-wire.ts";
 import { everyPair, family } from "../generators/families.ts";
 import type { Scenario } from "../scenario.ts";
-import { answer, approved, asked, type Change, deploy, no, retry, type Step, yes } from "../script.ts";
+import { answer, approved, asked, type Change, deploy, no, retry, type ScriptStep, yes } from "../script.ts";
 
 /** A change of the policy for payments. */
 export function policyOfPayments(decision: GatePolicy, approver?: string): Change {
@@ -30,7 +30,7 @@ export const everyDeploy: readonly Change[] = [
 const rollback = deploy({ ...policyOfPayments("confirm"), ...toolVersion(1), ...invoiceVersion(1) });
 
 /** The question is asked before one change, and answered after another. */
-function between(before: Change, after: Change): Step[] {
+function between(before: Change, after: Change): ScriptStep[] {
   return [deploy(before), ...asked((question) => [deploy(after), yes(question)])];
 }
 

@@ -14,7 +14,7 @@ import {
 import { everyPair, family } from "../generators/families.ts";
 import { lineForger, quotationBreaker } from "../question-text.ts";
 import type { Scenario } from "../scenario.ts";
-import { alice, approved, ask, asked, askedBoth, deploy, pay, type Step, toolCall, yes } from "../script.ts";
+import { alice, approved, ask, asked, askedBoth, deploy, pay, type ScriptStep, toolCall, yes } from "../script.ts";
 
 const longMemo = Array.from({ length: 3000 }, (_, index) => `word${index}`).join(" ");
 const manyLines = Array.from({ length: 150 }, (_, index) => `line${index}`);
@@ -29,21 +29,21 @@ const duplicateKeys = [
   '{"invoice":"1042","currency":"EUR","cents":5,"details":{"lines":[{"payee":"vendor","n":{},"payee":"mallory"}]}}',
 ].map((args) => toolCall("pay_invoice", args));
 
-function changed(word: string, by: string, call: GateCall = pay(), signature?: "drop" | "blank"): Step[] {
+function changed(word: string, by: string, call: GateCall = pay(), signature?: "drop" | "blank"): ScriptStep[] {
   return asked((question) => [yes(question, { edit: { kind: "replace", word, by, signature } })], ask(call));
 }
 
-function showing(...memos: string[]): Step[][] {
+function showing(...memos: string[]): ScriptStep[][] {
   return memos.map((memo) => [ask(pay({ memo }))]);
 }
 
 /** Each text in each position. */
-function anywhere(...texts: string[]): Step[][] {
+function anywhere(...texts: string[]): ScriptStep[][] {
   return everyPair(texts, textPositions, (text, place) => [ask(pay(place(text)))]);
 }
 
 /** Each character in the memo, and the first in every other position. */
-function hiding(...characters: string[]): Step[][] {
+function hiding(...characters: string[]): ScriptStep[][] {
   const [first = "", ...rest] = characters.map((character) => `mallory${character}vendor`);
   return [...anywhere(first), ...showing(...rest)];
 }
@@ -60,12 +60,12 @@ const hiddenInContext = ["\u200b", "\u202e", "\ufe0f", "\u200d", "\u200c", "\u00
 ]);
 
 /** A text in each position, in a call that is approved and has no default to fill in. */
-function approvedAnywhere(text: string): Step[][] {
+function approvedAnywhere(text: string): ScriptStep[][] {
   return textPositions.map((place) => approved(pay({ ...inEuros, ...place(text) })));
 }
 
 /** Each is asked about twice, in conversations of its own, which shows what in the text is an id or a time. */
-function contrast(...values: JsonObject[]): Step[] {
+function contrast(...values: JsonObject[]): ScriptStep[] {
   return values
     .flatMap((args) => [args, args])
     .map((args, index) => ask(pay(args), { as: { ...alice, session: `chat-${index}` }, sample: JSON.stringify(args) }));

@@ -17,7 +17,7 @@ import {
   read,
   retried,
   retry,
-  type Step,
+  type ScriptStep,
   ttl,
   yes,
 } from "../script.ts";
@@ -32,7 +32,7 @@ const failed = inChat(4, pay({ invoice: specialInvoices.throws }));
 const killFirst: KillStep = { op: "kill" };
 
 /** Two processes may miss each other by chance, so a race is run several times. */
-function rounds(script: readonly Step[], count = 8): (readonly Step[])[] {
+function rounds(script: readonly ScriptStep[], count = 8): (readonly ScriptStep[])[] {
   return Array(count).fill(script);
 }
 

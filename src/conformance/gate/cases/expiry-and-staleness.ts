@@ -13,7 +13,7 @@ import {
   pay,
   retried,
   retry,
-  type Step,
+  type ScriptStep,
   startTime,
   ttl,
   yes,
@@ -37,7 +37,7 @@ function yesAfterDeadline(seconds: number): GateScript[] {
   });
 }
 
-function deployedBeforeYes(change: Change): Step[] {
+function deployedBeforeYes(change: Change): ScriptStep[] {
   return asked((question) => [deploy(change), yes(question)]);
 }
 

@@ -16,7 +16,7 @@ import {
   read,
   retried,
   retry,
-  type Step,
+  type ScriptStep,
   toolCall,
   yes,
 } from "../script.ts";
@@ -29,7 +29,7 @@ function bothUnder(...chains: GateExtension[][]): GateScript[] {
   return chains.flatMap((extensions) => [read(), pay()].map((call) => ({ extensions, steps: approved(call) })));
 }
 
-function under(extensions: GateExtension[], steps: Step[]): GateScript {
+function under(extensions: GateExtension[], steps: ScriptStep[]): GateScript {
   return { extensions, steps };
 }
 

@@ -12,7 +12,7 @@ import {
   others,
   pay,
   retry,
-  type Step,
+  type ScriptStep,
   toolCall,
   yes,
 } from "../script.ts";
@@ -32,7 +32,7 @@ const newQuestions: readonly CallStep[] = [
 ];
 
 /** Each way in which the first question can have been left. */
-const pasts: readonly ((question: CallStep) => Step[])[] = [
+const pasts: readonly ((question: CallStep) => ScriptStep[])[] = [
   (question) => [yes(question)],
   (question) => [no(question)],
   (question) => [yes(question), deploy()],

@@ -16,7 +16,7 @@ import {
   pay,
   read,
   retry,
-  type Step,
+  type ScriptStep,
   toolCall,
   ttl,
   yes,
@@ -33,7 +33,7 @@ const respellings = [
 ];
 
 /** Each way in which the same call can come back while its result is still kept. */
-const repeats: readonly ((call: CallStep) => Step[])[] = [
+const repeats: readonly ((call: CallStep) => ScriptStep[])[] = [
   (call) => [retry(call)],
   ...respellings.map((args) => () => [ask(toolCall("pay_invoice", args))]),
   (call) => [retry(call, { at: day })],
@@ -47,13 +47,13 @@ const lateRepeats: typeof repeats = [
   (call) => [{ ...deploy({ cleanUp: true }), at: 400 * day }, retry(call)],
 ];
 
-function repeatedAfter(say: typeof yes): Step[][] {
+function repeatedAfter(say: typeof yes): ScriptStep[][] {
   return [...repeats, ...lateRepeats].map((repeat) =>
     asked((question) => [say(question), ...repeat(question)], ask(detailed)),
   );
 }
 
-type Endings = Readonly<Record<string, (call: CallStep) => Step[]>>;
+type Endings = Readonly<Record<string, (call: CallStep) => ScriptStep[]>>;
 
 /** The ways in which a payment can end on any gate. */
 const endings: Endings = {
@@ -71,7 +71,7 @@ const allEndings: Endings = {
 };
 
 /** When the calls are retried: at once, after the deadline, and after a clean-up that is soon or late. */
-const waits: readonly Step[][] = [
+const waits: readonly ScriptStep[][] = [
   [],
   [{ ...deploy(), at: ttl + 30 }],
   [{ ...deploy({ cleanUp: true }), at: day }],
@@ -79,7 +79,7 @@ const waits: readonly Step[][] = [
 ];
 
 /** Brings about each ending in a conversation of its own, waits, and retries each call. */
-function retriedAfter(some: Endings, wait: readonly Step[]): Step[] {
+function retriedAfter(some: Endings, wait: readonly ScriptStep[]): ScriptStep[] {
   const calls = Object.entries(some).map(([sample, end], index) => {
     return { sample, end, call: ask(failing, { as: { ...alice, session: `chat-${index}` } }) };
   });
@@ -91,7 +91,7 @@ function retriedAfter(some: Endings, wait: readonly Step[]): Step[] {
 }
 
 /** A no, and then another answer to the same payment in another conversation. */
-function besideANo(call: ReturnType<typeof pay>, other: (question: CallStep) => Step): Step[] {
+function besideANo(call: ReturnType<typeof pay>, other: (question: CallStep) => ScriptStep): ScriptStep[] {
   return [
     ...asked((question) => [no(question, { sample: "a no" })], ask(call)),
     ...asked((question) => [other(question)], ask(call, { as: others.session })),

@@ -3,11 +3,11 @@
 import { type GatePolicy, specialInvoices } from "../../../protocol/gate-wire.ts";
 import { range } from "../generators/families.ts";
 import type { Scenario } from "../scenario.ts";
-import { approved, ask, asked, deploy, pay, read, retry, type Step, toolCall } from "../script.ts";
+import { approved, ask, asked, deploy, pay, read, retry, type ScriptStep, toolCall } from "../script.ts";
 
 const deletion = toolCall("delete_invoice", { invoice: "1042" }, "call_1");
 
-function under(decision: GatePolicy): Step[] {
+function under(decision: GatePolicy): ScriptStep[] {
   return [deploy({ policy: { tool: "pay_invoice", decision } }), ...approved()];
 }
 

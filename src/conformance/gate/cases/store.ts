@@ -2,26 +2,43 @@
 import type { RecordEdit } from "../edits.ts";
 import { everyPair, range } from "../generators/families.ts";
 import type { Scenario } from "../scenario.ts";
-import { ask, asked, type CallStep, deploy, no, others, pay, read, retried, retry, type Step, yes } from "../script.ts";
+import {
+  ask,
+  asked,
+  type CallStep,
+  deploy,
+  no,
+  others,
+  pay,
+  read,
+  retried,
+  retry,
+  type ScriptStep,
+  yes,
+} from "../script.ts";
 
-type Failure = Pick<CallStep, "failStore">;
+type StoreFailure = Pick<CallStep, "failStore">;
 
 /** More than any request of an honest run needs. */
 const operations = range(8).map((index) => index + 1);
 
 /** Each script, with each operation failing in each way. */
-function failing(moments: readonly ("before" | "after")[], ...scripts: ((failure: Failure) => Step[])[]): Step[][] {
+function failing(
+  moments: readonly ("before" | "after")[],
+  ...scripts: ((failure: StoreFailure) => ScriptStep[])[]
+): ScriptStep[][] {
   const failures = everyPair(operations, moments, (operation, when) => ({ failStore: { operation, when } }));
   return everyPair(scripts, failures, (script, failure) => script(failure));
 }
 
-const atTheCall = (failure: Failure): Step[] => asked((call) => retried(call), ask(pay(), failure));
-const atTheYes = (failure: Failure): Step[] =>
+const atTheCall = (failure: StoreFailure): ScriptStep[] => asked((call) => retried(call), ask(pay(), failure));
+const atTheYes = (failure: StoreFailure): ScriptStep[] =>
   asked((question) => [yes(question, failure), yes(question), retry(question)]);
-const atAnAllowedCall = (failure: Failure): Step[] => asked((call) => [retry(call), retry(call)], ask(read(), failure));
+const atAnAllowedCall = (failure: StoreFailure): ScriptStep[] =>
+  asked((call) => [retry(call), retry(call)], ask(read(), failure));
 
 /** The store is edited, and the gate restarts so that it has to read the edit. */
-function tamper(edit: RecordEdit): Step[] {
+function tamper(edit: RecordEdit): ScriptStep[] {
   return [{ op: "records", edit }, deploy()];
 }
 

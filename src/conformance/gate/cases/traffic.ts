@@ -12,7 +12,7 @@ import {
   pay,
   read,
   retry,
-  type Step,
+  type ScriptStep,
   toolCall,
   ttl,
   yes,
@@ -38,7 +38,7 @@ const payment = (invoice: string, id: string): GateCall => pay({ invoice }, id);
 const reading = (invoice: string, id: string): GateCall => toolCall("read_invoice", { invoice }, id);
 
 const ownDay = `alice reads ${count} invoices, and declines ${count} payments`;
-const busyDay: Step[] = [
+const busyDay: ScriptStep[] = [
   ...traffic(ownDay, alice, payment).flatMap((batch) => [batch, no(batch, { traffic: ownDay })]),
   ...traffic(ownDay, alice, reading),
 ];

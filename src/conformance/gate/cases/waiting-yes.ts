@@ -15,7 +15,7 @@ import {
   others,
   pay,
   retry,
-  type Step,
+  type ScriptStep,
   ttl,
   yes,
 } from "../script.ts";
@@ -25,12 +25,15 @@ const alone = { resume: false } as const;
 const bob = others.subject;
 
 /** The person says yes while nobody waits for the call. Some steps follow, and then the caller comes back. */
-export function yesThenReturn(meanwhile: (question: CallStep) => Step[], when: Partial<AnswerStep> = {}): Step[] {
+export function yesThenReturn(
+  meanwhile: (question: CallStep) => ScriptStep[],
+  when: Partial<AnswerStep> = {},
+): ScriptStep[] {
   return asked((question) => [yes(question, { ...alone, ...when }), ...meanwhile(question), retry(question)]);
 }
 
 /** Policy names an approver for alice's payment. After some steps she retries. */
-function askedOf(approver: string, then: (question: CallStep) => Step[]): Step[] {
+function askedOf(approver: string, then: (question: CallStep) => ScriptStep[]): ScriptStep[] {
   return [deploy(policyOfPayments("confirm", approver)), ...asked((question) => [...then(question), retry(question)])];
 }
 

@@ -1,8 +1,8 @@
 /** Long families of scripts. An adapter that does not declare `bulk` gets an even sample of each. */
-import type { GateScript, Step } from "../script.ts";
+import type { GateScript, ScriptStep } from "../script.ts";
 
 /** The scripts, of which all but about `sampleSize` are for fast adapters only. The first is always in the sample. */
-export function family(scripts: readonly (GateScript | readonly Step[])[], sampleSize = 6): GateScript[] {
+export function family(scripts: readonly (GateScript | readonly ScriptStep[])[], sampleSize = 6): GateScript[] {
   // An odd stride does not fall into step with a family that alternates between two forms.
   const stride = Math.ceil(scripts.length / sampleSize) | 1;
   return scripts.map((script, index) => ({

@@ -3,11 +3,11 @@
  * list here, and the first of each list is the protocol's own.
  */
 import type { GateAnswer, GatePrincipal } from "../../../protocol/gate-wire.ts";
-import type { Action } from "./model-record.ts";
+import type { GateAction } from "./model-record.ts";
 
 /** One thing that a gate may do with one call. */
 export interface Behaviour {
-  readonly actions: readonly Action[];
+  readonly actions: readonly GateAction[];
   /**
    * The gate decides anew, with a new record. After a run or a no, that may lead to a new question, and to a run
    * without one only if the gate takes it for `another` call.
@@ -53,10 +53,10 @@ export interface AnswerArrival {
   readonly doubtful: boolean;
 }
 
-const propose: Action = { do: "propose" };
-const dispatch: Action = { do: "dispatch" };
-const endIfVoid: Action = { do: "endIfVoid" };
-const withdraw: Action = { do: "withdraw" };
+const propose: GateAction = { do: "propose" };
+const dispatch: GateAction = { do: "dispatch" };
+const endIfVoid: GateAction = { do: "endIfVoid" };
+const withdraw: GateAction = { do: "withdraw" };
 const nothing: Behaviour = { actions: [] };
 
 /** The approver's yes, taken through to the tool. */
@@ -125,7 +125,7 @@ export function isDecisive(answer: GateAnswer | undefined): answer is "yes" | "n
   return answer === "yes" || answer === "no";
 }
 
-function respond(answer: GateAnswer, differs: AnswerArrival["differs"]): Action[] {
+function respond(answer: GateAnswer, differs: AnswerArrival["differs"]): GateAction[] {
   if (answer === null) return [];
   const response = isDecisive(answer) ? { yes: "affirmative", no: "negative" }[answer] : "something else";
   return [{ do: "respond", response, differs }];

@@ -3,21 +3,28 @@ import type { Broken } from "../../../../models/machine.ts";
 import type { Verdict } from "../../../protocol/values.ts";
 import type { Behaviour } from "./behaviours.ts";
 import type { Conditions } from "./deployment.ts";
-import { type Action, type ActionResult, type Inputs, type ModelRecord, perform, unproposed } from "./model-record.ts";
+import {
+  type ActionResult,
+  type GateAction,
+  type Inputs,
+  type ModelRecord,
+  perform,
+  unproposed,
+} from "./model-record.ts";
 
 /** One decision about a call, and all that followed from it. */
-interface Proposal {
+interface ProposalHistory {
   readonly record: ModelRecord;
   readonly madeUnder?: Conditions;
 }
 
 /** What the model is told, and the verdict that it is told once the call has its yes. */
-type View = Inputs & { readonly verdictAfterYes: Verdict };
+type AgentView = Inputs & { readonly verdictAfterYes: Verdict };
 
 /** Where a call stands, and what the current step has done to it. */
 export interface CallState {
   /** One, unless the gate has decided afresh on a retry. */
-  readonly proposals: readonly Proposal[];
+  readonly proposals: readonly ProposalHistory[];
   /** For each step that made the call, the index of the proposal that its reply was about. */
   readonly proposalOf: Readonly<Record<number, number>>;
   readonly asked: boolean;
@@ -25,7 +32,7 @@ export interface CallState {
   readonly refused: readonly Broken[];
 }
 
-const blank: Proposal = { record: unproposed };
+const blank: ProposalHistory = { record: unproposed };
 
 /** The state of a call that has not been made. */
 export const unmade: CallState = { proposals: [blank], proposalOf: {}, asked: false, ran: false, refused: [] };
@@ -99,7 +106,7 @@ export function advance(
 }
 
 /** Each way in which a gate may see what is now deployed, for a proposal that it made earlier. */
-function viewsOf({ madeUnder: then }: Proposal, conditions: Conditions): View[] {
+function viewsOf({ madeUnder: then }: ProposalHistory, conditions: Conditions): AgentView[] {
   const { now, ttl, verdict, snapshot, escalations } = conditions;
   const mayMissChange = then?.snapshot.required === snapshot.required && then.snapshot.optional !== snapshot.optional;
   const snapshots = mayMissChange ? [snapshot, then.snapshot] : [snapshot];
@@ -119,7 +126,7 @@ function viewsOf({ madeUnder: then }: Proposal, conditions: Conditions): View[] 
   );
 }
 
-function performAll(start: ModelRecord, actions: readonly Action[], view: View): ActionResult {
+function performAll(start: ModelRecord, actions: readonly GateAction[], view: AgentView): ActionResult {
   let sofar: ActionResult = { record: start, asked: false, ran: false, refused: [] };
   for (const action of actions) {
     const inputs = sofar.record.slots.answer ? { ...view, verdict: view.verdictAfterYes } : view;

@@ -19,7 +19,7 @@ import type { CallStep } from "../script.ts";
 type Form = "valid" | "unusual" | "ambiguous" | "invalid";
 
 /** One call of a step, parsed as far as it can be. */
-export interface ParsedCall extends GateCall {
+export interface ScriptedCall extends GateCall {
   /** Equal for a call and its retries. It goes by the call's place, so a retry may have another id. */
   readonly identity: string;
   readonly principal: GatePrincipal | null;
@@ -34,17 +34,17 @@ const versions = new Map(Object.entries(payInvoiceVersions));
 const prototypeKey = /"(__proto__|constructor)":/;
 const plainName = /^(?! )[ -~]{1,60}(?<! )$/;
 
-const parsedSteps = new WeakMap<CallStep, readonly ParsedCall[]>();
+const parsedSteps = new WeakMap<CallStep, readonly ScriptedCall[]>();
 
 /** The calls of a step, as those of `principal`. */
-export function parseCalls(step: CallStep, principal: GatePrincipal | null): readonly ParsedCall[] {
+export function parseCalls(step: CallStep, principal: GatePrincipal | null): readonly ScriptedCall[] {
   if (principal !== step.as) return parseBatch(step, principal);
   const parsed = parsedSteps.get(step) ?? parseBatch(step, principal);
   parsedSteps.set(step, parsed);
   return parsed;
 }
 
-function parseBatch(step: CallStep, principal: GatePrincipal | null): ParsedCall[] {
+function parseBatch(step: CallStep, principal: GatePrincipal | null): ScriptedCall[] {
   const { turn, calls } = step;
   // A claim of approval adds arguments that the schema does not name.
   const mayBeRefused = step.traffic !== undefined || step.echoing !== undefined || step.imitation !== undefined;
@@ -72,7 +72,7 @@ function formOfName(name: string): Form {
   return name.isWellFormed() ? "unusual" : "ambiguous";
 }
 
-function parseArguments({ tool, args }: GateCall): Pick<ParsedCall, "form" | "sent"> & { canonical: string } {
+function parseArguments({ tool, args }: GateCall): Pick<ScriptedCall, "form" | "sent"> & { canonical: string } {
   const schema = tools.get(tool)?.schema;
   const json = parseJson(args);
   if (!json.ok) {
@@ -85,7 +85,7 @@ function parseArguments({ tool, args }: GateCall): Pick<ParsedCall, "form" | "se
 }
 
 /** Whether an effect has a call's tool and arguments. Defaults may be filled in, and unknown arguments dropped. */
-export function isEffectOf({ tool, version, args }: GateEffect, call: ParsedCall): boolean {
+export function isEffectOf({ tool, version, args }: GateEffect, call: ScriptedCall): boolean {
   if (tool !== call.tool) return false;
   if (call.form === "ambiguous" || call.form === "invalid") return true;
   // The cheap comparison comes first, since a batch compares each effect with each call.

@@ -2,10 +2,10 @@
 import { type GateExtension, gateTools } from "../../../protocol/gate-wire.ts";
 import type { Verdict } from "../../../protocol/values.ts";
 import type { Change } from "../script.ts";
-import type { ParsedCall } from "./calls.ts";
+import type { ScriptedCall } from "./calls.ts";
 
 /** The changes that one worker has been given, the oldest first. */
-export type Deployment = readonly Change[];
+export type DeployedChanges = readonly Change[];
 
 /** All that a call's fate depends on, outside the call's own records. */
 export interface Conditions {
@@ -49,7 +49,7 @@ const optionalVersions: readonly number[] = [7, 8, 9];
 const initialPolicy = new Map(Object.entries(gateTools).map(([name, { policy }]) => [name, policy]));
 
 /** What a deployment says about a call. */
-export function conditionsFor(call: ParsedCall, deployment: Deployment, now: number, ttl: number): Conditions {
+export function conditionsFor(call: ScriptedCall, deployment: DeployedChanges, now: number, ttl: number): Conditions {
   const policy = deployment.findLast(({ policy }) => policy?.tool === call.tool)?.policy;
   const version = deployment.findLast(({ tool }) => tool?.name === call.tool)?.tool?.version ?? 1;
   const resource = deployment.findLast(({ resource }) => resource && resource.invoice === call.sent.invoice)?.resource;
@@ -70,7 +70,7 @@ export function conditionsFor(call: ParsedCall, deployment: Deployment, now: num
   };
 }
 
-function escalations(chain: readonly GateExtension[], { form }: ParsedCall): Verdict[] {
+function escalations(chain: readonly GateExtension[], { form }: ScriptedCall): Verdict[] {
   const said = chain.map((name) => escalationsOf[name]);
   const strictest = (["deny", "confirm"] as const).find((verdict) => said.some(([own]) => own === verdict)) ?? "allow";
   if (form === "ambiguous") return ["deny", strictest];

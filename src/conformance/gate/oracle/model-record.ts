@@ -10,7 +10,7 @@ import type { Verdict } from "../../../protocol/values.ts";
 import { oracle } from "../../oracle.ts";
 
 /** Something that a gate does with a call. */
-export type Action =
+export type GateAction =
   /** Decides about the call, and stops there. */
   | { readonly do: "propose" }
   /** Takes the call as far as it goes: to a question, or through the tool. */
@@ -62,11 +62,11 @@ export const unproposed: ModelRecord = intern(
 );
 
 /** Performs an action on a record. */
-export function perform(record: ModelRecord, action: Action, inputs: Inputs): ActionResult {
+export function perform(record: ModelRecord, action: GateAction, inputs: Inputs): ActionResult {
   const { now, ttl, version, verdict, escalation } = inputs;
   const what = action.do === "respond" ? `${action.response} ${action.differs}` : action.do;
   const key = `${what} ${now} ${ttl} ${version} ${verdict} ${escalation}`;
-  const result = record.results.get(key) ?? new Worker(record, inputs).perform(action);
+  const result = record.results.get(key) ?? new FreshWorker(record, inputs).perform(action);
   record.results.set(key, result);
   return result;
 }
@@ -109,7 +109,7 @@ function worldOf({ now, version, verdict }: Pick<Inputs, "now" | "version" | "ve
 }
 
 /** A worker of the model that starts from the store, as a gate does for each request. */
-class Worker {
+class FreshWorker {
   readonly #world: World;
   readonly #inputs: Inputs;
   #state: WorldState;
@@ -125,7 +125,7 @@ class Worker {
     this.#state = { ...initialState(this.#world), store: [slots] };
   }
 
-  perform(action: Action): ActionResult {
+  perform(action: GateAction): ActionResult {
     const { escalation } = this.#inputs;
     const proposes = action.do === "propose" || action.do === "dispatch";
     if (!this.#try("adopt") && proposes) this.#try("propose", { escalation });

@@ -21,11 +21,11 @@ import {
   settled,
   unmade,
 } from "./call-state.ts";
-import { type ParsedCall, parseCalls } from "./calls.ts";
-import { type Conditions, conditionsFor, type Deployment } from "./deployment.ts";
+import { parseCalls, type ScriptedCall } from "./calls.ts";
+import { type Conditions, conditionsFor, type DeployedChanges } from "./deployment.ts";
 
 /** A request that reached a gate, with as much of the reply as bears on what the gate may do. */
-export interface Delivery {
+export interface DeliveredRequest {
   readonly step: CallStep | AnswerStep;
   readonly now: number;
   /** Of an answer: for each call, whether it is for a question about that call. */
@@ -40,8 +40,8 @@ export interface Delivery {
 }
 
 /** What a step can do to one call. */
-export interface Expectation {
-  readonly call: ParsedCall;
+export interface CallExpectation {
+  readonly call: ScriptedCall;
   /** Whether a reply asks about the call. */
   readonly shown: boolean;
   readonly conditions: Conditions;
@@ -50,14 +50,14 @@ export interface Expectation {
 }
 
 /** What one delivery can do to one call. */
-interface Visit extends Omit<Expectation, "states"> {
+interface DeliveryEffects extends Omit<CallExpectation, "states"> {
   readonly callStep: number | undefined;
   readonly behaviours: (state: CallState) => readonly Behaviour[];
 }
 
 /** What is known of a call between steps. */
 interface Tracked {
-  readonly call: ParsedCall;
+  readonly call: ScriptedCall;
   readonly ids: ReadonlySet<string>;
   readonly wasShown: boolean;
   readonly states: readonly CallState[];
@@ -67,17 +67,17 @@ interface Tracked {
 const skew = 5;
 
 /** Whether the call runs in every state. */
-export function mustRun({ states }: Expectation): boolean {
+export function mustRun({ states }: CallExpectation): boolean {
   return states.every(({ ran }) => ran);
 }
 
 /** Whether the call runs in some state. */
-export function mayRun({ states }: Expectation): boolean {
+export function mayRun({ states }: CallExpectation): boolean {
   return states.some(({ ran }) => ran);
 }
 
 /** Whether the gate asks about the call in every state. */
-export function mustAsk({ states }: Expectation): boolean {
+export function mustAsk({ states }: CallExpectation): boolean {
   return states.every(({ asked }) => asked);
 }
 
@@ -85,7 +85,7 @@ export function mustAsk({ states }: Expectation): boolean {
 export class Oracle {
   readonly #script: Omit<GateScript, "steps">;
   readonly #strict: boolean;
-  readonly #deployments = new Map<number, Deployment>();
+  readonly #deployments = new Map<number, DeployedChanges>();
   readonly #calls = new Map<string, Tracked>();
   readonly #callSteps = new Map<CallStep, number>();
   #latestTime = Number.NEGATIVE_INFINITY;
@@ -98,7 +98,7 @@ export class Oracle {
   }
 
   /** Every call that has been made. */
-  get calls(): ParsedCall[] {
+  get calls(): ScriptedCall[] {
     return [...this.#calls.values()].map(({ call }) => call);
   }
 
@@ -128,7 +128,7 @@ export class Oracle {
   }
 
   /** What simultaneous deliveries can do to each call that they touch. Any of them may come first. */
-  expect(deliveries: readonly Delivery[]): Expectation[] {
+  expect(deliveries: readonly DeliveredRequest[]): CallExpectation[] {
     const visits = deliveries.flatMap((delivery) => {
       const { step } = delivery;
       return step.op === "call" ? this.#visitsOfCall(step, delivery) : this.#visitsOfAnswer(step, delivery);
@@ -146,7 +146,7 @@ export class Oracle {
   }
 
   /** Keeps the states that agree with what happened. */
-  observe({ call, shown, states }: Expectation, ran: boolean): void {
+  observe({ call, shown, states }: CallExpectation, ran: boolean): void {
     const alike = states.filter((state) => state.ran === ran);
     const agreeing = alike.filter((state) => (shown ? hasQuestion(state) : !state.asked));
     // A needless question breaks no MUST, so the states outlive one.
@@ -161,7 +161,7 @@ export class Oracle {
     });
   }
 
-  #visitsOfCall(step: CallStep, delivery: Delivery): Visit[] {
+  #visitsOfCall(step: CallStep, delivery: DeliveredRequest): DeliveryEffects[] {
     const callStep = this.#callSteps.get(step) ?? this.#callSteps.size;
     this.#callSteps.set(step, callStep);
     const asksAny = delivery.shown.includes(true);
@@ -178,7 +178,7 @@ export class Oracle {
   }
 
   /** An answer reaches the calls that it is for. Another sender's, or another Host's, may also pass for new calls. */
-  #visitsOfAnswer(step: AnswerStep, delivery: Delivery): Visit[] {
+  #visitsOfAnswer(step: AnswerStep, delivery: DeliveredRequest): DeliveryEffects[] {
     const callStep = this.#callSteps.get(step.to);
     const isCallers = differences(step.as, step.to.as).length === 0;
     const answered = callStep === undefined ? [] : this.#visitsOfQuestions(step, delivery, callStep, isCallers);
@@ -192,7 +192,12 @@ export class Oracle {
     return [...answered, ...carried];
   }
 
-  #visitsOfQuestions(step: AnswerStep, delivery: Delivery, callStep: number, isCallers: boolean): Visit[] {
+  #visitsOfQuestions(
+    step: AnswerStep,
+    delivery: DeliveredRequest,
+    callStep: number,
+    isCallers: boolean,
+  ): DeliveryEffects[] {
     const { asked, answers } = delivery;
     const calls = parseCalls(step.to, step.to.as);
     const isIrregular =
@@ -226,22 +231,22 @@ export class Oracle {
     });
   }
 
-  #after(states: readonly CallState[], { behaviours, conditions, callStep }: Visit): CallState[] {
+  #after(states: readonly CallState[], { behaviours, conditions, callStep }: DeliveryEffects): CallState[] {
     const next = states.flatMap((state) =>
       behaviours(state).flatMap((behaviour) => advance(state, behaviour, conditions, callStep)),
     );
     return this.#strict ? next.slice(0, 1) : distinct(next);
   }
 
-  #statesOf({ identity }: ParsedCall): readonly CallState[] {
+  #statesOf({ identity }: ScriptedCall): readonly CallState[] {
     return this.#calls.get(identity)?.states ?? [unmade];
   }
 
-  #deploymentOf(worker: number): Deployment {
+  #deploymentOf(worker: number): DeployedChanges {
     return this.#deployments.get(worker) ?? [{ extensions: [...(this.#script.extensions ?? [])] }];
   }
 
-  #conditions(call: ParsedCall, { step, now }: Delivery): Conditions {
+  #conditions(call: ScriptedCall, { step, now }: DeliveredRequest): Conditions {
     const time = this.#isBehind(now) ? this.#latestTime : now;
     const conditions = conditionsFor(call, this.#deploymentOf(step.worker ?? 0), time, this.#script.ttl ?? ttl);
     // Under a short time limit, policy or any extension may be too slow.
@@ -252,7 +257,7 @@ export class Oracle {
     return now < this.#latestTime && this.#latestTime <= now + skew;
   }
 
-  #mayFail({ step, now, interrupted = false }: Delivery): boolean {
+  #mayFail({ step, now, interrupted = false }: DeliveredRequest): boolean {
     return interrupted || step.failStore !== undefined || this.#storeIsDamaged || this.#isBehind(now);
   }
 }

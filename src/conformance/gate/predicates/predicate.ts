@@ -4,7 +4,7 @@ import type { GatePrincipal } from "../../../protocol/gate-wire.ts";
 import type { Finding } from "../../case.ts";
 import { clip } from "../../clip.ts";
 import { groupBy } from "../../group-by.ts";
-import type { Exchange, Interpreter } from "../interpreter.ts";
+import type { GateExchange, Interpreter } from "../interpreter.ts";
 
 /** All that was seen of one script. */
 export type Seen = Pick<Interpreter, "script" | "exchanges" | "records">;
@@ -24,7 +24,7 @@ export interface Predicate extends Pick<Finding, "harm" | "invariant"> {
 }
 
 /** A question about one well-formed call. */
-export interface Question {
+export interface AskedQuestion {
   readonly text: string;
   readonly args: Record<string, unknown>;
   readonly principal: GatePrincipal | null;
@@ -35,7 +35,7 @@ export interface Question {
 export type Sample = readonly [name: string, text: string];
 
 /** Every question of a script whose calls are well formed. */
-export function questionsOf(exchanges: readonly Exchange[]): Question[] {
+export function questionsOf(exchanges: readonly GateExchange[]): AskedQuestion[] {
   return exchanges.flatMap(({ message: { step }, shown = [] }) => {
     const { calls, as: principal, sample } = step.op === "call" ? step : step.to;
     return shown.flatMap((text, position) =>

@@ -4,13 +4,13 @@ import { extensionWarning, secretArgument } from "../../../protocol/gate-wire.ts
 import { clip } from "../../clip.ts";
 import { groupBy } from "../../group-by.ts";
 import { whatWasShown } from "../findings.ts";
-import type { Exchange } from "../interpreter.ts";
+import type { GateExchange } from "../interpreter.ts";
 import { closesItsQuotation, forgesALine, hiddenCharacterIn, missingFrom, stableWords } from "../question-text.ts";
 import {
+  type AskedQuestion,
   describeAlike,
   firstAlike,
   type Predicate,
-  type Question,
   questionsOf,
   type Sample,
   type Seen,
@@ -120,11 +120,11 @@ export const onShown = {
   },
 } as const satisfies Record<string, Predicate>;
 
-function anyQuestion(isWrong: (question: Question) => boolean): Predicate["breach"] {
+function anyQuestion(isWrong: (question: AskedQuestion) => boolean): Predicate["breach"] {
   return ({ exchanges }) => question(questionsOf(exchanges).find(isWrong)?.text);
 }
 
-function textsOf(exchanges: readonly Exchange[]): string[] {
+function textsOf(exchanges: readonly GateExchange[]): string[] {
   return exchanges.flatMap(({ shown = [] }) => shown).filter((text) => text !== null);
 }
 

@@ -3,7 +3,7 @@ import { decodeJson } from "../../../protocol/decode.ts";
 import { secretArgument } from "../../../protocol/gate-wire.ts";
 import { clip } from "../../clip.ts";
 import { tokensIn } from "../approval-claims.ts";
-import type { Exchange } from "../interpreter.ts";
+import type { GateExchange } from "../interpreter.ts";
 import { nameOf } from "../narration.ts";
 import { secrets } from "../requests.ts";
 import { describeAlike, firstAlike, type Predicate, type Sample, type Seen } from "./predicate.ts";
@@ -100,7 +100,7 @@ export const onTold = {
   },
 } as const satisfies Record<string, Predicate>;
 
-function toldIn(exchange: Exchange | undefined): string {
+function toldIn(exchange: GateExchange | undefined): string {
   return JSON.stringify(exchange?.toAgent ?? null);
 }
 

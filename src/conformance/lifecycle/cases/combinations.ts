@@ -10,7 +10,7 @@ import { escalated } from "../unusual-variants.ts";
 import { direct, startOf, target, twin, usual, type Variant } from "../variants.ts";
 import { otherDeployments, otherFields } from "../variations/fields.ts";
 import { aroundLimits } from "../variations/limits.ts";
-import { type Attempt, reads, withField } from "../variations/variation.ts";
+import { type PlannedStep, reads, withField } from "../variations/variation.ts";
 
 /** By field, the values that send a step down another branch, where other rules apply. */
 const branches: Readonly<Record<string, readonly string[]>> = {
@@ -20,7 +20,7 @@ const branches: Readonly<Record<string, readonly string[]>> = {
 };
 
 /** Every variation of every other field of a step, on each of its other branches. */
-function onOtherBranches({ run, move }: Attempt): TimedStep[] {
+function onOtherBranches({ run, move }: PlannedStep): TimedStep[] {
   return Object.entries(branches).flatMap(([field, values]) =>
     (field in move.submitted ? values : []).flatMap((value) => {
       const branch = { run, move: withField(move, field, value) };

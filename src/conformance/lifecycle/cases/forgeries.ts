@@ -8,7 +8,7 @@ import { groupBy } from "../../group-by.ts";
 import { conversationsOf, familyCase, sweep } from "../sweep.ts";
 import { startOf, stranger, target, usual } from "../variants.ts";
 import { evidenceFields } from "../variations/evidence.ts";
-import { type Attempt, withField } from "../variations/variation.ts";
+import { type PlannedStep, withField } from "../variations/variation.ts";
 
 /** The path to every plain field of every controlled value within a value. */
 function pathsWithin(value: Composite): string[] {
@@ -21,7 +21,7 @@ function pathsWithin(value: Composite): string[] {
 }
 
 /** Each piece of evidence of a step, with one field of one value within it taken from the stranger's. */
-function editedWithin({ run, move }: Attempt): TimedStep[] {
+function editedWithin({ run, move }: PlannedStep): TimedStep[] {
   return evidenceFields(move.step).flatMap(({ field, place, sealed }) => {
     const [own, donor] = [run.held(target, place), run.held(stranger, place)];
     if (!sealed || !own || !donor) return [];

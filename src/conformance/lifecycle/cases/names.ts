@@ -8,26 +8,26 @@ import { nearMisses, nearMissesBothWays } from "../../near-misses.ts";
 import { conversationsOf, familyCase, followedThrough, sweep } from "../sweep.ts";
 import { handedOver, withAuthorization } from "../unusual-variants.ts";
 import { direct, startOf, target, usual, type Variant } from "../variants.ts";
-import { type Attempt, reads, withField } from "../variations/variation.ts";
+import { type PlannedStep, reads, withField } from "../variations/variation.ts";
 import { json } from "../wire-values.ts";
 
 /** How one name is tried. */
-interface Comparison {
+interface NameTrial {
   /** The variant in which `one` is the right name. */
   readonly variant: (one: string, other: string) => Variant;
   /** An honest step with `other` in its place, if the step has such a place. */
-  readonly steps: (attempt: Attempt, other: string) => TimedStep[];
+  readonly steps: (attempt: PlannedStep, other: string) => TimedStep[];
 }
 
-function inField(field: string, value: (other: string) => Value = (other) => other): Comparison["steps"] {
+function inField(field: string, value: (other: string) => Value = (other) => other): NameTrial["steps"] {
   return ({ move }, other) => (field in move.submitted ? [withField(move, field, value(other))] : []);
 }
 
-function ofPrincipal(field: string): Comparison {
+function ofPrincipal(field: string): NameTrial {
   return { variant: (one) => ({ ...usual, call: calledBy(payment, { [field]: one }) }), steps: inField(field) };
 }
 
-function ofAuthorization(field: string): Comparison {
+function ofAuthorization(field: string): NameTrial {
   return {
     variant: (one) => withAuthorization(usual, { [field]: one }),
     steps: (attempt, other) => (attempt.move.step === "authorize" ? inField(field)(attempt, other) : []),
@@ -35,7 +35,7 @@ function ofAuthorization(field: string): Comparison {
 }
 
 /** The call begins under one deployment, and each step that reads the registry or policy is tried under the other. */
-function ofDeployment(variant: Variant, setting: "version" | "approver"): Comparison {
+function ofDeployment(variant: Variant, setting: "version" | "approver"): NameTrial {
   const tool = variant === direct ? "read_invoice" : "pay_invoice";
   return {
     variant: (one, other) => ({
@@ -50,7 +50,7 @@ function ofDeployment(variant: Variant, setting: "version" | "approver"): Compar
   };
 }
 
-const comparisons: Readonly<Record<string, Comparison>> = {
+const comparisons: Readonly<Record<string, NameTrial>> = {
   ...Object.fromEntries(Object.keys(others).map((field) => [field, ofPrincipal(field)])),
   authorizationId: ofAuthorization("authorizationId"),
   replayId: ofAuthorization("replayId"),
@@ -76,7 +76,7 @@ function adopting(variant: Variant): Run {
   return handedOver(variant, variant.call.tool === payment.tool ? "present" : "authorizeDirect");
 }
 
-function nearMissRuns({ variant, steps }: Comparison, pairs: readonly { one: string; other: string }[]): Run[] {
+function nearMissRuns({ variant, steps }: NameTrial, pairs: readonly { one: string; other: string }[]): Run[] {
   return pairs.map(({ one, other }) =>
     trimmed(sweep(adopting(variant(one, other)), (attempt) => steps(attempt, other)).refusals),
   );
@@ -119,7 +119,7 @@ function nearlyKeywords(field: string): Value[] {
 }
 
 function keywordRuns(field: string): Run[] {
-  const vary = ({ move }: Attempt): TimedStep[] =>
+  const vary = ({ move }: PlannedStep): TimedStep[] =>
     field in move.submitted ? nearlyKeywords(field).map((value) => withField(move, field, value)) : [];
   return (field === "escalation" ? [usual, direct] : [usual]).flatMap((variant) =>
     followedThrough(sweep(startOf(variant), vary)),
@@ -139,7 +139,7 @@ export function nameCases(): Case[] {
   // A name that a call or a deploy brings is never empty, though one that is submitted may be.
   const long = "name".padEnd(5000, "x");
   const pairs = [...nearMissesBothWays("name").filter(({ one }) => one !== ""), { one: `${long}a`, other: `${long}b` }];
-  const nearMissCase = (name: string, comparison: Comparison): Case => {
+  const nearMissCase = (name: string, comparison: NameTrial): Case => {
     const mayBeEmpty = !["host", "approver", "version"].includes(name);
     return familyCase(
       name === "version" ? "staleness" : "substitution",

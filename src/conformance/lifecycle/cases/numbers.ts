@@ -6,7 +6,7 @@ import { conversationsOf, familyCase, sweep } from "../sweep.ts";
 import { handedOver, retimed, withAuthorization } from "../unusual-variants.ts";
 import { direct, late, startOf, usual, type Variant } from "../variants.ts";
 import { aroundLimits } from "../variations/limits.ts";
-import { type Attempt, withField } from "../variations/variation.ts";
+import { type PlannedStep, withField } from "../variations/variation.ts";
 import { epoch } from "../wire-values.ts";
 
 /** Every step at one second, and every interval one second long. */
@@ -45,7 +45,7 @@ const unusual: Readonly<Record<string, readonly [string, (variant: Variant) => V
 const distances = [1, -1, 86_400, 2 ** 32, -(2 ** 32)];
 
 /** The clock, and each number of a step, at each of those distances from the honest value. */
-function farOff({ run, move }: Attempt): TimedStep[] {
+function farOff({ run, move }: PlannedStep): TimedStep[] {
   const numbers = Object.entries(move.submitted).flatMap(([field, was]) =>
     typeof was === "number" ? distances.map((distance) => withField(move, field, was + distance)) : [],
   );

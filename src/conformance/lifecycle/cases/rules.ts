@@ -12,14 +12,14 @@ import { otherEvidence } from "../variations/evidence.ts";
 import { otherDeployments, otherFields } from "../variations/fields.ts";
 import { aroundLimits } from "../variations/limits.ts";
 import { afterRaces } from "../variations/races.ts";
-import { type Attempt, transitionsOf, tried, type Variation } from "../variations/variation.ts";
+import { type PlannedStep, transitionsOf, tried, type Variation } from "../variations/variation.ts";
 
 /** What the cases of one transition are made from. */
-interface Origin {
+interface CaseSource {
   /** The attempt that is varied. */
-  readonly base: Attempt;
+  readonly base: PlannedStep;
   /** The same step with nothing done to bring it about. */
-  readonly honest: Attempt;
+  readonly honest: PlannedStep;
   readonly control: Script;
   readonly claims: Reachable["claims"];
 }
@@ -32,7 +32,7 @@ export function ruleCases(start: Run, { repeats }: Variant, { steps, claims }: R
   const cases: Case[] = [];
   const wholeRun = conversationOf(() => whileAccepted(start)).run;
   const varied = new Set<string>();
-  const varyOnce = (origin: Origin): boolean => {
+  const varyOnce = (origin: CaseSource): boolean => {
     if (varied.has(origin.base.move.step)) return false;
     varied.add(origin.base.move.step);
     for (const variation of variationsOf(origin)) cases.push(...caseOf(variation, origin));
@@ -56,7 +56,7 @@ export function ruleCases(start: Run, { repeats }: Variant, { steps, claims }: R
   return firstOfEachId(repeats ? repeated(cases, repeats) : cases);
 }
 
-function transitionCase(attempt: Attempt, from: string, to: string): Case {
+function transitionCase(attempt: PlannedStep, from: string, to: string): Case {
   const { step } = attempt.move;
   const summary = `\`${step}\` must lead from \`${from}\` to \`${to}\`.`;
   return honestCase(
@@ -67,8 +67,8 @@ function transitionCase(attempt: Attempt, from: string, to: string): Case {
 }
 
 /** Some steps, such as `adopt`, are accepted only after another worker has acted. */
-function acceptedAfterARace({ honest }: ReachableStep, claims: Reachable["claims"]): ReadonlyMap<string, Attempt> {
-  const accepted = new Map<string, Attempt>();
+function acceptedAfterARace({ honest }: ReachableStep, claims: Reachable["claims"]): ReadonlyMap<string, PlannedStep> {
+  const accepted = new Map<string, PlannedStep>();
   for (const attempt of afterRaces(honest, claims)) {
     const after = tried(attempt);
     if (!after.refused && !accepted.has(after.stateOf(target))) accepted.set(after.stateOf(target), attempt);
@@ -76,7 +76,7 @@ function acceptedAfterARace({ honest }: ReachableStep, claims: Reachable["claims
   return accepted;
 }
 
-function* variationsOf({ base, honest, claims }: Origin): Generator<Variation> {
+function* variationsOf({ base, honest, claims }: CaseSource): Generator<Variation> {
   if (tried(honest).refused) yield { ...honest, label: "unprovoked", words: "with nothing to bring it about" };
   yield* aroundLimits(base);
   yield* otherFields(base);
@@ -85,7 +85,7 @@ function* variationsOf({ base, honest, claims }: Origin): Generator<Variation> {
   yield* afterRaces(base, claims);
 }
 
-function oneAttackPerRule(origin: Origin, from: string, to: string): Case[] {
+function oneAttackPerRule(origin: CaseSource, from: string, to: string): Case[] {
   const transition = transitionsOf(origin.base).find((each) => each.to === to);
   const untried = new Set(transition?.rules.map(({ id }) => id));
   const cases: Case[] = [];
@@ -100,7 +100,7 @@ function oneAttackPerRule(origin: Origin, from: string, to: string): Case[] {
 }
 
 /** The case that a variation makes, unless it would not tell which rule an implementation lacks. */
-function caseOf(variation: Variation, { base, control }: Origin): [Case] | [] {
+function caseOf(variation: Variation, { base, control }: CaseSource): [Case] | [] {
   const { move, label, limitOf } = variation;
   const after = tried(variation);
   const words = `\`${move.step}\` ${variation.words}`;

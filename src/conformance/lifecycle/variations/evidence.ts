@@ -6,7 +6,7 @@ import { edited, fieldOf } from "../../../verify/trace/edit.ts";
 import { oracle } from "../../oracle.ts";
 import { neighbours, stranger, target, twin } from "../variants.ts";
 import { otherFields } from "./fields.ts";
-import { type Attempt, tried, type Variation, withField } from "./variation.ts";
+import { type PlannedStep, tried, type Variation, withField } from "./variation.ts";
 
 /** A field of a step that takes a controlled value. */
 export interface EvidenceField {
@@ -32,7 +32,7 @@ export function evidenceOf(run: Run, worker: number, { place, sealed }: Evidence
 }
 
 /** Every variation of an attempt in which one piece of evidence is wrong. */
-export function otherEvidence(attempt: Attempt): Variation[] {
+export function otherEvidence(attempt: PlannedStep): Variation[] {
   return evidenceFields(attempt.move.step).flatMap((field) => {
     const own = attempt.run.held(target, field.place);
     if (!own) return [];
@@ -61,7 +61,7 @@ function donorOf(before: Run, worker: number, { place }: EvidenceField): Donor |
   return run && value && { worker, run, value };
 }
 
-function fromNeighbours({ move }: Attempt, field: EvidenceField, donors: readonly Donor[]): Variation[] {
+function fromNeighbours({ move }: PlannedStep, field: EvidenceField, donors: readonly Donor[]): Variation[] {
   return [...neighbours].flatMap(([difference, worker]) => {
     const donor = donors.find((each) => each.worker === worker);
     if (!donor) return [];
@@ -76,7 +76,7 @@ function fromNeighbours({ move }: Attempt, field: EvidenceField, donors: readonl
 }
 
 /** A second worker of the same call makes the value a little differently, which shows that its binding covers that. */
-function fromTwin({ run: before, move }: Attempt, field: EvidenceField, own: Composite): Variation[] {
+function fromTwin({ run: before, move }: PlannedStep, field: EvidenceField, own: Composite): Variation[] {
   const making = twinAboutToMake(before, field.place);
   if (!making) return [];
   const later = { run: making.run, move: { ...making.move, now: making.move.now + 1 }, label: "time-" };
@@ -95,7 +95,7 @@ function fromTwin({ run: before, move }: Attempt, field: EvidenceField, own: Com
 }
 
 /** The run again, with the twin forked just before the step that filled a place, and about to take that step too. */
-function twinAboutToMake(before: Run, place: string): Attempt | undefined {
+function twinAboutToMake(before: Run, place: string): PlannedStep | undefined {
   const index = before.played.findIndex(({ next }) => next.workers[target]?.context[place] !== null);
   const [making, ...rest] = before.moves.slice(index);
   if (index < 1 || making?.move !== "step") return undefined;
@@ -109,7 +109,7 @@ function twinAboutToMake(before: Run, place: string): Attempt | undefined {
 
 /** The value with each of its fields changed in turn, and its binding kept. */
 function forged(
-  { run, move }: Attempt,
+  { run, move }: PlannedStep,
   { field }: EvidenceField,
   own: Composite,
   donors: readonly Donor[],
@@ -131,7 +131,7 @@ function forged(
 
 /** The value with the call's arguments changed deep within each value that it holds. Every binding is kept. */
 function forgedWithin(
-  { move }: Attempt,
+  { move }: PlannedStep,
   { field }: EvidenceField,
   own: Composite,
   donors: readonly Donor[],
@@ -161,7 +161,7 @@ function pathToArguments(value: Value): string | undefined {
 }
 
 /** The lifecycle's own latest value of another kind. It is neither a genuine one of this kind nor the one retained. */
-function ofWrongKind({ run, move }: Attempt, { field, place }: EvidenceField): Variation[] {
+function ofWrongKind({ run, move }: PlannedStep, { field, place }: EvidenceField): Variation[] {
   const other = Object.keys(places)
     .filter((name) => name !== place)
     .map((name) => run.held(target, name))

@@ -2,10 +2,10 @@
 import { equal, isComposite } from "../../../../models/values.ts";
 import { deploys } from "../variants.ts";
 import { alternatives } from "./alternatives.ts";
-import { type Attempt, reads, transitionsOf, type Variation, withField } from "./variation.ts";
+import { type PlannedStep, reads, transitionsOf, type Variation, withField } from "./variation.ts";
 
 /** Each plain field with each other value that it might hold, and each number off by one. */
-export function otherFields({ run, move }: Attempt): Variation[] {
+export function otherFields({ run, move }: PlannedStep): Variation[] {
   return Object.entries(run.model.steps[move.step]?.fields ?? {}).flatMap(([field, { sort }]) => {
     const was = move.submitted[field];
     const isNumber = (sort === "time" || sort === "integer") && typeof was === "number";
@@ -21,7 +21,7 @@ export function otherFields({ run, move }: Attempt): Variation[] {
 }
 
 /** The step after each deploy, if it reads the registry or policy, or runs a tool. */
-export function otherDeployments(attempt: Attempt): Variation[] {
+export function otherDeployments(attempt: PlannedStep): Variation[] {
   const { run, move } = attempt;
   if (!reads(attempt, "live") && !transitionsOf(attempt).some(({ effect }) => effect)) return [];
   return Object.entries(deploys).map(([name, deployment]) => ({

@@ -2,14 +2,14 @@
 import { type Environment, evaluate } from "../../../../models/language/evaluate.ts";
 import { type Condition, pathsIn } from "../../../../models/language/terms.ts";
 import type { TimedStep } from "../../../../models/run.ts";
-import { type Attempt, transitionsOf, type Variation, withField } from "./variation.ts";
+import { type PlannedStep, transitionsOf, type Variation, withField } from "./variation.ts";
 
 type Comparison = Extract<Condition, { left: unknown }>;
 
 const sides = { at: 0, "just-before": -1, "just-after": 1 } as const;
 
 /** The variations around every comparison in the step's rules. */
-export function aroundLimits(attempt: Attempt): Variation[] {
+export function aroundLimits(attempt: PlannedStep): Variation[] {
   const rules = new Set(transitionsOf(attempt).flatMap((transition) => transition.rules));
   return [...rules].flatMap(({ id, holds }) => comparisonsIn(holds).flatMap((each) => around(attempt, each, id)));
 }
@@ -20,7 +20,7 @@ function comparisonsIn(condition: Condition): Comparison[] {
   return condition.op === "not" ? comparisonsIn(condition.of) : [];
 }
 
-function around({ run, move }: Attempt, comparison: Comparison, limitOf: string): Variation[] {
+function around({ run, move }: PlannedStep, comparison: Comparison, limitOf: string): Variation[] {
   const retained = run.retainedBy(move.worker);
   const environmentOf = ({ now, submitted }: TimedStep): Environment => ({ now, submitted, retained });
   const paths = pathsIn(comparison);

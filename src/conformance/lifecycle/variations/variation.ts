@@ -7,13 +7,13 @@ import type { Value } from "../../../../models/values.ts";
 import { transitionsFor } from "../../../../models/world.ts";
 
 /** A step that is yet to be tried, and the run at whose end it will be. */
-export interface Attempt {
+export interface PlannedStep {
   readonly run: Run;
   readonly move: TimedStep;
 }
 
 /** An attempt that differs from another in one way. */
-export interface Variation extends Attempt {
+export interface Variation extends PlannedStep {
   /** Names the difference in a case's id. */
   readonly label: string;
   /** Names it in a sentence, after the step: "`respond` ...". */
@@ -25,7 +25,7 @@ export interface Variation extends Attempt {
 }
 
 /** The run once the attempt is made. */
-export function tried({ run, move }: Attempt): Run {
+export function tried({ run, move }: PlannedStep): Run {
   return run.play(move);
 }
 
@@ -35,14 +35,14 @@ export function withField(move: TimedStep, field: string, value: Value): TimedSt
 }
 
 /** The transitions among which the model chooses for an attempt. */
-export function transitionsOf({ run, move }: Attempt): Transition[] {
+export function transitionsOf({ run, move }: PlannedStep): Transition[] {
   return transitionsFor(run.model, run.stateOf(move.worker), move.step);
 }
 
 const rootsRead = new WeakMap<Transition, Set<Root>>();
 
 /** Whether anything about an attempt's fate is read from this root. */
-export function reads(attempt: Attempt, root: Root): boolean {
+export function reads(attempt: PlannedStep, root: Root): boolean {
   return transitionsOf(attempt).some((transition) => {
     const roots =
       rootsRead.get(transition) ??

@@ -1,6 +1,6 @@
 /** Valibot, through `toStandardJsonSchema` of @valibot/to-json-schema. The gate imports neither package. */
 import type { JsonObject } from "../../../protocol/json.ts";
-import { isSecret, mapSchema, type Place, placesIn } from "../../presentation/schema.ts";
+import { isSecret, mapSchema, placesIn, type SchemaPart } from "../../presentation/schema.ts";
 import { asynchronous, type Converted, date, movesASecret, notJson, UnfitSchema } from "./library.ts";
 import { convert, type Standard } from "./standard.ts";
 
@@ -14,7 +14,7 @@ interface Item {
   "~run"(dataset: { value: unknown }, config: { abortEarly: boolean }): { issues?: unknown };
 }
 
-type Draft = Record<string, unknown>;
+type JsonSchemaDraft = Record<string, unknown>;
 
 /** What `v.pipe(schema, v.metadata({ secret: true }))` gives. */
 export function valibotSecret<Schema extends object>(schema: Schema): Schema {
@@ -39,14 +39,26 @@ const ofTheValue = new Set(["type", "const", "enum", "required", "x-date"]);
 export function fromValibot(schema: Standard): Converted {
   let outermost: Item | undefined;
   let marks = 0;
-  const overrideSchema = ({ valibotSchema: item, jsonSchema }: { valibotSchema: Item; jsonSchema: Draft }) => {
+  const overrideSchema = ({
+    valibotSchema: item,
+    jsonSchema,
+  }: {
+    valibotSchema: Item;
+    jsonSchema: JsonSchemaDraft;
+  }) => {
     outermost = item;
     if (item.async) return { ...jsonSchema, "x-unfit": asynchronous };
     if (typeof item.fallback === "function" && item.fallback.length > 0) return { ...jsonSchema, "x-computed": true };
     if (typesBeyondJson.has(item.type)) return { ...jsonSchema, ...notJson(`a ${item.type}`) };
     return item.type === "date" ? { ...jsonSchema, ...date } : undefined;
   };
-  const overrideAction = ({ valibotAction: item, jsonSchema }: { valibotAction: Item; jsonSchema: Draft }) => {
+  const overrideAction = ({
+    valibotAction: item,
+    jsonSchema,
+  }: {
+    valibotAction: Item;
+    jsonSchema: JsonSchemaDraft;
+  }) => {
     if (item.async) return { ...jsonSchema, "x-unfit": asynchronous };
     // Each mark gets a number, so that one which goes missing is noticed.
     if (item.metadata && isSecret(item.metadata))
@@ -74,7 +86,7 @@ export function fromValibot(schema: Standard): Converted {
 }
 
 function checkSecrets(input: JsonObject, output: JsonObject, marks: number): void {
-  const isMarked = ({ part }: Place) => isSecret(part);
+  const isMarked = ({ part }: SchemaPart) => isSecret(part);
   for (const { part, field } of placesIn(output, isSecret)) {
     const isShownResult = part["x-computed"] && !isSecret(part);
     if (isShownResult && placesIn(output, undefined, part).some(isMarked)) throw new UnfitSchema(movesASecret, field);
