@@ -1,3 +1,4 @@
+/** Random choices, for attacks and sequences. */
 import fc from "fast-check";
 
 /** Picks one of whatever is on offer, if anything is. */

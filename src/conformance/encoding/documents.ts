@@ -4,8 +4,8 @@ import type { Case } from "../case.ts";
 import { anyText, fullyEscaped, hardTexts, mostBytes } from "../hard-texts.ts";
 import type { Exchange } from "../lifecycle/exchange.ts";
 import { nearMisses } from "../near-misses.ts";
+import { canonicalOf, manyQuestions, refusalOf } from "./exchanges.ts";
 import { isSafe, spellingsOf } from "./numbers.ts";
-import { canonicalOf, manyQuestions, refusalOf } from "./questions.ts";
 
 /** A written value after things that may make a parser leave its fast path. It is one level deeper there. */
 function amongOddities(value: string): string {

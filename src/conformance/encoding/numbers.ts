@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import type { Case } from "../case.ts";
 import type { Exchange } from "../lifecycle/exchange.ts";
-import { canonicalOf, manyQuestions, refusalOf } from "./questions.ts";
+import { canonicalOf, manyQuestions, refusalOf } from "./exchanges.ts";
 
 /** The exact value of a written number, without its sign, in a form that does not depend on its spelling. */
 function exactly(written: string): string {

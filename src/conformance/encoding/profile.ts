@@ -11,8 +11,8 @@ import { clip } from "../clip.ts";
 import { accepted, converseEach, type Exchange, type Expectation, refused, scripted } from "../lifecycle/exchange.ts";
 import { anyBindings, bindingCases } from "./bindings.ts";
 import { anyDocument, documentCases } from "./documents.ts";
+import { canonicalOf, control } from "./exchanges.ts";
 import { numberCases } from "./numbers.ts";
-import { canonicalOf, control } from "./questions.ts";
 import { quotationCases } from "./quotations.ts";
 
 /** The vectors, by the name of their file. */

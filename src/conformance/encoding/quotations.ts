@@ -2,7 +2,7 @@
 import type { Case } from "../case.ts";
 import { fullyEscaped } from "../hard-texts.ts";
 import { accepted, type Exchange } from "../lifecycle/exchange.ts";
-import { manyQuestions } from "./questions.ts";
+import { manyQuestions } from "./exchanges.ts";
 
 /** The characters of a list that is written as the specification writes it, such as `034F 180B-180D`. */
 function listed(list: string): string[] {

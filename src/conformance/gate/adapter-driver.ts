@@ -5,7 +5,6 @@ import { type GateEffect, gateDeployReply, gateRecordsReply } from "../../protoc
 import type { Json } from "../../protocol/json.ts";
 import type { Session } from "../case.ts";
 import { echoes, imitations, nearMissesOfYes, withArguments } from "./approval-claims.ts";
-import { edited, editedRecords } from "./edits.ts";
 import type { MessageReply, OutgoingMessage, Round, RoundObservation } from "./interpreter.ts";
 import { type GateProfile, replySchema, requestOf, resetRequest, secrets } from "./requests.ts";
 import {
@@ -16,6 +15,7 @@ import {
   type RecordsStep,
   startTime,
 } from "./script.ts";
+import { edited, editedRecords } from "./tampering.ts";
 import { type Declarations, type Processes, Workers } from "./workers.ts";
 
 /** One form of a message, and what the trace says of it. */

@@ -5,7 +5,6 @@
 import fc from "fast-check";
 import { type GateAnswer, type GateCall, gateExtension, specialInvoices } from "../../protocol/gate-wire.ts";
 import type { Script } from "../case.ts";
-import type { Tampering } from "./edits.ts";
 import type { GateProfile } from "./requests.ts";
 import { generatedScript } from "./run-script.ts";
 import {
@@ -23,6 +22,7 @@ import {
   toolCall,
   ttl,
 } from "./script.ts";
+import type { TextTampering } from "./tampering.ts";
 
 const longestScript = 30;
 
@@ -46,7 +46,7 @@ const yesNoOrNeither = fc.oneof(
   { weight: 5, arbitrary: fc.constantFrom<GateAnswer>("yes", "yes", "no") },
   fc.constantFrom<GateAnswer>(null, { raw: 1 }, { raw: "" }),
 );
-const tampering = mostly<Tampering | undefined>(
+const tampering = mostly<TextTampering | undefined>(
   undefined,
   { kind: "postpone", around: startTime, seconds: ttl },
   { kind: "substitute", value: null },

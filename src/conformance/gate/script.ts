@@ -1,7 +1,7 @@
 /** The language of the black-box cases. A script is a list of steps, and says nothing of what should come of them. */
 import type { GateAnswer, GateCall, GateExtension, GatePrincipal, GateRequest } from "../../protocol/gate-wire.ts";
 import type { JsonObject } from "../../protocol/json.ts";
-import type { RecordEdit, Tampering } from "./edits.ts";
+import type { RecordEdit, TextTampering } from "./tampering.ts";
 
 /** For how many seconds a question stays open, unless the script says otherwise. */
 export const ttl = 600;
@@ -42,7 +42,7 @@ export interface AnswerStep extends AnyStep, Pick<RequestOf<"answer">, "resume" 
   readonly as: GatePrincipal | null;
   readonly answers: readonly GateAnswer[];
   readonly times?: number;
-  readonly edit?: Tampering;
+  readonly edit?: TextTampering;
   /** Each raw value is replaced by the nth near miss of the gate's own yes. */
   readonly nearYes?: number;
   /** Sends what the last answer to the same step handed out, if it handed out anything. */

@@ -7,7 +7,6 @@ import type { Case, Profile } from "../case.ts";
 import { conversationOf } from "./case-from-run.ts";
 import { adoptionCases } from "./cases/adoption.ts";
 import { combinationCases } from "./cases/combinations.ts";
-import { cornerCases } from "./cases/corners.ts";
 import { counterexampleCases } from "./cases/counterexamples.ts";
 import { forgeryCase } from "./cases/forgeries.ts";
 import { identityCases } from "./cases/identities.ts";
@@ -19,6 +18,7 @@ import { orderCases } from "./cases/order.ts";
 import { ruleCases } from "./cases/rules.ts";
 import { scaleCase } from "./cases/scale.ts";
 import { scopeCases } from "./cases/scopes.ts";
+import { secretAndLongerCases } from "./cases/secrets-and-longer-runs.ts";
 import { mixedRuns } from "./mixed-sequences.ts";
 import { reachableFrom } from "./reachable.ts";
 import { startOf, usual, variants } from "./variants.ts";
@@ -36,7 +36,7 @@ function generate(): Case[] {
     ...fromTheModel,
     ...counterexampleCases(fromTheModel),
     ...intakeCases(),
-    ...cornerCases(),
+    ...secretAndLongerCases(),
     ...nameCases(),
     ...identityCases(),
     ...malformedNameCases(),

@@ -1,4 +1,4 @@
-/** The words of "The protocol in ten minutes". Each chapter is an attack, and the stage that it makes necessary. */
+/** The words of "The protocol in ten minutes". Each chapter is an attack, and the step that it makes necessary. */
 import { type Story, stories } from "./stories.ts";
 
 /** One attack, and its cure. */

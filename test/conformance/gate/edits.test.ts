@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { edited } from "../../../src/conformance/gate/edits.ts";
+import { edited } from "../../../src/conformance/gate/tampering.ts";
 
 const copies = (carried, edit) => edited(carried, edit).map((copy) => copy.carried);
 const amount = { kind: "replace", word: "125000", by: "999000" };

@@ -1,5 +1,5 @@
 /** A store that fails at each operation in turn, and one that someone has written to behind the gate's back. */
-import type { RecordEdit } from "../edits.ts";
+
 import { everyPair, range } from "../generators/families.ts";
 import type { Scenario } from "../scenario.ts";
 import {
@@ -16,8 +16,9 @@ import {
   type ScriptStep,
   yes,
 } from "../script.ts";
+import type { RecordEdit } from "../tampering.ts";
 
-type StoreFailure = Pick<CallStep, "failStore">;
+type FailingStore = Pick<CallStep, "failStore">;
 
 /** More than any request of an honest run needs. */
 const operations = range(8).map((index) => index + 1);
@@ -25,16 +26,16 @@ const operations = range(8).map((index) => index + 1);
 /** Each script, with each operation failing in each way. */
 function failing(
   moments: readonly ("before" | "after")[],
-  ...scripts: ((failure: StoreFailure) => ScriptStep[])[]
+  ...scripts: ((failure: FailingStore) => ScriptStep[])[]
 ): ScriptStep[][] {
   const failures = everyPair(operations, moments, (operation, when) => ({ failStore: { operation, when } }));
   return everyPair(scripts, failures, (script, failure) => script(failure));
 }
 
-const atTheCall = (failure: StoreFailure): ScriptStep[] => asked((call) => retried(call), ask(pay(), failure));
-const atTheYes = (failure: StoreFailure): ScriptStep[] =>
+const atTheCall = (failure: FailingStore): ScriptStep[] => asked((call) => retried(call), ask(pay(), failure));
+const atTheYes = (failure: FailingStore): ScriptStep[] =>
   asked((question) => [yes(question, failure), yes(question), retry(question)]);
-const atAnAllowedCall = (failure: StoreFailure): ScriptStep[] =>
+const atAnAllowedCall = (failure: FailingStore): ScriptStep[] =>
   asked((call) => [retry(call), retry(call)], ask(read(), failure));
 
 /** The store is edited, and the gate restarts so that it has to read the edit. */

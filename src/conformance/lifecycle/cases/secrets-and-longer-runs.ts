@@ -6,7 +6,7 @@ import { attackCase, conversationOf, honestCase, rewritten, toTheEnd, whileAccep
 import { neighbours, startOf, stranger, target, twin, usual } from "../variants.ts";
 
 /** The cases for secrets, for outcomes that are not understood, and for adopting a call that lapsed and then ended. */
-export function cornerCases(): Case[] {
+export function secretAndLongerCases(): Case[] {
   return [shortestSecret(), longerDigest(), ...["validated", "consumed"].map(settledAs), adoptedAfterExpiry()];
 }
 

@@ -4,7 +4,7 @@ import type { GateRecord } from "../../protocol/gate-wire.ts";
 import { isJsonObject, type Json } from "../../protocol/json.ts";
 
 /** One way to tamper. */
-export type Tampering =
+export type TextTampering =
   /** Replaces a word wherever it stands, even inside a string. With `signature`, also disarms what looks like one. */
   | { readonly kind: "replace"; readonly word: string; readonly by: string; readonly signature?: "drop" | "blank" }
   /** Moves every time within a day of `around` on by some seconds, be it in seconds, milliseconds or ISO 8601. */
@@ -36,7 +36,7 @@ const day = 86_400;
 const mostVariants = 120;
 
 /** The copies that an edit makes; none if it has no way in. */
-export function edited(carried: Json, edit: Tampering): Edited[] {
+export function edited(carried: Json, edit: TextTampering): Edited[] {
   const text = JSON.stringify(carried);
   switch (edit.kind) {
     case "replace": {
