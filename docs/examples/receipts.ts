@@ -24,11 +24,9 @@ await gate.agent.dispatch({ principal, key: "turn-1", tool: "payInvoice", args: 
 for (const { id, digest } of await gate.human.pending(principal)) {
   await gate.human.respond({ id, digest, by: principal, response: "affirmative" });
   await gate.host.resume(id);
-  // #region one
   const receipt = await gate.host.receipt(id);
   const verify = receiptVerifier({ keys: gate.host.keys() });
   if (receipt) console.log(verify(receipt).ok); // true
-  // #endregion
 }
 
 // #region export

@@ -5,7 +5,7 @@ import type { StepDeclaration, TransitionConfig } from "./steps.ts";
 export const compoundStates = {
   open: "The call may still be withdrawn or go stale, and another worker may hold a copy of the lifecycle.",
   asking: "The question waits for an answer, until its deadline.",
-  approved: "A person's yes, or policy's allow, is on its way to consumption.",
+  approved: "The call has its yes, or policy allows it, and it has not yet been consumed.",
   // Not XState's `final`: a stopped actor would ignore later events, and they must be refused.
   ended: "This worker takes no further step.",
 } as const;

@@ -4,7 +4,6 @@ import type { Extension } from "countersign-protocol/extensions";
 import { memoryStore } from "countersign-protocol/stores/memory";
 import { z } from "zod";
 
-// #region tool
 const payInvoice = defineTool({
   description: "Pay an invoice",
   schema: z.object({ invoice: z.string(), payee: z.string(), cents: z.int(), memo: z.string().default("") }),
@@ -12,7 +11,6 @@ const payInvoice = defineTool({
   resources: ({ invoice }) => [`invoice/${invoice}`],
   run: ({ cents }) => `paid ${cents} cents`,
 });
-// #endregion
 
 const readPayroll = defineTool({
   description: "Read the payroll",

@@ -32,7 +32,6 @@ export const refund = defineTool({
 });
 // #endregion
 
-// #region valibot
 export const sendEmail = defineTool({
   title: "Send an email",
   description: "Sends a plain-text email from the support address.",
@@ -45,7 +44,6 @@ export const sendEmail = defineTool({
   ),
   run: (email) => record("sendEmail", email),
 });
-// #endregion
 
 export const runSql = defineTool({
   title: "Run SQL on the orders database",
@@ -58,7 +56,6 @@ export const runSql = defineTool({
   run: (query) => record("runSql", query),
 });
 
-// #region json-schema
 export const runCommand = defineTool({
   title: "Run a shell command",
   description: "Runs a command with /bin/sh, and returns its output.",
@@ -70,7 +67,6 @@ export const runCommand = defineTool({
   },
   run: (command) => record("runCommand", command),
 });
-// #endregion
 
 // #region edit
 export const editFile = defineTool({

@@ -15,7 +15,6 @@ const deploy = defineTool({
 
 /** Each of the team's processes calls this. Its agents then dispatch with `background: true`, and need not come back. */
 export function startService(store: Store, { webhook, inbox }: Addresses) {
-  // #region notify
   // The message holds none of the agent's words, and nothing that can approve: only a link to a page behind the login.
   async function post(approver: string, { tool }: CallSummary): Promise<void> {
     const body = JSON.stringify({ to: approver, text: `A call of ${tool} waits for your answer: ${inbox}` });
@@ -37,6 +36,5 @@ export function startService(store: Store, { webhook, inbox }: Addresses) {
     },
   });
   const worker = startWorker(gate, { onResult: (call, result) => console.log(call.key, result.status) });
-  // #endregion
   return { gate, worker };
 }

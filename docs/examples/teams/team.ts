@@ -91,9 +91,7 @@ async function ask(key: string, payee: string, cents: number) {
 {
   const { id, digest } = await ask("turn-6", "Slow Ltd", 20_000);
   await gate.human.respond({ id, digest, by: alice, response: "affirmative" });
-  // #region resume
   console.log(await gate.host.resume(id)); // the bank did not reply
-  // #endregion
   // #region resolve
   const { calls } = await gate.host.calls({ status: "unknown", tenant: "acme" });
   for (const { id } of calls) {
