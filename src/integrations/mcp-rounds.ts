@@ -1,5 +1,5 @@
 /** One `tools/call` request, from plain data to plain data, for a server of the SDK's and for the proxy. */
-import { randomBytes } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { within } from "../extensions/attempt.ts";
 import { warn } from "../host/gate/events.ts";
 import type { AgentCall, AgentSide, DispatchResult, Prompt } from "../host/index.ts";
@@ -68,7 +68,7 @@ export async function serveRound<Context>(
   const request = JSON.stringify([tenant, subject, session, delegation, named, likeness]);
   const given = reply?.key ?? (named === undefined ? undefined : keyOf(named));
   // JSON-RPC ids say nothing about which call is meant.
-  const hold = await server.repeats.hold(request, given, randomBytes(16).toString("base64url"), sent.signal);
+  const hold = await server.repeats.hold(request, given, keyOf(randomUUID()), sent.signal);
   const call = { ...sent, key: hold.key };
 
   let isTold = false;

@@ -115,6 +115,8 @@ export class Calls {
       const advice =
         "This call cannot be checked just now. The same call can be sent again later, and will not run twice.";
       call.reply({ content: [text(`unavailable: ${advice} Reason: ${why}`)], isError: true });
+    } finally {
+      call.finish();
     }
   }
 

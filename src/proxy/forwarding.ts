@@ -51,6 +51,7 @@ export class Forwarding implements Forwarder {
   /** The client's latest request for this call. */
   #request: ToolCallRequest;
   #isAwaited = true;
+  #isAtServer = false;
   #continue: (() => void) | undefined;
 
   constructor(sides: Sides, request: ToolCallRequest) {
@@ -77,6 +78,11 @@ export class Forwarding implements Forwarder {
     this.#cancel.abort(new Error(why));
   }
 
+  /** The gate is done with the call. If that is because its time is up, the server is told to stop. */
+  finish(): void {
+    if (this.#isAtServer) this.cancel("the call's time is up.");
+  }
+
   /** Replies with a result of the proxy's own. */
   reply(result: object): void {
     const { id, params } = this.#request;
@@ -100,10 +106,12 @@ export class Forwarding implements Forwarder {
   }
 
   /** The body of every tool. However often the server asks for input, it is one call with the same arguments. */
-  async forward(args: JsonObject, signal: AbortSignal): Promise<unknown> {
-    const { id, line, message } = await this.#exchange(args, signal).catch((error) => {
+  async forward(args: JsonObject): Promise<unknown> {
+    this.#isAtServer = true;
+    const { id, line, message } = await this.#exchange(args, this.signal).catch((error) => {
       throw new ToolError(messageOf(error), { outcome: "unknown" });
     });
+    this.#isAtServer = false;
     const value = { id, line };
     if (message.result === undefined) {
       const outcome = refusals.has(memberOf(message.error, "code")) ? "failed" : "unknown";

@@ -14,7 +14,7 @@ import type { ProxySettings } from "./settings.ts";
 
 /** What a gate is given with each call, so that its tool can reach the server. */
 export interface Forwarder {
-  forward(args: JsonObject, signal: AbortSignal): Promise<unknown>;
+  forward(args: JsonObject): Promise<unknown>;
 }
 
 type Envelope = Readonly<Record<string, unknown>> | undefined;
@@ -137,7 +137,8 @@ export class Gates {
       version: hash("sha256", canonicalJson(JSON.parse(JSON.stringify([command, listed])))),
       resources: () => [`MCP server ${server}`],
       ...(own.grant.length > 0 && { grant: { label: (args) => labelOf(name, own.grant, args) } }),
-      run: (args, { context, signal }) => context.forward(args, signal),
+      // The context has its own signal. The gate would make one for each call, at a quarter of the proxy's time.
+      run: (args, { context }) => context.forward(args),
     };
     const declared = Object(Object(inputSchema).properties);
     for (const argument of own.grant.filter((each) => !Object.hasOwn(declared, each)))
