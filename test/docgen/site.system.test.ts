@@ -408,7 +408,7 @@ describe("the explorer", () => {
     expect(await isInView(page, "#yes")).toBe(true);
     await page.click("#tab-Rules");
     await page.locator(".switches input").last().uncheck();
-    expect(await isInView(page, "#find")).toBe(true);
+    expect([await isInView(page, "#find"), await isInView(page, ".switches input >> nth=-1")]).toEqual([true, true]);
   });
 
   const markup = `<img src=x onerror=alert(1)></option></select><script>alert(2)</script>`;

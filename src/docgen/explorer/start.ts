@@ -76,7 +76,10 @@ export function start(source: ModelSource, searchScript: string): void {
 
   let written = "";
   function changed(): void {
+    // While the long list of rules is being replaced the page is short, and the browser would scroll up.
+    const { scrollX, scrollY } = window;
     draw();
+    scrollTo({ left: scrollX, top: scrollY, behavior: "instant" });
     // A run that is given up keeps its entry in the browser's history, unless the browser has just moved on by itself.
     if (session.left === written && location.hash === written) history.pushState(null, "", session.fragment);
     else history.replaceState(null, "", session.fragment);
