@@ -77,6 +77,8 @@ export async function respond(host: Host, given: Answer): Promise<AnswerResult> 
   if (first?.ok) return first;
 
   return onRecord(host, given.id, given.by, async (found) => {
+    // Even where it is too late for this call, a no is in time for those that a grant would allow.
+    if (revokesGrants(host, found, given)) await revokeAfterNo(host, found.chain, given.by);
     if (!awaitsAnswer(found.stored)) return answerClosedQuestion(host, found, given);
     const result = await answerOpenQuestion(host, found, given);
     const isRepeat = !result.ok && result.refusal === "already_agreed";
@@ -123,6 +125,14 @@ export async function onRecord<Accepted extends { readonly ok?: true }>(
 
 const racesLost = new Set<string>(["seat_taken", "already_answered", "too_late", "challenge_expired"]);
 
+/** Whether this is an approver's no to a prompt that offered a grant, other than a repeat of the one on record. */
+function revokesGrants(host: Host, { stored, chain }: Found, given: Answer): boolean {
+  if (given.response !== "negative" || !chain.proposal.notes?.offer) return false;
+  if (checkPrompt(chain, given) || isTooLong(given.reason)) return false;
+  const end = host.ledger.endOf(stored);
+  return end?.kind !== "declined" || end.by !== given.by.subject;
+}
+
 /** Steps 5 and 6. */
 async function answerOpenQuestion(host: Host, { stored, chain }: Found, given: Answer): Promise<AnswerResult> {
   const { digest, by, response, reason, grant: wantsGrant } = given;
@@ -150,7 +160,6 @@ async function answerOpenQuestion(host: Host, { stored, chain }: Found, given: A
   }
   if (wantsGrant && !notes?.offer) return refusedAs("no_grant_offered");
   if (isTooLong(reason)) return reasonTooLong;
-  if (response === "negative") await revokeAfterNo(host, chain, by);
 
   const { session, delegation } = proposal.call.principal;
   const evidence = { challenge, presentation: presentation.value, authority: host.ledger.authority };
@@ -187,8 +196,6 @@ async function answerClosedQuestion(host: Host, found: Found, given: Answer): Pr
   const end = host.ledger.endOf(found.stored);
   const wasNo = end?.kind === "declined" || end?.kind === "dismissed" || (end?.kind === "withdrawn" && !end.cause);
   if (end && wasNo) return repeated(end.kind, end, reason);
-  // Even where it is too late for this call, a no is in time for those that a grant would allow.
-  if (response === "negative") await revokeAfterNo(host, chain, by);
   if (end) return tooLate(end);
   const withdrawn = await takeBack(host, found, by, { reason });
   if (withdrawn.ok) host.announce(chain, { type: "answered", by, response });

@@ -72,6 +72,32 @@ test("a grant voids no question that was open, and a no to one revokes it", asyn
 });
 
 test.each([
+  ["has been withdrawn", (app, prompt) => app.host.withdraw(prompt.id)],
+  ["has been dismissed", (app, prompt) => app.answer(prompt, "dismissed")],
+  ["is past its deadline", (app) => (app.clock.now += 600)],
+  ["has expired", (app) => app.deploy({ clock: () => start + 600 }).host.prune()],
+])("an approver's no revokes a grant even if its call %s, and nobody else's does", async (_, close) => {
+  const app = application({}, { grant });
+  const earlier = await app.ask(call({ key: "earlier" }));
+  await app.answer(await app.ask(), "affirmative", alice, { grant: true });
+  await close(app, earlier);
+  await app.answer(earlier, "negative", bob);
+  await app.answer({ id: earlier.id, digest: "another" }, "negative");
+  expect(await app.human.grants(alice)).toHaveLength(1);
+  await app.answer(earlier, "negative");
+  expect(await app.human.grants(alice)).toEqual([]);
+});
+
+test("a no that is sent again does not revoke a grant that was made since", async () => {
+  const app = application({}, { grant });
+  const earlier = await app.ask(call({ key: "earlier" }));
+  await app.answer(earlier, "negative");
+  await app.answer(await app.ask(), "affirmative", alice, { grant: true });
+  expect(await app.answer(earlier, "negative")).toEqual({ ok: true, status: "declined" });
+  expect(await app.human.grants(alice)).toHaveLength(1);
+});
+
+test.each([
   ["revoked", (app) => app.human.revoke({ id: app.id, by: alice })],
   ["revoked by the application", (app) => app.host.revoke(app.id)],
   ["expired", (app) => (app.clock.now += 1000)],
