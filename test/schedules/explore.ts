@@ -41,7 +41,7 @@ export async function exploreFamily(family: Family, starts: readonly Start[]) {
 /** @param followedUp What races from the same start have left behind, where that has been followed up already. */
 export async function explore(scenario: Scenario, followedUp = new Set<string>()): Promise<Exploration> {
   await setImmediate();
-  const workers = new Workers(scenario.start.grantUses);
+  const workers = new Workers(scenario);
   try {
     return await enumerate(workers, scenario, followedUp);
   } finally {

@@ -3,6 +3,9 @@ import { exploreFamily } from "./explore.ts";
 import { families } from "./scenarios.ts";
 import { starts } from "./starts.ts";
 
+// Hundreds of thousands of errors are thrown on purpose, and nobody reads where.
+Error.stackTraceLimit = 0;
+
 const words = process.argv.slice(2);
 const row = (name: string, ...cells: unknown[]) =>
   console.log(name.padEnd(48) + cells.map((cell) => cell.toLocaleString("en").padStart(12)).join(""));

@@ -38,6 +38,7 @@ export interface Request {
   readonly call?: CallName;
   readonly by?: string;
   readonly grant?: true;
+  readonly reason?: string;
   /** The amount of an edit. */
   readonly cents?: number;
   readonly outcome?: "succeeded" | "failed";
@@ -65,10 +66,8 @@ function agentCall({ call = "first" }: Request, signal?: AbortSignal) {
 }
 
 function answer(response: string) {
-  return (gate, { by, grant }, { id, digest }) => {
-    const more = response === "affirmative" ? { grant } : { reason: `says ${by}` };
-    return gate.human.respond({ id, digest, by: person(by), response, ...more });
-  };
+  return (gate, { by, grant, reason }, { id, digest }) =>
+    gate.human.respond({ id, digest, by: person(by), response, grant, reason });
 }
 
 export const methods = {

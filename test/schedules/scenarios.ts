@@ -44,6 +44,14 @@ const caches = ({ after }: Start) => (["empty", "current", "outdated"] as const)
 /** Any three different ones of the first four requests. */
 const differentThrees = ({ main }: Start) => picks(main.slice(0, 4), 3).filter((three) => new Set(three).size === 3);
 
+/** Races that can be run in every order. Edits, grants and a second `prune` take so many steps that there are millions. */
+function shortThrees({ main, after, grantUses }: Start): Request[][] {
+  const count = (requests: readonly Request[], does: string) => requests.filter((each) => each.does === does).length;
+  return picks(main, 3).filter(
+    (three) => !grantUses && count([...after, ...three], "edit") === 0 && count(three, "prune") < 2,
+  );
+}
+
 const twoSeconds: Request = { does: "wait", ahead: 2 };
 const reduced = { isReduced: true };
 const onOneWorker = (start: Start) => ({ isOneWorker: true, cache: caches(start).at(-1), ...reduced });
@@ -89,6 +97,10 @@ export const families: readonly Family[] = [
   },
   { name: "three requests", scenarios: (start) => scenarios(start, picks(start.main, 3), reduced) },
   {
+    name: "three requests, in every order",
+    scenarios: (start) => scenarios(start, shortThrees(start), { cache: "current" }),
+  },
+  {
     name: "three requests, one fault",
     scenarios: (start) => scenarios(start, differentThrees(start), { faults: 1, ...reduced }),
   },
@@ -97,3 +109,9 @@ export const families: readonly Family[] = [
     scenarios: (start) => scenarios(start, differentThrees(start), onOneWorker(start)),
   },
 ];
+
+/** Scenarios that each take a few milliseconds, for mutation testing. */
+export function smallScenarios(start: Start): Scenario[] {
+  const different = picks(start.main.slice(0, 4), 2).filter(([one, other]) => one !== other);
+  return [...scenarios(start, picks(start.main, 1), { faults: 1 }), ...scenarios(start, different, reduced)];
+}

@@ -83,4 +83,12 @@ export const seededFaults: readonly SeededFault[] = [
     start: "an edit with its yes",
     violation: "the caller that ran the tool was not given its outcome",
   },
+  {
+    name: "a no to a call that is already over leaves its grants in force",
+    file: "gate/answers.ts",
+    right: `end?.kind !== "declined" || end.by !== given.by.subject`,
+    wrong: "end === undefined",
+    start: "a grant with two uses, beside an older question",
+    violation: "a no left a grant in force",
+  },
 ];

@@ -53,7 +53,7 @@ const deploys: Request[] = [
   { does: "dispatch", on: "another secret" },
   { does: "prune", on: "another secret", ahead: 1 },
 ];
-const otherAnswers: Request[] = [{ does: "dismiss", by: "bob" }, { does: "withdraw" }, edit(-1)];
+const otherAnswers: Request[] = [{ does: "dismiss", by: "bob", reason: "later" }, { does: "withdraw" }, edit(-1)];
 
 const asked = [dispatch];
 const affirmed = [dispatch, yes()];
@@ -160,7 +160,7 @@ export const starts: readonly Start[] = [
   {
     name: "a call that was declined",
     policy: bob,
-    after: [dispatch, no()],
+    after: [dispatch, no("bob", { reason: "too much" })],
     main: [dispatch, yes(), no(), prune],
     more: [resume, withdraw, edit(), ...readers, deploys[0]],
   },
@@ -259,7 +259,14 @@ export const starts: readonly Start[] = [
     grantUses: 2,
     after: [dispatch, second, yes("bob", always)],
     main: [third, no("bob", ofSecond), no(), revoke],
-    more: [second, dispatch, yes("bob", { ...ofSecond, ...always }), grants],
+    more: [
+      second,
+      dispatch,
+      yes("bob", { ...ofSecond, ...always }),
+      withdraw,
+      no("bob", { ...ofSecond, ahead: ttl }),
+      grants,
+    ],
   },
   {
     name: "a call under a grant in the grant's last second",

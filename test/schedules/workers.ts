@@ -5,6 +5,7 @@ import { Lifecycle } from "../../src/host/lifecycle/lifecycle.ts";
 import type { Store } from "../../src/stores/store.ts";
 import { Caches } from "./caches.ts";
 import { type Deployment, host, policyOn } from "./requests.ts";
+import type { Scenario } from "./scenarios.ts";
 import type { Schedule } from "./schedule.ts";
 
 const schema = z.object({ cents: z.int().positive() });
@@ -19,11 +20,14 @@ export class Workers {
   readonly caches = new Caches();
   readonly #gates = new Map<string, Gate>();
   readonly #grantUses: number | undefined;
+  readonly #hasExtension: boolean;
   readonly #timers = { setTimeout, clearTimeout };
 
   /** Takes over this process's timers, and watches its lifecycles, until `release`. */
-  constructor(grantUses: number | undefined) {
-    this.#grantUses = grantUses;
+  constructor({ start, requests, faults }: Scenario) {
+    this.#grantUses = start.grantUses;
+    // A gate with no extension takes a shorter way, so there is one only where it may fail or object.
+    this.#hasExtension = faults > 0 || requests.some(({ on }) => on === "an extension objects");
     Object.assign(globalThis, {
       setTimeout: (callback, _, ...given) => this.schedule.setTimer(() => callback(...given)),
       clearTimeout: (timer) => timer?.cancel(),
@@ -53,6 +57,7 @@ export class Workers {
     /** A function of the application's, which a schedule can make fail. */
     const fallible = (name: string, honest: (on?: Deployment) => unknown) => () => this.schedule.consult(name, honest);
     const judge = (on?: Deployment) => ({ verdict: on === "an extension objects" ? "deny" : "pass" });
+    const guard = { name: "guard", check: fallible("the extension", judge), beforeRun: fallible("beforeRun", judge) };
     const pay = defineTool({
       description: deployment === "another description" ? "Pay an invoice" : "Pay",
       schema,
@@ -66,7 +71,7 @@ export class Workers {
       store: Object.fromEntries(operations.map((name) => [name, (...given) => this.schedule.operate(name, given)])),
       tools: { pay },
       risk: fallible("policy", (on) => policyOn(on, this.schedule.facts.policy)),
-      extensions: [{ name: "guard", check: fallible("the extension", judge), beforeRun: fallible("beforeRun", judge) }],
+      extensions: this.#hasExtension ? [guard] : [],
       // Only a schedule makes time pass, however busy this machine is.
       policyTimeout: 1_000_000,
       clock: () => this.schedule.time(),

@@ -66,10 +66,9 @@ function dispatched(reply: Reply, result): boolean {
   if (status === "ready" && attempt.request.does !== "check") return false;
   if (status === "confirmation_required" && result.params.cents !== call.cents) return false;
   if (status === "succeeded" && result.value !== (call.resolvedBy ? null : `paid ${call.cents}`)) return false;
-  if (call.end?.status === status && ["no", "dismiss"].includes(call.end.by.does) && status !== "expired") {
-    if (result.reason !== `says ${call.end.by.by}` && !(call.pruned && !result.reason)) return false;
-    if (result.reason && call.pruned < attempt.began) return false;
-  }
+  const isStopped = call.end?.status === status && ["declined", "dismissed", "withdrawn"].includes(status);
+  const reasons = call.pruned < attempt.began || !isStopped ? [] : [call.end.by.reason];
+  if (!(call.pruned || !isStopped ? [...reasons, undefined] : reasons).includes(result.reason)) return false;
   return had(reply, call, status);
 }
 
@@ -111,13 +110,15 @@ function affirmed(reply: Reply, result): boolean {
 
 function tookBack(reply: Reply, result): boolean {
   const { facts, attempt, call } = reply;
-  if (!result.ok) return refusedRightly(reply, result);
-  if (attempt.request.does === "no") {
-    facts.noes = [...facts.noes, { call: call.name, began: attempt.began }];
-    const isLeft = ({ from, made, ended, until }) =>
-      ended === undefined && reply.now < until && (made < attempt.began || from === call.name);
-    facts.demand(result.status === "dismissed" || !facts.grants.some(isLeft), "a no left a grant in force");
+  // Even a no that is too late for its call is in time for the grants, so long as the call's label is on record.
+  const isLeft = ({ from, made, ended, until }) =>
+    ended === undefined && reply.now < until && (made < attempt.began || from === call.name);
+  const isRepeat = call.end?.status === "declined" && call.end.by.by === attempt.request.by && !attempt.won.length;
+  if (attempt.request.does === "no" && !call.pruned && !isRepeat) {
+    facts.demand(!facts.grants.some(isLeft), "a no left a grant in force");
   }
+  if (!result.ok) return refusedRightly(reply, result);
+  if (attempt.request.does === "no") facts.noes = [...facts.noes, { call: call.name, began: attempt.began }];
   return ["declined", "dismissed", "withdrawn"].includes(result.status) && result.status === call.end?.status;
 }
 
