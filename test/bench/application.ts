@@ -22,14 +22,14 @@ const tool = defineTool({
 });
 
 /** A gate on which `pay` needs confirmation and `read` does not, with a clock that moves only when told. */
-export function application(store: Store = memoryStore()) {
+export function application(store: Store = memoryStore(), { risk = "confirm", grant = undefined } = {}) {
   const clock = { now: start };
   const gate = createGate({
     host: "billing",
     secret: crypto.randomUUID(),
     store,
-    tools: { pay: tool, read: tool },
-    risk: { pay: "confirm", read: "allow" },
+    tools: { pay: { grant, ...tool }, read: tool },
+    risk: { pay: risk, read: "allow" },
     timeout: 60,
     clock: () => clock.now,
   });
@@ -48,6 +48,7 @@ export function application(store: Store = memoryStore()) {
     ...gate,
     clock,
     callOf,
+    succeed,
     allowed: () => succeed(callOf("read")),
     /** All from the first dispatch to the outcome, the prompt's fields included. Calls in flight have different callers. */
     async confirmed(args?: unknown) {

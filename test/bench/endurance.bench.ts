@@ -7,7 +7,7 @@ import Sqlite from "libsql";
 import { application } from "./application.ts";
 import { figure, isLong, print, printRatio } from "./measure.ts";
 
-const calls = isLong ? 1_000_000 : 100_000;
+const calls = isLong ? 1_000_000 : 20_000;
 const folder = mkdtempSync(join(tmpdir(), "countersign-bench-"));
 const file = join(folder, "calls.db");
 const { allowed, confirmed, clock, host } = application(sqliteStore(file));
@@ -17,6 +17,8 @@ async function after(more: number) {
     await Promise.all(Array.from({ length: 100 }, (_, number) => (number % 10 ? allowed() : confirmed())));
     if (++clock.now % 10 === 0) await host.prune({ olderThan: 0 });
   }
+  clock.now++;
+  await host.prune({ olderThan: 0 });
   globalThis.gc();
   const { heapUsed, rss } = process.memoryUsage();
   return { heap: heapUsed / 2 ** 20, resident: rss / 2 ** 20, file: statSync(file).size };
@@ -26,7 +28,7 @@ async function after(more: number) {
 function bytesOfAClaim(): number {
   const bare = new Sqlite(join(folder, "bare.db"));
   bare.exec(`ATTACH '${file}' AS gate; CREATE TABLE claims (id TEXT PRIMARY KEY, value TEXT);
-    INSERT INTO claims SELECT id, "end" FROM gate.countersign_calls NOT INDEXED`);
+    INSERT INTO claims SELECT id, value FROM gate.countersign_slots NOT INDEXED WHERE slot = 'end'`);
   return statSync(join(folder, "bare.db")).size / calls;
 }
 

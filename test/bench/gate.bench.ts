@@ -18,7 +18,7 @@ async function signAndVerify() {
 }
 
 for (const [kind, atMost] of [
-  ["confirmed", 2],
+  ["confirmed", 1.5],
   ["allowed", 0.5],
 ] as const) {
   const call = application()[kind];

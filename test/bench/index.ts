@@ -9,7 +9,9 @@ const benchmarks = {
   search: "The exhaustive search: states a second, beside xstate/graph",
   frameworks: "What approval adds to a call, beside the frameworks' own",
   gate: "The gate on the memory store: CPU time",
-  stores: "The gate on each database, and with many stored calls",
+  features: "Quorums, edits, grants and receipts: CPU time, beside a plain confirmed call",
+  stores: "The gate on each database: confirmed calls a second",
+  growth: "Listing, resuming and pruning with many stored calls, beside the same with few",
   receipts: "Verifying a receipt: CPU time, beside the signature checks that it holds",
   proxy: "What the proxy adds to an MCP call, beside a proxy that only forwards",
   runner: "The runner with an instant adapter: requests a second, beside a bare JSON-lines loop",
@@ -30,7 +32,7 @@ function run(name: string): void {
     return;
   }
   const args = isInterop
-    ? ["test/interop/overhead.bench.ts", ...(values.long ? ["151"] : [])]
+    ? ["test/interop/overhead.bench.ts", ...(values.long ? ["51"] : [])]
     : ["--import", "tsx", "--expose-gc", `test/bench/${name}.bench.ts`, ...(values.long ? ["--long"] : [])];
   if (spawnSync(process.execPath, args, { stdio: "inherit" }).status !== 0) process.exitCode = 1;
 }

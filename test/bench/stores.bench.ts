@@ -1,14 +1,13 @@
-// The gate on PostgreSQL beside LangGraph's checkpointer, on SQLite beside bare operations, and with many stored calls.
+// The gate on PostgreSQL beside LangGraph's checkpointer, and on SQLite beside bare operations.
 import { existsSync } from "node:fs";
 import { postgresStore } from "countersign-protocol/stores/postgres";
 import { sqliteStore } from "countersign-protocol/stores/sqlite";
 import Sqlite from "libsql";
 import pg from "pg";
-import { type Database, Databases, kinds } from "../faults/databases.ts";
-import { application, principal, small, start } from "./application.ts";
-import { compare, cpuTime, figure, isLong, printRatio, rate } from "./measure.ts";
+import { type Database, Databases } from "../faults/databases.ts";
+import { application, small } from "./application.ts";
+import { compare, cpuTime, printRatio, rate } from "./measure.ts";
 
-const [few, many] = [1000, isLong ? 1_000_000 : 100_000];
 const databases = new Databases();
 const pools: pg.Pool[] = [];
 
@@ -16,20 +15,9 @@ function poolOf({ location }: Database): pg.Pool {
   return pools[pools.push(new pg.Pool({ connectionString: location, max: 16 }).on("error", () => {})) - 1];
 }
 
-const drivers = {
-  SQLite: {
-    store: ({ location }: Database) => sqliteStore(location),
-    randomId: "lower(hex(randomblob(32)))",
-    positions: "",
-    before: "PRAGMA cache_size = -1000000",
-  },
-  PostgreSQL: {
-    store: (database: Database) => postgresStore(poolOf(database)),
-    randomId: "encode(sha256(n::text::bytea), 'hex')",
-    positions: "OVERRIDING SYSTEM VALUE",
-    before: "SET work_mem = '256MB'",
-    after: "CHECKPOINT",
-  },
+const stores = {
+  SQLite: ({ location }: Database) => sqliteStore(location),
+  PostgreSQL: (database: Database) => postgresStore(poolOf(database)),
 };
 
 /** A confirmed call's three reads and four commits, each of one small row. SQLite is in the store's journal mode. */
@@ -71,7 +59,7 @@ async function roundTrips(): Promise<number> {
 }
 
 async function compareConfirmed(kind: string, other: string, theirs: () => unknown, targets: Record<number, number>) {
-  const { confirmed } = application(drivers[kind].store(await databases.create(kind)));
+  const { confirmed } = application(stores[kind](await databases.create(kind)));
   for (const work of [confirmed, theirs]) await cpuTime(() => rate(work, 16), 2500);
   for (const [inFlight, atLeast] of Object.entries(targets)) {
     await compare(`${kind}, ${inFlight} in flight: confirmed calls / ${other}`, { atLeast }, "a second", async () => [
@@ -79,42 +67,6 @@ async function compareConfirmed(kind: string, other: string, theirs: () => unkno
       await rate(theirs, Number(inFlight)),
     ]);
   }
-}
-
-/** Adds finished calls, one for each second before the start: copies of a real one, under other ids. */
-async function copyCalls(database: Database, { randomId, positions, before, after }, copies: number) {
-  const ofOneCall = "WHERE id = (SELECT min(id) FROM countersign_slots)";
-  await database.execute(`${before};
-    CREATE TEMPORARY TABLE copies AS
-      WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < ${copies})
-      SELECT n, ${randomId} AS id FROM numbers;
-    CREATE TEMPORARY TABLE names AS SELECT name FROM countersign_listings ${ofOneCall};
-    CREATE TEMPORARY TABLE slots AS SELECT slot, value FROM countersign_slots ${ofOneCall};
-    INSERT INTO countersign_listings (id, name, at, position) ${positions}
-      SELECT id, name, ${start} - n, 1 FROM copies, names ORDER BY n DESC;
-    INSERT INTO countersign_slots (id, slot, pruned, value)
-      SELECT id, slot, FALSE, value FROM (SELECT id FROM copies ORDER BY n DESC) AS ordered CROSS JOIN slots`);
-  if (after) await database.execute(after);
-}
-
-/** What is measured on a gate that holds this many finished calls, and ten questions. */
-async function holding(kind: string, calls: number) {
-  const database = kind === "memory" ? undefined : await databases.create(kind);
-  const app = application(database && drivers[kind].store(database));
-  const made = database ? few : calls;
-  for (; app.clock.now < start + made; app.clock.now++) await app.allowed();
-  if (calls > made) await copyCalls(database, drivers[kind], calls - made);
-  for (let open = 0; open < 10; open++) await app.agent.dispatch(app.callOf("pay"));
-  return {
-    pending: () => app.human.pending(principal),
-    // A second passes, in which one call is made and the oldest is pruned.
-    async "dispatch and prune"() {
-      app.clock.now++;
-      await app.allowed();
-      await app.host.prune({ olderThan: calls });
-    },
-    dispatch: app.allowed,
-  };
 }
 
 try {
@@ -131,14 +83,6 @@ try {
   } else console.log("  Not run beside LangGraph: it needs `npm --prefix test/interop ci`.");
   printRatio("Round trips to the store / confirmed calls", { atMost: 7 }, "", [[await roundTrips(), 1]]);
   await compareConfirmed("SQLite", "bare operations", await bareOperations("SQLite"), { 1: 0.7 });
-  for (const kind of [...kinds, "memory"]) {
-    const [short, long] = [await holding(kind, few), await holding(kind, many)];
-    for (const work of Object.keys(short)) {
-      const time = async (gate) => 1e6 / (await rate(gate[work], 1, 100));
-      const name = `${kind}: ${work}, ${figure(many)} stored calls / ${figure(few)}`;
-      await compare(name, { atMost: 2 }, "µs", async () => [await time(long), await time(short)]);
-    }
-  }
 } finally {
   await Promise.all(pools.map((pool) => pool.end()));
   await databases.destroy();
