@@ -1,5 +1,5 @@
 import { basename, relative } from "node:path";
-import { shellWord } from "../conformance/formats/failure.ts";
+import { shellWord } from "../protocol/escape.ts";
 
 /**
  * How the user can start this command again, for the commands that it prints. Through npx it is named by its package,

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { shellWord } from "../conformance/formats/failure.ts";
 import { messageOf } from "../host/gate/events.ts";
-import { escapeTerminal } from "../protocol/escape.ts";
+import { escapeTerminal, shellWord } from "../protocol/escape.ts";
+import { defaultName } from "../proxy/name.ts";
 import { readPolicy } from "../proxy/policy.ts";
 import { runProxy } from "../proxy/process.ts";
 import type { ProxySettings } from "../proxy/settings.ts";
@@ -48,8 +48,8 @@ export function define(command: Command): void {
 async function proxy(command: readonly string[], options: Flags): Promise<boolean> {
   const { allow, deny, session, ask, wait, timeout } = options;
   const policy = readPolicy({ file: options.policy, allow, deny });
-  const server = { name: options.name ?? command.map(shellWord).join(" "), postgres: policy.postgres };
   const state = new StateFolder(options.state);
+  const server = { name: options.name ?? defaultName(command, () => state.salt()), postgres: policy.postgres };
   const store = await state.storeOf(server);
   state.remember(server);
   // Nobody may be reading the log.

@@ -92,15 +92,17 @@ export function repliesIn(inputResponses: Readonly<Record<string, unknown>>): El
     const reference = readReference(name);
     const reason = reasoned.safeParse(value).data?.content.reason;
     return reference
-      ? [{ ...reference, response: responseOf(value), reason, grant: granted.safeParse(value).success }]
+      ? [{ ...reference, response: responseOf(value, reason), reason, grant: granted.safeParse(value).success }]
       : [];
   });
 }
 
-function responseOf(value: unknown): Response | undefined {
+function responseOf(value: unknown, reason = ""): Response | undefined {
   const action = elicited.safeParse(value).data?.action;
   const confirm = ticked.safeParse(value).data?.content.confirm;
   if (action === "cancel") return "dismissed";
   if (action === "decline" || confirm === false) return "negative";
-  return confirm ? "affirmative" : undefined;
+  if (!confirm) return undefined;
+  // Words beside the tick may be a condition, such as "only half". The call does not run, and the agent reads them.
+  return reason.trim() === "" ? "affirmative" : "dismissed";
 }

@@ -31,6 +31,14 @@ export function escapeTerminal(text: string): string {
   return /[^ -~]/.test(text) ? escapeBy([hidden], text) : text;
 }
 
+/** Quotes a word for a POSIX shell, if it needs that. */
+export function shellWord(word: string): string {
+  if (/^[\w@%+=:,./-]+$/.test(word)) return word;
+  if (escapeTerminal(word) === word) return `'${word.replaceAll("'", "'\\''")}'`;
+  // A line feed cannot be printed as it is; in $'...' the shell reads its escape back.
+  return `$'${escapeTerminal(word.replace(/['\\]/g, "\\$&"))}'`;
+}
+
 /**
  * Makes untrusted text safe as the content of an HTML or XML element, or of an attribute in quotes. Line feeds and
  * tabs stay; other control and invisible characters are spelled out, as by {@link escapeTerminal}.

@@ -9,7 +9,7 @@ import { awaits } from "../integrations/relay.ts";
 import { text } from "../integrations/results.ts";
 import { quote } from "../protocol/escape.ts";
 import type { Refusal } from "../protocol/refusals.ts";
-import { callParams, Forwarding, recorded, type Sides, statePrefix, type ToolCallRequest } from "./forwarding.ts";
+import { callParams, Forwarding, recorded, type Sides, statePrefix, type WaitingRequest } from "./forwarding.ts";
 import type { Forwarder, Gates } from "./gates.ts";
 import { envelopeOf, errorCodes, type Id, memberOf } from "./messages.ts";
 import type { Peer } from "./peer.ts";
@@ -33,7 +33,7 @@ export class Calls {
 
   /** @param fault Why strict JSON refuses the request, if it does. */
   take(id: Id, params: unknown, fault: Refusal | undefined): void {
-    let request: ToolCallRequest;
+    let request: WaitingRequest;
     try {
       request = { id, params: required("params", callParams, params) };
     } catch (error) {
@@ -66,7 +66,7 @@ export class Calls {
     await Promise.all(this.#underWay.values());
   }
 
-  #continue(request: ToolCallRequest): void {
+  #continue(request: WaitingRequest): void {
     const { client, interrupted } = this.#sides;
     const { requestState = "", name, arguments: args } = request.params;
     const call = interrupted.get(requestState);

@@ -23,7 +23,7 @@ export const callParams = z.object({
   requestState: z.string().optional(),
 });
 
-export interface ToolCallRequest {
+export interface WaitingRequest {
   readonly id: Id;
   readonly params: z.output<typeof callParams>;
 }
@@ -49,12 +49,12 @@ export class Forwarding implements Forwarder {
   readonly #sides: Sides;
   readonly #cancel = new AbortController();
   /** The client's latest request for this call. */
-  #request: ToolCallRequest;
+  #request: WaitingRequest;
   #isAwaited = true;
   #isAtServer = false;
   #continue: (() => void) | undefined;
 
-  constructor(sides: Sides, request: ToolCallRequest) {
+  constructor(sides: Sides, request: WaitingRequest) {
     this.#sides = sides;
     this.#request = request;
   }
@@ -63,7 +63,7 @@ export class Forwarding implements Forwarder {
     return this.#cancel.signal;
   }
 
-  get request(): ToolCallRequest {
+  get request(): WaitingRequest {
     return this.#request;
   }
 
@@ -99,7 +99,7 @@ export class Forwarding implements Forwarder {
   }
 
   /** Takes up the request that brings the input for which the server asked. */
-  continueWith(request: ToolCallRequest): void {
+  continueWith(request: WaitingRequest): void {
     this.#request = request;
     this.#isAwaited = true;
     this.#continue?.();

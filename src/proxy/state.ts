@@ -47,6 +47,13 @@ export class StateFolder {
     this.secrets = this.#readSecrets();
   }
 
+  /** Keys the digests in servers' names. It is not the secret, since a rotation must not rename a Host. */
+  salt(): string {
+    const file = join(this.folder, "servers", "salt");
+    this.#makeRandom(file);
+    return fs.readFileSync(file, "utf8").trim();
+  }
+
   /** Lists a server for the inbox. */
   remember(known: KnownServer): void {
     const text = JSON.stringify(known);
@@ -92,21 +99,26 @@ export class StateFolder {
     const file = join(this.folder, "secret");
     // The store is looked at first: another proxy that starts now makes the secret before it.
     const hasStore = fs.existsSync(this.#database);
-    if (!fs.existsSync(file)) {
-      if (hasStore) throw new Error(`${file} is missing. Restore it, or delete ${this.#database} to start afresh`);
-      try {
-        this.#writeWhole(file, `${randomBytes(32).toString("hex")}\n`, fs.linkSync);
-      } catch (error) {
-        // A link fails if another proxy was first, and then its secret counts.
-        if (!fs.existsSync(file)) throw error;
-      }
-    }
+    if (hasStore && !fs.existsSync(file))
+      throw new Error(`${file} is missing. Restore it, or delete ${this.#database} to start afresh`);
+    this.#makeRandom(file);
     if (process.platform !== "win32" && fs.statSync(file).mode & 0o077)
       throw new Error(`other users have access to ${file}. Run chmod 600 on it`);
     const secrets = fs.readFileSync(file, "utf8").match(/\S+/g) ?? [""];
     if (secrets.some(({ length }) => length < 32))
       throw new Error(`${file}: expected a secret of at least 32 characters on each line`);
     return secrets;
+  }
+
+  /** Fills a file with random text, unless it is there. */
+  #makeRandom(file: string): void {
+    if (fs.existsSync(file)) return;
+    try {
+      this.#writeWhole(file, `${randomBytes(32).toString("hex")}\n`, fs.linkSync);
+    } catch (error) {
+      // A link fails if another proxy was first, and then its file counts.
+      if (!fs.existsSync(file)) throw error;
+    }
   }
 
   /** No reader sees half of the file. */

@@ -1,6 +1,6 @@
 /**
  * Names a part of a call that is written at most once: a lower-case word, perhaps with a number, such as `seat2`.
- * A store gives meaning to `end`, `outcome`, `resolution` and `delivered` alone, so a new name needs no new format.
+ * A store gives meaning to `end`, `outcome` and `resolution` alone, so a new name needs no new format.
  */
 export type Slot = string;
 
@@ -8,7 +8,7 @@ export type Slot = string;
 export type Slots = { readonly [slot: Slot]: string | undefined };
 
 /** The slots that can still be claimed once `end` is filled. */
-export const slotsAfterEnd: readonly Slot[] = ["outcome", "resolution", "delivered"];
+export const slotsAfterEnd: readonly Slot[] = ["outcome", "resolution"];
 
 /** A call as it stands in a store. */
 export interface StoredCall {
@@ -110,8 +110,7 @@ export type EntryClaimResult = { readonly won: true } | { readonly won: false; r
 export interface Store {
   /**
    * Wins if all of its slots are empty and the call is not pruned. Once `end` is filled, only a claim whose slots are
-   * all among `outcome`, `resolution` and `delivered` can win. Winning `end` removes
-   * the entries that end with the call.
+   * all `outcome` or `resolution` can win. Winning `end` removes the entries that end with the call.
    */
   claim(claim: Claim): Promise<ClaimResult>;
   /** Every slot of a call, as of one moment. */

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { StateFolder } from "../../src/proxy/state.ts";
 import { _meta, elicits, machine, statusOf, tool, until, yes } from "./harness.ts";
 
 const waits = "confirmation_required";
@@ -21,6 +22,13 @@ describe("a client that cannot elicit", () => {
     const together = await Promise.all([1, 2].map(() => proxy.status("read", { path: "a" })));
     expect(together).toEqual(["done", waits]);
     expect(calls()).toEqual([{ name: "read", arguments: { path: "a" } }]);
+  });
+
+  test("a password on the server's command line is not in its name, which is the same at each start", async () => {
+    const { startUnnamed, state } = machine();
+    for (const _ of [1, 2]) expect(await startUnnamed("postgres://app:hunter2@db").status("write")).toBe(waits);
+    const names = new StateFolder(state).servers().map(({ name }) => name);
+    expect([names.length, names[0].includes("hunter2")]).toEqual([1, false]);
   });
 
   test("a yes serves neither another server nor another run, but does a session that is named", async () => {
@@ -50,6 +58,19 @@ describe("a client of revision 2025-11-25", () => {
     await proxy.request("ping");
     expect(calls()).toEqual([]);
     expect(await proxy.status("write")).toBe("done");
+  });
+
+  test("runs nothing on a tick with words beside it, which the model reads", async () => {
+    const { start, calls } = machine();
+    const proxy = start(["--wait", "600"]);
+    await proxy.request("initialize", { capabilities: elicits });
+    const replied = proxy.call("write");
+    const { id } = await until(() => proxy.questions()[0]);
+    proxy.send({ id, result: { action: "accept", content: { confirm: true, reason: "only the first half" } } });
+    expect([(await replied).result.content[0].text, calls()]).toEqual([
+      expect.stringMatching(/^dismissed.*only the first half/),
+      [],
+    ]);
   });
 
   test("gets no response to a cancelled request, whose yes then runs nothing until the repeat", async () => {

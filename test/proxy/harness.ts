@@ -64,6 +64,19 @@ export function machine() {
       writeFileSync(join(folder, "policy.json"), typeof policy === "string" ? policy : JSON.stringify(policy));
       return ["--policy", join(folder, "policy.json")];
     },
+    /** Starts a proxy with no `--name`, in front of the server with these further arguments. */
+    startUnnamed: (...more: string[]) =>
+      connect([
+        "--state",
+        state,
+        "--wait",
+        "0.05",
+        "--",
+        process.execPath,
+        resolve("test/proxy/server.js"),
+        folder,
+        ...more,
+      ]),
     start: (options: string[] = [], server = [process.execPath, resolve("test/proxy/server.js"), folder]) =>
       connect(["--state", state, "--name", "files", "--wait", "0.05", ...options, "--", ...server]),
   };

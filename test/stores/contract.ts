@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { memoryStore } from "../../src/stores/memory.ts";
 import { pageBytes, type Range, type Slot, type Store, slotsAfterEnd } from "../../src/stores/store.ts";
 
-const slots = ["proposal", "challenge", "seat12", "constructor", "answer", "end", "outcome", "resolution", "delivered"];
+const slots = ["proposal", "challenge", "seat12", "constructor", "answer", "end", "outcome", "resolution"];
 const fresh = () => crypto.randomUUID();
 const range = (length: number) => Array.from({ length }, (_, index) => index);
 const listed = async (store: Store, index: string, range?: Partial<Range>) =>
@@ -305,7 +305,10 @@ export async function expectAgreementWithMemory(store: Store) {
     call: name,
     index: name,
     other: name,
-    wanted: fc.subarray(["proposal", "seat1", "answer", "end", "outcome", "delivered"], { minLength: 1, maxLength: 2 }),
+    wanted: fc.subarray(["proposal", "seat1", "answer", "end", "outcome", "resolution"], {
+      minLength: 1,
+      maxLength: 2,
+    }),
     at: fc.nat(3),
     most: fc.option(fc.nat(2), { nil: undefined, freq: 2 }),
     flag: fc.boolean(),

@@ -1,5 +1,5 @@
 /** What every format says about a failure: the trace, expected against actual, and what to do next. */
-import { escapeTerminal } from "../../protocol/escape.ts";
+import { escapeTerminal, shellWord } from "../../protocol/escape.ts";
 import { traceLines } from "../../verify/trace/lines.ts";
 import { clip } from "../clip.ts";
 import { defaults } from "../conform.ts";
@@ -79,12 +79,4 @@ function repeatCommand(
   );
   const words = [...flags, ...(command.length > 0 ? ["--", ...command] : [])];
   return `${program} conform ${words.map(shellWord).join(" ")}`;
-}
-
-/** Quotes a word for a POSIX shell, if it needs that. */
-export function shellWord(word: string): string {
-  if (/^[\w@%+=:,./-]+$/.test(word)) return word;
-  if (escapeTerminal(word) === word) return `'${word.replaceAll("'", "'\\''")}'`;
-  // A line feed cannot be printed as it is; in $'...' the shell reads its escape back.
-  return `$'${escapeTerminal(word.replace(/['\\]/g, "\\$&"))}'`;
 }
