@@ -30,9 +30,20 @@ export type CallStatus = (typeof listedStatuses)[number];
 /** How a call ended without running. */
 export type Ending = (typeof endings)[number];
 
+/** Every claim names two of these indexes, and a store finds a string much sooner if it has met that very one before. */
+const statusIndexes = new Map<string | undefined, { host: string; names: { [Status in CallStatus]?: string } }>();
+const mostTenants = 1000;
+
 /** The calls of one status, by the time that {@link standingOf} gives. */
 export function callsWith(host: string, status: CallStatus, tenant?: string): string {
-  return JSON.stringify(["calls", host, status, tenant]);
+  let known = statusIndexes.get(tenant);
+  if (known?.host !== host) {
+    if (statusIndexes.size === mostTenants) statusIndexes.clear();
+    known = { host, names: {} };
+    statusIndexes.set(tenant, known);
+  }
+  known.names[status] ??= JSON.stringify(["calls", host, status, tenant]);
+  return known.names[status];
 }
 
 /** The open Challenges that a person's agents have caused, by the time at which they can no longer run. */

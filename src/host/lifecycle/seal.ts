@@ -65,14 +65,14 @@ export class Seal {
   }
 }
 
-let unusedRandom = Buffer.alloc(0);
+let random = Buffer.alloc(0);
+let usedRandom = 0;
 
 /** Asking the system for random bytes takes half as long as sealing a small record, so they are fetched in bulk. */
 function nextNonce(): Buffer {
-  if (unusedRandom.length === 0) unusedRandom = randomBytes(256 * nonceBytes);
-  const nonce = unusedRandom.subarray(0, nonceBytes);
-  unusedRandom = unusedRandom.subarray(nonceBytes);
-  return nonce;
+  if (usedRandom === random.length) [random, usedRandom] = [randomBytes(256 * nonceBytes), 0];
+  usedRandom += nonceBytes;
+  return random.subarray(usedRandom - nonceBytes, usedRandom);
 }
 
 function prefixOf({ id }: Secret): string {

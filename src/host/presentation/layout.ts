@@ -63,8 +63,10 @@ const mostLayouts = 1000;
 const layouts = new Map<Layout, { readonly title: string; readonly schema: Outline }>();
 
 function readLayout(layout: Layout): { readonly title: string; readonly schema: Outline } {
+  const known = layouts.get(layout);
+  if (known) return known;
   if (layouts.size === mostLayouts) layouts.clear();
-  const read = layouts.get(layout) ?? decodeJson(layout);
+  const read = decodeJson(layout);
   layouts.set(layout, read);
   return read;
 }
