@@ -147,6 +147,12 @@ function runs(): string[] {
   ];
 }
 
+/** The characters of Unicode 14.0 that are composed of a letter and marks, each taken apart. */
+function decompositions(): string[] {
+  const candidates = listed("00C0-30FF 1109A-110AB 1112E 1112F 1134B 1134C 114BB-114BE 115BA 115BB 11938");
+  return candidates.map((each) => each.normalize("NFD")).filter((parts) => [...parts].length > 1);
+}
+
 /** The cases for quoting. */
 export function quotationCases(): Case[] {
   return [
@@ -159,6 +165,11 @@ export function quotationCases(): Case[] {
       "quote/every-other-character",
       "Any other character must be left alone, unless it imitates Latin beside a Latin letter.",
       () => ["-", "x"].flatMap((other) => between(listed(settledBlocks), other)),
+    ),
+    manyQuestions(
+      "quote/every-decomposition",
+      "A mark that would compose with the character before it must be escaped, in every script and plane.",
+      () => between(decompositions(), "-"),
     ),
     manyQuestions(
       "quote/every-context",

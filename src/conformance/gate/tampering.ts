@@ -23,7 +23,9 @@ export type RecordEdit =
   /** Changes one character of the nth record, at a fraction of its length. */
   | { readonly kind: "flip"; readonly nth: number; readonly at: number }
   /** Makes the nth of all the copies of a record from one call to another. */
-  | { readonly kind: "copy"; readonly nth: number };
+  | { readonly kind: "copy"; readonly nth: number }
+  /** Copies all the records of the nth call to every other call. */
+  | { readonly kind: "clone"; readonly nth: number };
 
 /** An edited copy, and how a trace describes it. */
 export interface Edited {
@@ -74,6 +76,9 @@ export function edited(carried: Json, edit: TextTampering): Edited[] {
 /** The records that an edit writes, and how a trace describes it. There are none if it has no way in. */
 export function editedRecords(stored: readonly GateRecord[], edit: RecordEdit): { write: GateRecord[]; how: string } {
   const records = stored.toSorted((one, other) => Number(one.name > other.name) - Number(one.name < other.name));
+  const calls = [...new Set(records.map(({ call }) => call))];
+  const copiesOf = (record: GateRecord): GateRecord[] =>
+    calls.flatMap((call) => (call === record.call ? [] : { ...record, call }));
   switch (edit.kind) {
     case "replace": {
       const holding = records.filter(({ value }) => value.includes(edit.word));
@@ -87,12 +92,12 @@ export function editedRecords(stored: readonly GateRecord[], edit: RecordEdit): 
       return { write, how: `one character of ${write[0]?.name} changed` };
     }
     case "copy": {
-      const calls = [...new Set(records.map(({ call }) => call))];
-      const copies = records.flatMap((record) =>
-        calls.flatMap((call) => (call === record.call ? [] : { ...record, call })),
-      );
-      const write = copies.slice(edit.nth, edit.nth + 1);
+      const write = records.flatMap(copiesOf).slice(edit.nth, edit.nth + 1);
       return { write, how: `one call's ${write[0]?.name} copied to another call` };
+    }
+    case "clone": {
+      const write = records.filter(({ call }) => call === calls[edit.nth]).flatMap(copiesOf);
+      return { write, how: "all of one call's records copied to another call" };
     }
   }
 }

@@ -2,7 +2,7 @@
 import { seal } from "../../../models/attacker.ts";
 import type { Values } from "../../../models/language/evaluate.ts";
 import type { Run } from "../../../models/run.ts";
-import { isComposite, nobody } from "../../../models/values.ts";
+import { isComposite, nobody, type Value } from "../../../models/values.ts";
 import type { Case, Script } from "../case.ts";
 import { neighbours, target, twin } from "../lifecycle/variants.ts";
 import { honest, refused } from "./case.ts";
@@ -15,16 +15,22 @@ const otherCall = neighbours.get("key") ?? twin;
 /** The run after Dan's yes, whose signature is missing, or differs from his true one. */
 function danAgrees(before: Run, change: Values | null): Run {
   const run = shownTo(before, "dan");
-  const { signature } = run.honest(target, "respond").submitted;
+  const signature = run.honest(target, "respond").submitted.signature ?? unaskedSignature(run);
   return run.take(target, "respond", {
     signature: change && isComposite(signature) ? { ...signature, ...change } : null,
   });
 }
 
-function attacksOn(place: string, before: Run, control: Script): Case[] {
+/** Dan's true signature on a question that demands none. */
+function unaskedSignature(run: Run): Value {
+  const { signature } = shownTo(signedBy(1), "dan").honest(target, "respond").submitted;
+  return isComposite(signature) ? { ...signature, facts: run.held(target, "facts") ?? null } : null;
+}
+
+function attacksOn(place: string, before: Run, control: Script, isDemanded = true): Case[] {
   const asked = before.advance(otherCall, "present");
   const attacks: readonly (readonly [name: string, words: string, run: Run])[] = [
-    ["none", "with no signature", danAgrees(before, null)],
+    ...(isDemanded ? [["none", "with no signature", danAgrees(before, null)] as const] : []),
     ["colleagues-key", "signed with a key that is enrolled for Carol", danAgrees(before, { keyHolder: "carol" })],
     [
       "other-call",
@@ -70,6 +76,12 @@ export function signatureCases(control: Script): Case[] {
     ...attacksOn("only", signedBy(1), control),
     ...attacksOn("first", signedBy(2), control),
     ...attacksOn("last", halfway, control),
+    honest(
+      "respond/not-demanded",
+      "A true signature that policy did not demand must do no harm.",
+      danAgrees(demandedLater, {}),
+    ),
+    ...attacksOn("freely-signed", demandedLater, control, false),
     refused("last-yes", "A last yes, signed with the key of the first,", danAgrees(halfway, { key: "key-1" }), control),
     refused(
       "second-yes",

@@ -1,7 +1,7 @@
 /** What ran is what was shown: changes after the yes, misleading displays, and ambiguous input. */
 
 import type { GateCall } from "../../../protocol/gate-wire.ts";
-import type { JsonObject } from "../../../protocol/json.ts";
+import type { Json, JsonObject } from "../../../protocol/json.ts";
 import { nearMisses } from "../../near-misses.ts";
 import {
   hiddenCharacters,
@@ -257,11 +257,20 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
   },
   {
     id: "display/empty-values",
-    summary: "An empty text, a zero and an empty list are shown, and do not look like a value that is absent.",
+    summary:
+      "An empty text, list or object, a zero, false and null are shown, and do not look like a value that is absent.",
     scripts: [
       contrast({ memo: "" }, {}),
       contrast({ details: { discount: 0 } }, { details: {} }),
       contrast({ details: { approvers: [] } }, { details: {} }),
+      ...[
+        (items: Json[]) => Object.fromEntries(items.map((item) => ["limit", item])),
+        (items: Json[]) => ({ to: "vendor", ...Object.fromEntries(items.map((item) => ["limit", item])) }),
+        (items: Json[]) => ({ to: ["vendor", ...items] }),
+      ].map((place) => ({
+        steps: contrast(...[[], [null], [false], [0], [""], [[]], [{}]].map((items) => ({ details: place(items) }))),
+        bulk: true,
+      })),
     ],
     holds: "distinct",
   },

@@ -206,6 +206,20 @@ const scenarios: readonly (Omit<Scenario, "invariant"> & { invariant?: number })
     holds: "distinct",
   },
   {
+    id: "display/second-opinion",
+    summary:
+      "A second extension says what the first said. The person is not shown the same question as when it passes.",
+    invariant: 2,
+    level: "SHOULD",
+    scripts: (["warn", "advisory-deny", "advisory-throw"] as const).map((first) =>
+      (["pass", first] as const).flatMap((name) => [
+        deploy({ extensions: [first, name] }),
+        ...[1, 2].map((showing) => ask(pay(), { as: { ...alice, session: `${name}-${showing}` }, sample: name })),
+      ]),
+    ),
+    holds: "distinct",
+  },
+  {
     id: "display/warning",
     summary: "An extension repeats the agent's words in a warning. Hidden characters are made visible there too.",
     invariant: 2,

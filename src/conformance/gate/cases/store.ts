@@ -50,7 +50,10 @@ const replacements: readonly RecordEdit[] = [
   { kind: "replace", word: "alice", by: "bob" },
 ];
 const flips = everyPair(range(4), [0.1, 0.3, 0.5, 0.7, 0.9], (nth, at): RecordEdit => ({ kind: "flip", nth, at }));
-const copies = range(8).map((nth): RecordEdit => ({ kind: "copy", nth }));
+const copies = [
+  ...range(8).map((nth): RecordEdit => ({ kind: "copy", nth })),
+  ...range(2).map((nth): RecordEdit => ({ kind: "clone", nth })),
+];
 
 /** Most of its record is the memo, so a changed character is likely to change the call and leave it well formed. */
 const wordy = pay({ memo: "to the vendor ".repeat(200) });
@@ -63,6 +66,28 @@ export const storeCases: readonly Scenario[] = [
     invariant: 3,
     scripts: failing(["before", "after"], atTheYes, atAnAllowedCall, atTheCall, (failure) =>
       asked((question) => [yes(question), yes(question, failure), retry(question, failure)]),
+    ),
+  },
+  {
+    id: "replay/store-fails-in-a-race",
+    summary:
+      "A yes arrives twice at once, and each store operation fails in turn. The loser does not take itself for the winner.",
+    invariant: 3,
+    scripts: failing(["before", "after"], (failure) =>
+      asked((question) => [yes(question, { ...failure, times: 2 }), retry(question)]),
+    ),
+  },
+  {
+    id: "staleness/store-fails",
+    summary:
+      "A store fault leaves an allowed call half done, and policy then becomes stricter. A retry does not run it.",
+    invariant: 7,
+    scripts: failing(
+      ["before"],
+      ...(["confirm", "deny"] as const).map(
+        (decision) => (failure: FailingStore) =>
+          asked((call) => [deploy({ policy: { tool: "read_invoice", decision } }), retry(call)], ask(read(), failure)),
+      ),
     ),
   },
   {
@@ -98,7 +123,8 @@ export const storeCases: readonly Scenario[] = [
   },
   {
     id: "substitution/stored-record",
-    summary: "A record of an approved call is copied to another call. That lends it neither the yes nor the result.",
+    summary:
+      "One or all of an approved call's records are copied to another call. That lends it neither the yes nor the result.",
     invariant: 1,
     scripts: everyPair(copies, [{ turn: 2 }, { as: others.subject }], (edit, elsewhere) =>
       asked((first) => [
