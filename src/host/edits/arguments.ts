@@ -69,15 +69,18 @@ export function editableArguments({ call, decision }: Proposal, { sent, layout }
   const text = sent ?? (digest === call.arguments ? JSON.stringify(value) : undefined);
   if (text === undefined || text.length > longestEditable) return undefined;
   const args = inOrderOf(value, decodeJson(text), hasSecrets(layout));
-  return paramsOf(layout, args);
+  // The layout describes parsed arguments, and may take what was sent for another branch of a union, with no secret.
+  return hasSecrets(layout) ? inOrderOf(paramsOf(layout, value), paramsOf(layout, args), true) : args;
 }
 
 /**
  * What was sent is stored with its keys sorted. This gives them the order in which they were shown.
  *
- * @param isStrict - Whether to leave out a key that parsing dropped. It could be a secret field, misspelled.
+ * @param isStrict - Whether to withhold what is withheld in `parsed`, and to leave out a key that parsing dropped, which
+ * could be a secret field, misspelled.
  */
 function inOrderOf(parsed: Json | undefined, sent: Json, isStrict: boolean): Json {
+  if (isStrict && parsed === withheld) return withheld;
   if (Array.isArray(sent)) return sent.map((item, index) => inOrderOf(memberOf(parsed, index), item, isStrict));
   if (!isJsonObject(sent) || !isJsonObject(parsed)) return sent;
   const keys = [...new Set([...Object.keys(parsed), ...(isStrict ? [] : Object.keys(sent))])];

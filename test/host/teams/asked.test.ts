@@ -108,3 +108,20 @@ test("they hold no secret field, even a misspelled one, and are not given if the
   expect(await argsOf({ to: "x", pinn: "7391" })).toEqual({ to: "x" });
   expect(await argsOf({ to: "x".repeat(100_000) })).toBeUndefined();
 });
+
+test.each([
+  ["a default", z.literal("pin").default("pin"), { text: "7391" }],
+  ["a transform", z.string().toLowerCase().pipe(z.literal("pin")), { kind: "PIN", text: "7391" }],
+])("they hold no secret field whose branch of a union was chosen by %s", async (_, kind, sent) => {
+  const schema = z.union([
+    z.object({ kind, text: secret(z.string()) }),
+    z.looseObject({ kind: z.enum(["PIN", "note"]).optional(), text: z.string() }),
+  ]);
+  const app = application({}, { schema });
+  const { id, digest } = await app.ask(call({ args: sent }));
+  const { args } = await app.human.call({ id, by: alice });
+  expect(args).toEqual({ ...sent, text: "[withheld]" });
+  await app.answer(await app.human.edit({ id, digest, by: alice, args }));
+  await app.host.resume(id);
+  expect(app.runs).toEqual([{ kind: "pin", text: "7391" }]);
+});
