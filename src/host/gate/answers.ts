@@ -3,7 +3,7 @@ import { z } from "zod";
 import * as kernel from "../../kernel/index.ts";
 import { principal } from "../../protocol/values.ts";
 import type { Assertion } from "../../receipts/format.ts";
-import { makeGrant, revokeAfterNo } from "../grants/grants.ts";
+import { makeGrant, revokeAfterNo, revokeOwnGrant } from "../grants/grants.ts";
 import { endingOf, type Person } from "../lifecycle/indexes.ts";
 import type { Withdrawal } from "../lifecycle/lifecycle.ts";
 import { longestYes } from "../lifecycle/notes.ts";
@@ -223,6 +223,8 @@ export async function takeBack(
   by: kernel.Withdrawer,
   why?: Withdrawal,
 ): Promise<AnswerResult> {
+  // Otherwise the agent could send the call again, and it would run under the grant that came with its yes.
+  if (by !== "host" && !why?.cause) await revokeOwnGrant(host, chain, by);
   const lifecycle = await host.adopt(stored, chain);
   const end = await lifecycle.withdraw(by, host.now(), why);
   // The one state with no end that takes no withdrawal is `lapsed`.

@@ -132,8 +132,13 @@ export async function isInForce(host: Host, id: string): Promise<boolean> {
 export async function revokeAfterNo(host: Host, chain: Chain, by: Person): Promise<void> {
   const { notes, call } = chain.proposal;
   if (!notes?.offer) return;
-  await end(host, sealOfGrant(host, chain), by);
+  await revokeOwnGrant(host, chain, by);
   for (const { seal } of await matching(host, call, notes.offer.label)) await end(host, seal, by);
+}
+
+/** Revokes the grant that a yes to this call has made, or may be making. */
+export async function revokeOwnGrant(host: Host, chain: Chain, by: Person): Promise<void> {
+  if (chain.proposal.notes?.offer) await end(host, sealOfGrant(host, chain), by);
 }
 
 export async function grantsOf(host: Host, person: Person): Promise<Grant[]> {

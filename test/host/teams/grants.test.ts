@@ -144,3 +144,14 @@ test("a plain yes makes no grant, and a repeat of the yes makes one that a fault
   const { grant: id } = await app.answer(prompt, "affirmative", alice, { grant: true });
   expect(await app.human.grants(alice)).toMatchObject([{ id }]);
 });
+
+test("taking a call back also takes back the grant that came with its yes, and no other", async () => {
+  const app = application({}, { grant });
+  const [plain, prompt] = [await app.ask(next()), await app.ask()];
+  await app.answer(prompt, "affirmative", alice, { grant: true });
+  await app.human.withdraw({ id: plain.id, by: alice });
+  await app.human.withdraw({ id: prompt.id, by: bob });
+  expect(await app.human.grants(alice)).toHaveLength(1);
+  expect(await app.human.withdraw({ id: prompt.id, by: alice })).toEqual({ ok: true, status: "withdrawn" });
+  expect([await app.status(next()), await app.human.grants(alice)]).toEqual(["confirmation_required", []]);
+});
