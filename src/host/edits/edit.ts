@@ -7,15 +7,18 @@ import { decodeJson } from "../../protocol/decode.ts";
 import { type Refusal, refusals } from "../../protocol/refusals.ts";
 import { checkPrompt, onRecord, promptReference, takeBack, tooLate } from "../gate/answers.ts";
 import { isBackground } from "../gate/calls.ts";
-import { decide } from "../gate/decide.ts";
+import { decide, parseCall } from "../gate/decide.ts";
 import { advance } from "../gate/dispatch.ts";
+import type { Fault, ParsedCall } from "../gate/evaluate.ts";
 import { upToDate } from "../gate/expiry.ts";
 import type { Found, Host } from "../gate/host.ts";
 import { awaitedChain, openPrompt } from "../gate/prompts.ts";
+import { notesOf, notesOfQuestion } from "../gate/propose.ts";
 import { type Refused, refusedAs } from "../gate/refused.ts";
 import type { CallRequest, NewCall } from "../gate/request.ts";
 import { readArguments } from "../intake.ts";
 import type { Person } from "../lifecycle/indexes.ts";
+import type { EditOrigin } from "../lifecycle/notes.ts";
 import { paramsOf } from "../presentation/layout.ts";
 import type { Prompt } from "../presentation/prompt.ts";
 import { describeChanges, isWithheld, secretPaths, withSecrets } from "./arguments.ts";
@@ -77,17 +80,15 @@ async function replace(host: Host, found: Found, edit: Edit): Promise<EditResult
   const isRepeat = end?.kind === "withdrawn" && end.cause === "edited" && end.editedTo === editedTo;
   if (end) return isRepeat ? ask(request, newCall, edit.by) : tooLate(end);
 
-  const decided = await decide(request, newCall, true);
-  if ("fault" in decided) return refusedAs("unavailable", `The edit cannot be checked just now: ${decided.fault}`);
-  if ("refusal" in decided) return withDetail(decided);
-  if (decided.verdict === "deny") {
-    const reason = decided.evaluated.reason ?? decided.objections.reason;
-    return refusedAs("denied", `The edited call is not permitted${reason ? `: ${reason}` : "."}`);
-  }
-  const toShow = paramsOf(decided.registered.layoutOf(decided.parsed), decided.parsed.value);
+  const subject = await parseCall(host, newCall);
+  if ("refusal" in subject) return withDetail(subject);
+  // This comes before any look-up or extension is shown the edit.
+  const toShow = paramsOf(subject.registered.layoutOf(subject.parsed), subject.parsed.value);
   if (!merged.filled.every((path) => isWithheld(toShow, path))) {
     return refusedAs("invalid_arguments", "The edited call has no secret field where this call has one.");
   }
+  const refusal = await tryOut(request, subject, origin);
+  if (refusal) return refusal;
 
   const record: StoredEdit = { args, origin, changes: describeChanges(shown, toShow) };
   const ended = await takeBack(host, found, edit.by, {
@@ -96,6 +97,21 @@ async function replace(host: Host, found: Found, edit: Edit): Promise<EditResult
     beside: { edit: JSON.stringify(record) },
   });
   return ended.ok ? ask(request, newCall, edit.by) : ended;
+}
+
+/** Does all that proposing an edit would, up to storing it, and says why it could not be asked about. */
+async function tryOut(request: CallRequest, subject: ParsedCall, origin: EditOrigin): Promise<Refused | undefined> {
+  const unavailable = ({ fault }: Fault): Refused =>
+    refusedAs("unavailable", `The edit cannot be checked just now: ${fault}`);
+  const decided = await decide(request, subject, origin, true);
+  if ("fault" in decided) return unavailable(decided);
+  if (decided.verdict === "deny") {
+    const reason = decided.evaluated.reason ?? decided.objections.reason;
+    return refusedAs("denied", `The edited call is not permitted${reason ? `: ${reason}` : "."}`);
+  }
+  const notes = await notesOfQuestion(request, decided, notesOf(decided, origin));
+  if ("fault" in notes) return unavailable(notes);
+  return "refusal" in notes ? withDetail(notes) : undefined;
 }
 
 /** Proposes a stored edit, unless that has been done, and gives its prompt. */

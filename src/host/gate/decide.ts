@@ -6,8 +6,9 @@ import type { Verdict } from "../../protocol/values.ts";
 import { ratingOfEdit } from "../edits/link.ts";
 import { findGrant, type StoredGrant } from "../grants/grants.ts";
 import { grantOffer } from "../grants/offer.ts";
-import { type GrantOffer, longestLife } from "../lifecycle/notes.ts";
+import { type EditOrigin, type GrantOffer, longestLife } from "../lifecycle/notes.ts";
 import { consultExtensions, type Evaluated, evaluate, type Fault, type ParsedCall } from "./evaluate.ts";
+import type { Host } from "./host.ts";
 import type { CallRequest, NewCall } from "./request.ts";
 
 /** All that is known of a new call before anything is stored. */
@@ -22,20 +23,23 @@ export interface Decided extends ParsedCall {
   readonly grant: StoredGrant | undefined;
 }
 
-/** @param isTrial Whether the call may never be proposed, so that extensions must remember nothing of it. */
-export async function decide(
-  request: CallRequest,
-  { call, sent, edit }: NewCall,
-  isTrial = false,
-): Promise<Decided | Refusal | Fault> {
-  const { host } = request;
+/** What the schema says. */
+export async function parseCall(host: Host, { call, sent }: NewCall): Promise<ParsedCall | Refusal> {
   const registered = host.tools.get(call.tool);
   if (!registered) return refuse("unknown_tool");
   const parsed = await registered.parse(sent);
   if ("cause" in parsed) host.reportFault(registered, "the schema threw, or did not give JSON", parsed.cause);
-  if (!parsed.ok) return parsed;
-  const subject = { call, registered, parsed: parsed.value };
+  return parsed.ok ? { call, registered, parsed: parsed.value } : parsed;
+}
 
+/** @param isTrial Whether the call may never be proposed, so that extensions must remember nothing of it. */
+export async function decide(
+  request: CallRequest,
+  subject: ParsedCall,
+  edit: EditOrigin | undefined,
+  isTrial = false,
+): Promise<Decided | Fault> {
+  const { host } = request;
   const rated = await evaluate(request, subject);
   if ("fault" in rated) return rated;
   const evaluated = edit ? { ...rated, ...ratingOfEdit(rated, edit) } : rated;

@@ -26,7 +26,8 @@ export async function dispatch(host: Host, given: AgentCall, mayRun: boolean): P
 /** `dispatch` for a call that is stored, without the request that proposed it. */
 export async function resume(request: CallRequest, id: string): Promise<CheckResult> {
   const consumptionId = request.host.ids.consumptionId(id);
-  return consumptionId === undefined ? refused(refuse("unknown_call")) : advance(request, consumptionId, undefined);
+  if (consumptionId === undefined) return refused(refuse("unknown_call"));
+  return advance({ ...request, isResumed: true }, consumptionId, undefined);
 }
 
 /**
@@ -63,10 +64,11 @@ function nextStep(
   if (end) return reportEnd(request, stored, end);
 
   const chain = ledger.chainOf(stored);
-  if (!chain) return newCall ? propose(request, newCall) : refused(refuse("unknown_call"));
+  const call = chain?.proposal.call ?? newCall?.call;
   // A process that resumes calls need not have every tool, and must not end the calls of those that it lacks.
-  if (!newCall && !tools.has(chain.proposal.call.tool)) return told("unavailable", "this worker lacks the tool.");
-  return continueCall(request, stored, chain);
+  if (request.isResumed && call && !tools.has(call.tool)) return told("unavailable", "this worker lacks the tool.");
+  if (chain) return continueCall(request, stored, chain);
+  return newCall ? propose(request, newCall) : refused(refuse("unknown_call"));
 }
 
 /** What is on record of a call that has ended. If an approver edited it, the request goes on to the edit. */

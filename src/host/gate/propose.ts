@@ -5,11 +5,11 @@ import { isNeededToEdit } from "../edits/arguments.ts";
 import { useGrant } from "../grants/grants.ts";
 import type { Person } from "../lifecycle/indexes.ts";
 import { Lifecycle } from "../lifecycle/lifecycle.ts";
-import type { Notes } from "../lifecycle/notes.ts";
+import type { EditOrigin, Notes } from "../lifecycle/notes.ts";
 import { details } from "../presentation/layout.ts";
 import { proceed } from "./continue.ts";
-import { type Decided, decide, underGrant } from "./decide.ts";
-import { callDetails, lookUp } from "./evaluate.ts";
+import { type Decided, decide, parseCall, underGrant } from "./decide.ts";
+import { callDetails, type Fault, lookUp } from "./evaluate.ts";
 import type { Host } from "./host.ts";
 import { announceQuestion, newQuestion, waiting } from "./question.ts";
 import { type CallRequest, type NewCall, type ResultOrRetry, readAgain } from "./request.ts";
@@ -17,22 +17,28 @@ import { type CheckResult, refused, told } from "./results.ts";
 import { fixWording } from "./shown.ts";
 
 export async function propose(request: CallRequest, newCall: NewCall): Promise<ResultOrRetry> {
-  const decided = await decide(request, newCall);
+  const subject = await parseCall(request.host, newCall);
+  if ("refusal" in subject) return refuseCall(request.host, newCall.call.principal, subject);
+  const decided = await decide(request, subject, newCall.edit);
   if ("fault" in decided) return told("unavailable", decided.fault);
-  if ("refusal" in decided) return refuseCall(request.host, newCall.call.principal, decided);
 
   const { registered, parsed, evaluated, objections, verdict } = decided;
-  const notes: Notes = {
-    definition: registered.definition,
-    layout: registered.layoutOf(parsed),
-    lifetimes: evaluated.lifetimes,
-    edit: newCall.edit,
-  };
+  const notes = notesOf(decided, newCall.edit);
   if (verdict === "deny") return deny(request.host, decided, notes, evaluated.reason ?? objections.reason);
   if (verdict === "allow") return allow(request, decided, notes);
   const sent =
     registered.hasSecrets || isNeededToEdit(newCall.sent.canonical, parsed) ? newCall.sent.canonical.text : undefined;
   return ask(request, decided, { sent, offer: decided.offer, ...notes });
+}
+
+/** The notes that every new call has. */
+export function notesOf({ registered, parsed, evaluated }: Decided, edit: EditOrigin | undefined): Notes {
+  return {
+    definition: registered.definition,
+    layout: registered.layoutOf(parsed),
+    lifetimes: evaluated.lifetimes,
+    edit,
+  };
 }
 
 /** Refuses a call without storing anything of it. */
@@ -63,8 +69,12 @@ async function allow(request: CallRequest, decided: Decided, notes: Notes): Prom
   return request.mayRun ? proceed(request, lifecycle) : told("ready");
 }
 
-async function ask(request: CallRequest, decided: Decided, known: Notes): Promise<ResultOrRetry> {
-  const { host } = request;
+/** The notes of a call that is to be asked about, with what its tool looks up for the prompt. */
+export async function notesOfQuestion(
+  request: CallRequest,
+  decided: Decided,
+  known: Notes,
+): Promise<Notes | Refusal | Fault> {
   const { call, registered, parsed, evaluated, objections } = decided;
   const { tool } = registered;
   const found =
@@ -74,15 +84,21 @@ async function ask(request: CallRequest, decided: Decided, known: Notes): Promis
       ask: () => tool.details?.(registered.toShow(parsed), callDetails(request, call)),
       read: (said) => required("details", details, said),
     }));
-  if (found && "fault" in found) return told("unavailable", found.fault);
+  if (found && "fault" in found) return found;
 
-  let notes: Notes = { details: found?.value, ...known };
-  if (evaluated.policy.signed) {
-    const signed = fixWording({ ...evaluated, warnings: objections.warnings }, notes);
-    if (!signed)
-      return refuseCall(host, call.principal, refuse("too_large", "a prompt that is to be signed may have 8 MiB"));
-    notes = { ...notes, signed };
-  }
+  const notes: Notes = { details: found?.value, ...known };
+  if (!evaluated.policy.signed) return notes;
+  const signed = fixWording({ ...evaluated, warnings: objections.warnings }, notes);
+  return signed ? { ...notes, signed } : refuse("too_large", "a prompt that is to be signed may have 8 MiB");
+}
+
+async function ask(request: CallRequest, decided: Decided, known: Notes): Promise<ResultOrRetry> {
+  const { host } = request;
+  const { call, evaluated, objections } = decided;
+  const notes = await notesOfQuestion(request, decided, known);
+  if ("fault" in notes) return told("unavailable", notes.fault);
+  if ("refusal" in notes) return refuseCall(host, call.principal, notes);
+
   const now = host.now();
   const lifecycle = new Lifecycle(host.ledger, call);
   const stored = await lifecycle.propose(evaluated, { notes, question: newQuestion(notes, now), ...objections }, now);

@@ -14,6 +14,8 @@ export interface CallRequest {
   readonly signal: AbortSignal | undefined;
   /** Whether a call that has to wait is left to a background worker. */
   readonly background?: boolean | undefined;
+  /** True for `resume`, whose process need not have every tool. */
+  readonly isResumed?: boolean;
 }
 
 /** A call as it came in, which the store may not have yet. */

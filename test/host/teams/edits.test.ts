@@ -181,3 +181,35 @@ test("the caller that ran an edit gets its outcome and its arguments, even if th
   await app.answer(await edit(app, await app.ask(), { to: "y" }));
   expect(await app.agent.dispatch(call())).toMatchObject({ value: "paid", edited: { params: { to: "y", n: 1 } } });
 });
+
+test("a worker that lacks the tool does not end an edit, even if it is given the old call's id", async () => {
+  const app = application();
+  const old = await app.ask();
+  await app.answer(await edit(app, old, { to: "y" }));
+  expect(await app.deploy({ tools: {}, risk: {} }).host.resume(old.id)).toMatchObject({ status: "unavailable" });
+  expect([await app.status(), app.runs]).toEqual(["succeeded", [{ to: "y", n: 1 }]]);
+});
+
+test("an edit whose details cannot be looked up is refused, and the old question stays open", async () => {
+  const details = ({ to }) => (to === "x" ? [] : Promise.reject(new Error("no such payee")));
+  const app = application({}, { details });
+  const old = await app.ask();
+  expect(await edit(app, old, { to: "a typo" })).toMatchObject({ refusal: "unavailable" });
+  expect(await app.human.pending(alice)).toEqual([old]);
+});
+
+test("an edit that would show a secret field is refused before any look-up or extension is given it", async () => {
+  const seen = [];
+  const schema = z.discriminatedUnion("kind", [
+    z.object({ kind: z.literal("pin"), text: secret(z.string()) }),
+    z.object({ kind: z.literal("note"), text: z.string() }),
+  ]);
+  const echo = {
+    name: "echo",
+    check: ({ args }) => ({ verdict: args.kind === "pin" ? "pass" : "deny", reason: args.text }),
+  };
+  const app = application({ extensions: [echo] }, { schema, resources: (args) => (seen.push(args) ? [] : []) });
+  const result = await edit(app, await app.ask(call({ args: { kind: "pin", text: "7391" } })), { kind: "note" });
+  expect(JSON.stringify([result, seen])).not.toContain("7391");
+  expect(result).toMatchObject({ refusal: "invalid_arguments" });
+});
