@@ -35,3 +35,10 @@ test("no peer has a range, which npm would force on applications that never use 
 test("no installed or compiled leftovers are packed", () => {
   expect(paths.filter((path) => /node_modules|__pycache__|tsbuildinfo/.test(path))).toEqual([]);
 });
+
+test("no dependency demands a newer Node than the package does, which npm would warn of at each install", () => {
+  const { packages } = JSON.parse(readFileSync("package-lock.json", "utf8"));
+  const leastMajor = ({ engines }) => Number(/\d+/.exec(engines?.node ?? "0")?.[0] ?? 0);
+  const newer = Object.entries(packages).filter(([, each]) => !each.dev && leastMajor(each) > leastMajor(packages[""]));
+  expect(newer.map(([path]) => path)).toEqual([]);
+});
