@@ -52,6 +52,10 @@ export function withSecrets(
     else Object.defineProperty(parent, step, { value, enumerable: true });
     if (value !== undefined) filled.push(path);
   }
+  // Moved to another place, the mark would itself become the secret, and the prompt could not show that.
+  const marks = paths.length > 0 ? secretPaths(undefined, holder.args) : [];
+  const stray = marks.find((path) => valueAt(old, path) !== withheld);
+  if (stray) return { problem: `${nameOf(stray)} is ${withheld}, but no secret field carries over to there.` };
   return { args: holder.args, filled };
 }
 

@@ -213,3 +213,13 @@ test("an edit that would show a secret field is refused before any look-up or ex
   expect(JSON.stringify([result, seen])).not.toContain("7391");
   expect(result).toMatchObject({ refusal: "invalid_arguments" });
 });
+
+test("the mark of a secret field is refused where no secret carries over, since it would run unseen", async () => {
+  const app = application({}, { schema: z.record(z.string(), z.object({ pin: secret(z.string()) })) });
+  const old = await app.ask(call({ args: { savings: { pin: "7391" } } }));
+  expect(await edit(app, old, { current: { pin: "[withheld]" } })).toMatchObject({
+    refusal: "invalid_arguments",
+    message: expect.stringContaining('"current"."pin"'),
+  });
+  expect(await app.human.pending(alice)).toEqual([old]);
+});
