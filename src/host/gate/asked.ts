@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Json } from "../../protocol/json.ts";
 import type { Cursor, StoredCall } from "../../stores/store.ts";
 import { editableArguments } from "../edits/arguments.ts";
+import { lastEdit } from "../edits/link.ts";
 import { askedOf, formerlyAskedOf, type Person } from "../lifecycle/indexes.ts";
 import { type Chain, summaryOf } from "../lifecycle/records.ts";
 import { paramsOf, titleOf } from "../presentation/layout.ts";
@@ -77,7 +78,9 @@ export async function askedCall(host: Host, id: string, person: Person): Promise
   const prompt = found && promptOf(host, found.chain, person.subject);
   if (!found || !prompt) return undefined;
   const { call, chain } = found;
-  const notes = isOpen(call) && host.toolOf(chain.proposal) && host.notesOf(chain.proposal);
+  // An edit that has ended the call, and that a fault kept from being proposed, must be sent again.
+  const isEditable = isOpen(call) || (call.status === "edited" && (await lastEdit(host, stored.id)).id === stored.id);
+  const notes = isEditable && host.toolOf(chain.proposal) && host.notesOf(chain.proposal);
   const args = notes ? editableArguments(chain.proposal, notes) : undefined;
   return { ...call, prompt, ...(args !== undefined && { args }) };
 }

@@ -125,3 +125,14 @@ test.each([
   await app.host.resume(id);
   expect(app.runs).toEqual([{ kind: "pin", text: "7391" }]);
 });
+
+test("they are still given after an edit that could not be asked about, so that a page can send it again", async () => {
+  const app = application();
+  const { id, digest } = await app.ask();
+  const claim = (bid) => (bid.slots.proposal ? Promise.reject(new Error("down")) : app.store.claim(bid));
+  const edit = { id, digest, by: alice, args: { to: "y" } };
+  await expect(app.deploy({ store: { ...app.store, claim } }).human.edit(edit)).rejects.toThrow("down");
+  expect(await app.human.call({ id, by: alice })).toMatchObject({ status: "edited", args: { to: "x", n: 5 } });
+  await app.human.edit(edit);
+  expect(await app.human.call({ id, by: alice })).not.toHaveProperty("args");
+});
