@@ -44,6 +44,8 @@ export function withSecrets(
     );
     if (moved >= 0)
       return { problem: `${nameOf(path.slice(0, moved))} holds secret fields, so its length cannot be edited.` };
+    if (valueAt(old, path.slice(0, -1)) === undefined)
+      return { problem: `${nameOf(path)} is secret, and cannot carry over: the agent did not send it in that place.` };
 
     const step = path.at(-1) ?? "args";
     const value = valueAt(old, path);
@@ -72,9 +74,24 @@ export function editableArguments({ call, decision }: Proposal, { sent, layout }
   const { value, digest } = decision.arguments;
   const text = sent ?? (digest === call.arguments ? JSON.stringify(value) : undefined);
   if (text === undefined || text.length > longestEditable) return undefined;
-  const args = inOrderOf(value, decodeJson(text), hasSecrets(layout));
+  const asSent = decodeJson(text);
+  if (!hasSecrets(layout)) return inOrderOf(value, asSent, false);
+  const shown = paramsOf(layout, value);
+  if (!keepsItsShape(asSent, shown)) return undefined;
   // The layout describes parsed arguments, and may take what was sent for another branch of a union, with no secret.
-  return hasSecrets(layout) ? inOrderOf(paramsOf(layout, value), paramsOf(layout, args), true) : args;
+  return inOrderOf(shown, paramsOf(layout, inOrderOf(value, asSent, true)), true);
+}
+
+/** Whether each part of what was sent can be found in what was shown, unless parsing simply dropped it. */
+function keepsItsShape(sent: Json, shown: Json): boolean {
+  if (shown === withheld || typeof sent !== "object" || sent === null) return true;
+  if (Array.isArray(sent) ? lengthAt(shown, []) !== sent.length : !isJsonObject(shown)) return false;
+  const hasNewKey = membersOf(shown).some(([step]) => memberOf(sent, step) === undefined);
+  return membersOf(sent).every(([step, member]) => {
+    const counterpart = memberOf(shown, step);
+    // A key that has gone while another has come may have been renamed.
+    return counterpart === undefined ? !hasNewKey : keepsItsShape(member, counterpart);
+  });
 }
 
 /**

@@ -136,3 +136,14 @@ test("they are still given after an edit that could not be asked about, so that 
   await app.human.edit(edit);
   expect(await app.human.call({ id, by: alice })).not.toHaveProperty("args");
 });
+
+const card = z.object({ pin: secret(z.string()) });
+test.each([
+  ["an object was replaced", card.nullable().catch(null), { pinn: "7391" }],
+  ["a list was replaced", z.array(card).catch([]), [{ pinn: "7391" }]],
+  ["keys were renamed", z.record(z.string().toLowerCase(), card), { Main: { pin: "7391" } }],
+])("they are not given if %s in parsing, since nothing then says what is secret", async (_, cards, sent) => {
+  const app = application({}, { schema: z.object({ cards }) });
+  const { id } = await app.ask(call({ args: { cards: sent } }));
+  expect(await app.human.call({ id, by: alice })).not.toHaveProperty("args");
+});

@@ -223,3 +223,12 @@ test("the mark of a secret field is refused where no secret carries over, since 
   });
   expect(await app.human.pending(alice)).toEqual([old]);
 });
+
+test("a secret field under a key that parsing renamed is not silently dropped", async () => {
+  const account = z.object({ pin: secret(z.string()).default("0000") });
+  const app = application({}, { schema: z.record(z.string().toLowerCase(), account) });
+  const old = await app.ask(call({ args: { Savings: { pin: "7391" } } }));
+  for (const savings of [{}, { pin: "[withheld]" }]) {
+    expect(await edit(app, old, { savings })).toMatchObject({ refusal: "invalid_arguments" });
+  }
+});
