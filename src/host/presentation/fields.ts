@@ -35,8 +35,8 @@ export function fieldOfDetails(details: readonly StoredDetail[]): Field {
     if ("value" in detail) return writer.field(new Shape(detail.value, {}), name, 2);
     const diff = detail.diff.length > 0 ? detail.diff : ["@ no change"];
     const text = diff.join("\n");
-    const block = writer.hasRoomForLines(text) && ({ lines: linesOfDiff(diff), isDiff: true } as const);
-    return { ...name, kind: "value", text: quote(text), ...block };
+    const lines = writer.block(text, () => linesOfDiff(diff));
+    return { ...name, kind: "value", text: quote(text), ...(lines && { lines, isDiff: true }) };
   });
   return { label: "Looked up by the application", labelledBy: "developer", isLookedUp: true, kind: "object", fields };
 }
@@ -52,6 +52,8 @@ const mostFields = 2000;
 const deepestField = 8;
 /** The same goes for the lines of blocks. A text for which there is no room is only quoted. */
 const mostLines = 50_000;
+/** How many characters marks may add to blocks. Without a limit, a call's receipt could be too large to verify. */
+const mostMarks = 1_000_000;
 
 const labelsBySchema = new WeakMap<Outline, Labels>();
 
@@ -61,6 +63,7 @@ class FieldWriter {
   readonly #helped = new Set<string>();
   #room = mostFields;
   #lines = mostLines;
+  #marks = mostMarks;
 
   constructor(schema: Outline) {
     this.#labels = labelsBySchema.get(schema) ?? labelsOf(schema);
@@ -74,19 +77,24 @@ class FieldWriter {
     return true;
   }
 
-  /** Takes the room for the lines of a text, if there is enough. */
-  hasRoomForLines(text: string): boolean {
+  /** The lines of a text, if there is room for them. */
+  block(text: string, write: (text: string) => string[]): string[] | undefined {
     const { length } = text.split("\n", this.#lines + 1);
-    if (length > this.#lines) return false;
+    if (length > this.#lines) return undefined;
+    const lines = write(text);
+    const added = lines.reduce((sum, line) => sum + line.length, -text.length);
+    if (added > this.#marks) return undefined;
     this.#lines -= length;
-    return true;
+    this.#marks -= Math.max(0, added);
+    return lines;
   }
 
   field(shape: Shape, name: Pick<Field, "label" | "labelledBy" | "help">, depth: number): Field {
     const { value } = shape;
     if (shape.isSecret) return { kind: "withheld", ...name };
-    if (typeof value === "string" && /[\n"\\]/.test(value) && this.hasRoomForLines(value)) {
-      return { kind: "value", ...name, text: quote(value), lines: linesOf(value) };
+    if (typeof value === "string" && /[\n"\\]/.test(value)) {
+      const lines = this.block(value, linesOf);
+      if (lines) return { kind: "value", ...name, text: quote(value), lines };
     }
     const parts = Array.isArray(value) ? value : isJsonObject(value) ? Object.keys(value) : [];
     if (parts.length === 0 || depth === deepestField || !this.hasRoomFor(parts)) {

@@ -126,3 +126,8 @@ test("a pattern's secret does not cover other keys", () => {
   const schema = z.looseRecord(z.string().regex(/^token/i), hidden());
   expect(shown(schema, { TOKEN: "hunter2", command: "rm" }).params).toEqual({ TOKEN: "[withheld]", command: "rm" });
 });
+
+test("a text whose block would be mostly marks is only quoted, so that its receipt stays small enough to verify", () => {
+  const [marked, plain] = fieldsOf({}, { marked: `\n${"\x7f".repeat(150_000)}`, plain: `\n${"x".repeat(1_100_000)}` });
+  expect(["lines" in marked, "lines" in plain]).toEqual([false, true]);
+});
