@@ -1,11 +1,12 @@
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { kinds } from "./databases.ts";
+import { processes, runRaces, startRacers, tally } from "./races.ts";
 import { print, useDatabases } from "./setup.ts";
-import { alice, payment, runsAt, Worker } from "./workers.ts";
+import { alice, payment, runsAt, type Worker } from "./workers.ts";
 
 const databases = useDatabases();
-const [processes, approvals, atOnce] = [16, 1000, 10];
+const approvals = 1000;
 
 const moves = {
   // As an application does, the process that takes the yes goes on to dispatch.
@@ -19,7 +20,7 @@ const names = Object.keys(moves);
 /** Four processes make each move. A run takes two claims and a no takes one, so some races give the run a start. */
 async function race(workers: Worker[], number: number) {
   const call = payment(`invoice-${number}`);
-  const referee = workers[number % processes].gate();
+  const referee = workers[number % processes].gate({ isPatient: true });
   const hadYes = number % 5 === 0;
   const prompt = await (hadYes ? referee.approve(call) : referee.ask(call));
   const handicap = number % 5 > 2 ? Math.random() * 100 : 0;
@@ -29,7 +30,7 @@ async function race(workers: Worker[], number: number) {
   const racing = workers.map(async (worker, place) => {
     const move = names[(place + number) % names.length];
     if (handicap && (move === "no" || move === "withdraw")) await setTimeout(handicap);
-    const gate = worker.gate({ jitter: 10, onReply: (reply) => (losses += reply.losses) });
+    const gate = worker.gate({ jitter: 10, isPatient: true, onReply: (reply) => (losses += reply.losses) });
     const [first, then] = await moves[move](gate, call, prompt);
     replies[move].push(first.status ?? first.refusal ?? first.message);
     if (then) replies.dispatch.push(then.status ?? then.message);
@@ -63,28 +64,24 @@ const mayHear = {
 
 test.each(kinds)("on %s, every race has one end, and all are told of that one", async (kind) => {
   const database = await databases.create(kind);
-  const workers = await Promise.all(Array.from({ length: processes }, () => Worker.start(database)));
-  const races = [];
-  for (let done = 0; done < approvals; done += atOnce) {
-    races.push(...(await Promise.all(Array.from({ length: atOnce }, (_, next) => race(workers, done + next)))));
-  }
+  const workers = await startRacers(database);
+  const races = await runRaces(approvals, (number) => race(workers, number));
 
   const runs = runsAt(database);
-  const winners = {};
+  const winners = [];
   for (const { call, hadYes, replies, steps, status } of races) {
     const story = JSON.stringify({ call: call.key, status, steps, replies });
     expect(runs(call.key), story).toBe(status === "succeeded" ? 1 : 0);
     for (const move of names) expect(mayHear[status]?.[move], story).toEqual(expect.arrayContaining(replies[move]));
     expect(steps.includes("affirmed"), story).toBe(hadYes || replies.yes.includes("affirmed"));
     const winner = `${status} ${hadYes ? "after an earlier yes" : steps.includes("affirmed") ? "after a racing yes" : "with no yes"}`;
-    winners[winner] = (winners[winner] ?? 0) + 1;
+    winners.push(winner);
   }
   const contested = races.filter(({ losses }) => losses > 0).length;
   const losses = races.reduce((sum, race) => sum + race.losses, 0);
   print(`${kind}: ${races.length} races of ${processes} processes, with ${losses} claims lost in ${contested} of them`);
-  for (const winner of Object.keys(winners).sort()) print(`  ${String(winners[winner]).padStart(4)} ${winner}`);
 
-  expect(Object.keys(winners)).toEqual(
+  expect(tally(winners)).toEqual(
     expect.arrayContaining([
       "declined with no yes",
       "declined after a racing yes",

@@ -86,7 +86,14 @@ function gateOf({ host = "billing", timeout, policyTimeout }) {
     host,
     secret: "a secret for tests, and for nothing else",
     store: Object.fromEntries(Object.keys(store).map((method) => [method, watched(method)])),
-    tools: { pay: tool("Pay an invoice", "WRITE", "INTERNAL"), audit: tool("Audit an invoice", "READ", "SECRET") },
+    tools: {
+      pay: tool("Pay an invoice", "WRITE", "INTERNAL"),
+      audit: tool("Audit an invoice", "READ", "SECRET"),
+      order: {
+        ...tool("Order", "WRITE", "INTERNAL"),
+        grant: { label: ({ invoice }) => invoice.split("/")[0], uses: 2 },
+      },
+    },
     risk: fallible("risk", () => serving.getStore().risk ?? "confirm"),
     extensions,
     timeout,

@@ -1,5 +1,5 @@
 import { type ChildProcess, fork } from "node:child_process";
-import { once } from "node:events";
+import { on, once } from "node:events";
 import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 
@@ -28,11 +28,13 @@ export function runsAt({ effects }: Site): (invoice: string) => number {
 export interface Settings {
   readonly now?: number;
   readonly host?: string;
-  readonly risk?: string;
+  readonly risk?: string | object;
   readonly timeout?: number;
   readonly policyTimeout?: number;
   /** The longest wait before each claim, in milliseconds. */
   readonly jitter?: number;
+  /** Whether to send a request again for as long as the store is locked, as SQLite can be on a busy machine. */
+  readonly isPatient?: boolean;
   /** The name of a misbehaviour for `tool`, `risk`, `preview` or `listener`. */
   readonly faults?: Record<string, string>;
   /** The point at which to stop, by name or by number, counting from 1. */
@@ -74,13 +76,19 @@ export class Worker {
 
   /** The worker's gate. A rejection there is a value here: `{ rejected, failure, message }`. */
   gate(settings: Settings = {}) {
-    const method = (side: string, name: string) => (given?: unknown) => this.#ask(side, name, given, settings);
+    const method = (side: string, name: string) => async (given?: unknown) => {
+      for (;;) {
+        const reply = await this.#ask(side, name, given, settings);
+        if (!settings.isPatient || reply?.failure !== "locked") return reply;
+      }
+    };
     const [dispatch, prompt, respond] = [
       method("agent", "dispatch"),
       method("human", "prompt"),
       method("human", "respond"),
     ];
-    const answer = ({ id, digest, principal }, response: string) => respond({ id, digest, by: principal, response });
+    const answer = ({ id, digest, principal }, response: string, more = {}) =>
+      respond({ id, digest, by: principal, response, ...more });
     const ask = (call) => dispatch(call).then(() => prompt(call));
     return {
       dispatch,
@@ -90,6 +98,8 @@ export class Worker {
       approve: (call) => ask(call).then((asked) => answer(asked, "affirmative").then(() => asked)),
       status: async (call) => (await dispatch(call)).status,
       withdraw: ({ id, principal }) => method("human", "withdraw")({ id, by: principal }),
+      edit: ({ id, digest, principal }, args) => method("human", "edit")({ id, digest, by: principal, args }),
+      resume: method("host", "resume"),
       check: method("agent", "check"),
       pending: method("human", "pending"),
       history: method("host", "history"),
@@ -99,6 +109,12 @@ export class Worker {
 
   get wasKilled(): boolean {
     return this.#child.killed;
+  }
+
+  /** Waits until the process has answered so many more requests. */
+  async hasAnswered(count: number): Promise<void> {
+    let left = count;
+    for await (const _ of on(this.#child, "message")) if (--left === 0) return;
   }
 
   async kill(): Promise<void> {
