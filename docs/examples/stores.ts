@@ -16,10 +16,8 @@ const forManyMachines = postgresStore(pool);
 // #endregion
 
 for (const store of [forTests, forOneMachine, forManyMachines]) {
-  // #region claim
   const first = await store.claim({ id: "call-1", slots: { end: "consumed" } });
   const second = await store.claim({ id: "call-1", slots: { end: "consumed" } });
   console.log(first.won, second.won); // true false
-  // #endregion
 }
 await pool.end();

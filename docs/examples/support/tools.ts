@@ -68,7 +68,6 @@ export const runCommand = defineTool({
   run: (command) => record("runCommand", command),
 });
 
-// #region edit
 export const editFile = defineTool({
   title: "Edit a file",
   description: "Replaces the first occurrence of a text in a settings file.",
@@ -92,7 +91,6 @@ export const editFile = defineTool({
     return "edited";
   },
 });
-// #endregion
 
 export const updateTicket = defineTool({
   title: "Update a ticket",

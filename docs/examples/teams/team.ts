@@ -49,12 +49,10 @@ async function ask(key: string, payee: string, cents: number) {
 
 {
   const { call, id, digest } = await ask("turn-1", "Initech", 500_000);
-  // #region quorum
   console.log(await gate.human.respond({ id, digest, by: bob, response: "affirmative" })); // endorsed
   for (const prompt of await gate.human.pending(carol)) console.log(renderText(prompt)); // 1 more must
   console.log(await gate.human.respond({ id, digest, by: carol, response: "affirmative" })); // affirmed
   console.log(await gate.agent.dispatch(call)); // paid 500000 cents to Initech
-  // #endregion
 }
 
 {
@@ -92,10 +90,8 @@ async function ask(key: string, payee: string, cents: number) {
   const { id, digest } = await ask("turn-6", "Slow Ltd", 20_000);
   await gate.human.respond({ id, digest, by: alice, response: "affirmative" });
   console.log(await gate.host.resume(id)); // the bank did not reply
-  // #region resolve
   const { calls } = await gate.host.calls({ status: "unknown", tenant: "acme" });
   for (const { id } of calls) {
     console.log(await gate.host.resolve(id, { outcome: "failed", by: bob, note: "Not on the statement" })); // failed
   }
-  // #endregion
 }
