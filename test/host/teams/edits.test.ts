@@ -232,3 +232,23 @@ test("a secret field under a key that parsing renamed is not silently dropped", 
     expect(await edit(app, old, { savings })).toMatchObject({ refusal: "invalid_arguments" });
   }
 });
+
+test("to send an edit again once it has its yes runs nothing", async () => {
+  const app = application();
+  const old = await app.ask();
+  await app.answer(await edit(app, old, { to: "y" }));
+  expect([await edit(app, old, { to: "y" }), app.runs]).toMatchObject([{ ok: false, refusal: "too_late" }, []]);
+});
+
+test("an edit that was stored, and could not be proposed, is still found, and is asked about later", async () => {
+  let rated = 0;
+  // The call and the trial of its edit are rated, and then policy fails twice.
+  const pay = () => ([3, 4].includes(++rated) ? Promise.reject(new Error("down")) : ("confirm" as const));
+  const app = application({ risk: { pay } });
+  const old = await app.ask();
+  expect(await edit(app, old, { to: "y" })).toMatchObject({ ok: false, refusal: "unavailable" });
+  expect(await app.agent.find(call())).toEqual({ id: old.id, status: "edited" });
+  const { status, edited, message } = await app.agent.dispatch(call());
+  expect([status, edited, message.includes("arguments")]).toStrictEqual(["unavailable", { by: "alice" }, false]);
+  expect(await app.status()).toBe("confirmation_required");
+});

@@ -48,3 +48,10 @@ test("a reason is never dropped in silence", async () => {
   );
   expect(await no("second")).toMatchObject({ refusal: "too_late", message: expect.stringContaining("not recorded") });
 });
+
+test("a withdrawal with too long a reason is refused, and the question stays open", async () => {
+  const app = application();
+  const { id } = await app.ask();
+  const refused = await app.human.withdraw({ id, by: alice, reason: "x".repeat(10_001) });
+  expect([refused, await app.status()]).toMatchObject([{ refusal: "too_large" }, "confirmation_required"]);
+});
