@@ -1,9 +1,9 @@
 /**
- * A Stryker test runner whose tests are the conformance cases. It loads the suite once and switches mutants in place.
- * Stryker's Vitest runner would load it, and generate its cases, again for every mutant.
+ * A Stryker test runner that loads its tests once and switches mutants in place. Stryker's Vitest runner would load
+ * them, and generate the suite's cases, again for every mutant.
  */
 import { readFileSync, writeFileSync } from "node:fs";
-import { normalize } from "node:path";
+import { clearTimeout, setTimeout } from "node:timers";
 import { INSTRUMENTER_CONSTANTS, type InstrumenterContext, type Mutant } from "@stryker-mutator/api/core";
 import { declareClassPlugin, PluginKind } from "@stryker-mutator/api/plugin";
 import {
@@ -17,80 +17,102 @@ import {
   type TestRunnerCapabilities,
   TestStatus,
 } from "@stryker-mutator/api/test-runner";
-import { explained, markUp } from "./explanations.ts";
+import { type Killer, killerOf, killers, loadTests, type Tests } from "./killers.ts";
 import { type Coverage, likelyKillersFirst } from "./order.ts";
-import { loadSuite, type Suite } from "./suite.ts";
+import { refusesAStep } from "./steps.ts";
 
 /** Written in Stryker's copy of the project by the dry run, for the other workers. */
 const coverageFile = "coverage.json";
 
-/** How many cases are tried on a mutant that is said to be beyond any case. Every other mutant meets them all. */
-const spotChecks = 40;
+/** How many of each killer's tests a mutant meets at most. One in a step's refusal meets every case of the suite. */
+const mostTests: Record<Killer, number> = { suite: 30, tests: 25, schedules: 6 };
+
+/** A test that reaches mutants more often than this costs as much as dozens of others, so it is tried only on refusals. */
+const mostHits: Record<Killer, number> = { suite: 10_000, tests: 50_000, schedules: 50_000 };
+
+/** A test fails if it waits this long, or reaches its mutant this often. */
+const patience = { milliseconds: 4000, hits: 200_000 };
 
 /** What the instrumented code reads and writes. */
 const instrumented: InstrumenterContext = {};
 Reflect.set(globalThis, INSTRUMENTER_CONSTANTS.NAMESPACE, instrumented);
 
-class ConformanceRunner implements TestRunner {
-  #suite: Suite | undefined;
+class InPlaceRunner implements TestRunner {
+  #tests: Tests | undefined;
   #coverage: Coverage | undefined;
+  readonly #hits = new Map<string, number>();
 
-  /** A mutant that acts while modules load needs a new process, which Stryker then starts. */
   capabilities(): TestRunnerCapabilities {
     return { reloadEnvironment: false };
   }
 
   async dryRun(): Promise<DryRunResult> {
-    this.#suite = await loadSuite();
+    this.#tests = await loadTests();
     const tests: TestResult[] = [];
-    for (const [name, run] of this.#suite) {
-      const started = performance.now();
+    for (const [name, run] of this.#tests) {
       instrumented.currentTestId = name;
-      const outcome = await run();
-      const test = { id: name, name, timeSpentMs: performance.now() - started };
-      tests.push(
-        outcome.verdict === "pass"
-          ? { ...test, status: TestStatus.Success }
-          : { ...test, status: TestStatus.Failed, failureMessage: JSON.stringify(outcome) },
-      );
+      const failureMessage = await run().catch((error) => `${error}`);
+      const test = { id: name, name, timeSpentMs: 0 };
+      const { perTest } = instrumented.mutantCoverage;
+      // A few of the gate's tests need a real Vitest worker.
+      const cannotRun = failureMessage && killerOf(name) === "tests";
+      if (cannotRun) console.error(`Left out: ${name}: ${failureMessage.slice(0, 100)}`);
+      if (cannotRun) delete perTest[name];
+      else if (failureMessage) tests.push({ ...test, status: TestStatus.Failed, failureMessage });
+      else tests.push({ ...test, status: TestStatus.Success });
     }
     instrumented.currentTestId = undefined;
-    writeFileSync(coverageFile, JSON.stringify(instrumented.mutantCoverage?.perTest));
+    this.#coverage = instrumented.mutantCoverage.perTest;
+    writeFileSync(coverageFile, JSON.stringify(this.#coverage));
     return { status: DryRunStatus.Complete, tests, mutantCoverage: instrumented.mutantCoverage };
   }
 
-  async mutantRun({ activeMutant, testFilter }: MutantRunOptions): Promise<MutantRunResult> {
-    instrumented.activeMutant = activeMutant.id;
-    this.#suite ??= await loadSuite();
-    const coverage: Coverage = this.#coverage ?? JSON.parse(readFileSync(coverageFile, "utf8"));
-    this.#coverage = coverage;
+  async mutantRun({ activeMutant, testFilter = [] }: MutantRunOptions): Promise<MutantRunResult> {
+    this.#tests ??= await loadTests();
+    this.#coverage ??= JSON.parse(readFileSync(coverageFile, "utf8"));
 
-    const ordered = likelyKillersFirst(Number(activeMutant.id), testFilter ?? [...this.#suite.keys()], coverage);
     let nrOfTests = 0;
-    for (const name of isOutOfReach(activeMutant) ? ordered.slice(0, spotChecks) : ordered) {
-      nrOfTests++;
-      const failureMessage = await this.#fault(name);
-      // Some cases wait on real timers, so a busy machine can fail one. A kill has to repeat.
-      if (failureMessage && (await this.#fault(name))) {
-        return { status: MutantRunStatus.Killed, killedBy: [name], failureMessage, nrOfTests };
+    for (const killer of Object.keys(killers)) {
+      const own = testFilter.filter((name) => killerOf(name) === killer);
+      const short = own.filter((name) => this.#isShort(name));
+      const ordered = likelyKillersFirst(Number(activeMutant.id), short, this.#coverage);
+      const meetsAll = killer === "suite" && isInRefusal(activeMutant);
+      for (const name of meetsAll ? new Set([...ordered, ...own]) : ordered.slice(0, mostTests[killer])) {
+        nrOfTests++;
+        const failureMessage = await this.#failure(name, activeMutant.id);
+        // A busy machine, or what an earlier mutant left behind, can fail a test. So it must pass without the mutant.
+        if (failureMessage && !(await this.#failure(name, undefined))) {
+          return { status: MutantRunStatus.Killed, killedBy: [name], failureMessage, nrOfTests };
+        }
       }
     }
     return { status: MutantRunStatus.Survived, nrOfTests };
   }
 
-  async #fault(name: string): Promise<string | undefined> {
-    const outcome = await this.#suite?.get(name)?.();
-    if (outcome?.verdict === "fail") return `expected ${outcome.finding.expected}, got ${outcome.finding.actual}`;
-    return outcome?.verdict === "error" ? outcome.reason : undefined;
+  #isShort(name: string): boolean {
+    const count = () => Object.values(this.#coverage[name] ?? {}).reduce((sum, hits) => sum + hits, 0);
+    if (!this.#hits.has(name)) this.#hits.set(name, count());
+    // A `durable` case spends its time on waiting and on the disk.
+    return this.#hits.get(name) <= mostHits[killerOf(name)] && !name.startsWith("suite:durable/");
+  }
+
+  #failure(name: string, activeMutant: string | undefined): Promise<string | undefined> {
+    Object.assign(instrumented, { activeMutant, hitCount: 0, hitLimit: patience.hits });
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, patience.milliseconds, "it never ended");
+      const describe = (error: unknown) => `${error}`.slice(0, 200);
+      const run = this.#tests.get(name);
+      run()
+        .then(() => undefined, describe)
+        .then(resolve)
+        .finally(() => clearTimeout(timer));
+    });
   }
 }
 
-function isOutOfReach(mutant: Mutant): boolean {
-  const text = markUp(readFileSync(mutant.fileName, "utf8"), mutant, 0);
-  return explained.some(
-    (each) => each.kind !== "observable" && each.text === text && mutant.fileName.endsWith(normalize(each.file)),
-  );
+function isInRefusal({ fileName, location }: Mutant): boolean {
+  return refusesAStep(fileName, readFileSync(fileName, "utf8").split("\n")[location.start.line]);
 }
 
 /** What Stryker looks for in a plug-in. */
-export const strykerPlugins = [declareClassPlugin(PluginKind.TestRunner, "conformance", ConformanceRunner)];
+export const strykerPlugins = [declareClassPlugin(PluginKind.TestRunner, "in-place", InPlaceRunner)];

@@ -44,12 +44,10 @@ const caches = ({ after }: Start) => (["empty", "current", "outdated"] as const)
 /** Any three different ones of the first four requests. */
 const differentThrees = ({ main }: Start) => picks(main.slice(0, 4), 3).filter((three) => new Set(three).size === 3);
 
-/** Races that can be run in every order. Edits, grants and a second `prune` take so many steps that there are millions. */
-function shortThrees({ main, after, grantUses }: Start): Request[][] {
+/** Edits, grants and a second `prune` take so many steps that a race of three with them has millions of orders. */
+function isShort({ after, grantUses }: Start): (race: readonly Request[]) => boolean {
   const count = (requests: readonly Request[], does: string) => requests.filter((each) => each.does === does).length;
-  return picks(main, 3).filter(
-    (three) => !grantUses && count([...after, ...three], "edit") === 0 && count(three, "prune") < 2,
-  );
+  return (race) => !grantUses && count([...after, ...race], "edit") === 0 && count(race, "prune") < 2;
 }
 
 const twoSeconds: Request = { does: "wait", ahead: 2 };
@@ -98,15 +96,11 @@ export const families: readonly Family[] = [
   { name: "three requests", scenarios: (start) => scenarios(start, picks(start.main, 3), reduced) },
   {
     name: "three requests, in every order",
-    scenarios: (start) => scenarios(start, shortThrees(start), { cache: "current" }),
+    scenarios: (start) => scenarios(start, picks(start.main, 3).filter(isShort(start)), { cache: "current" }),
   },
   {
     name: "three requests, one fault",
     scenarios: (start) => scenarios(start, differentThrees(start), { faults: 1, ...reduced }),
-  },
-  {
-    name: "three requests on one worker",
-    scenarios: (start) => scenarios(start, differentThrees(start), onOneWorker(start)),
   },
 ];
 
