@@ -56,7 +56,7 @@ test("an installed package gives the whole site", () => {
 
 test("the added rule and state are in the pages and the diagrams", () => {
   expect(read("rules/review.secondPerson.html")).toMatch(
-    /MUST NOT be the approver.*submitted.reviewer ≠.*not classed/s,
+    /MUST NOT be an approver.*submitted.reviewer ∉.*not classed/s,
   );
   expect(read("spec/lifecycle.html")).toMatch(
     /id="state&#45;reviewed".*Two people have seen the call.*rules\/review.secondPerson.html/s,
@@ -72,7 +72,7 @@ test("they are in the explorer too", async () => {
   await page.selectOption("#field-reviewer", { label: "something else…" });
   await page.keyboard.type("alice");
   await page.click("#send");
-  expect(await page.innerText(".card.refused")).toContain("review.secondPerson The reviewer MUST NOT be the approver.");
+  expect(await page.innerText(".card.refused")).toContain("review.secondPerson The reviewer MUST NOT be an approver.");
   await page.click("#next");
   expect(await page.locator(".node.current").getAttribute("id")).toBe("state-reviewed");
   await page.click("#tab-Rules");

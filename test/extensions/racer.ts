@@ -25,4 +25,4 @@ await report("ready");
 const contest = (round) => gate.agent.check(call("writePublic", { on: [`file-${round}`] }, { ...alice, subject }));
 await report((await each(contest)).map(({ status }) => status));
 await report(await gate.status(call("readSecret", {}, { ...alice, subject, session: `of-${subject}` })));
-await report(await gate.status(call("writePublic", {}, { ...alice, subject, session: "of-0" })));
+await report(await gate.status(call("writePublic", {}, { ...alice, subject: "0", session: "of-0" })));

@@ -4,9 +4,9 @@ import { conform, renderReport } from "../../src/conformance/index.ts";
 import { confirmationsOf, entrants } from "../../src/docgen/scorecard/entrants.ts";
 import { filesOf } from "../../src/docgen/scorecard/files.ts";
 import { failuresOf } from "../../src/docgen/scorecard/page.ts";
-import { adapterOf, type Run, runAll, timeout } from "../../src/docgen/scorecard/runs.ts";
+import { adapterOf, type EntrantRun, runAll, timeout } from "../../src/docgen/scorecard/runs.ts";
 
-let runs: Run[];
+let runs: EntrantRun[];
 beforeAll(async () => {
   runs = await runAll();
 });
@@ -37,7 +37,7 @@ test.each([
 
 describe.each(entrants.filter(({ kind }) => kind === "countersign"))("$name", (entrant) => {
   test("passes the gate profile, and the durable profile on SQLite, with no baseline", () => {
-    const [{ report }] = runs.filter((run) => run.entrant === entrant) as [Run];
+    const [{ report }] = runs.filter((run) => run.entrant === entrant) as [EntrantRun];
     expect(report.ok, renderReport(report, "text")).toBe(true);
     expect(new Set(report.results.map(({ profile }) => profile))).toEqual(new Set(["gate", "durable"]));
   });
