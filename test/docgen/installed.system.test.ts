@@ -55,9 +55,7 @@ test("an installed package gives the whole site", () => {
 });
 
 test("the added rule and state are in the pages and the diagrams", () => {
-  expect(read("rules/review.secondPerson.html")).toMatch(
-    /MUST NOT be an approver.*submitted.reviewer ∉.*not classed/s,
-  );
+  expect(read("rules/review.secondPerson.html")).toMatch(/MUST NOT be an approver.*submitted.reviewer ∉.*not classed/s);
   expect(read("spec/lifecycle.html")).toMatch(
     /id="state&#45;reviewed".*Two people have seen the call.*rules\/review.secondPerson.html/s,
   );
