@@ -61,6 +61,31 @@ export function withSecrets(
   return { args: holder.args, filled };
 }
 
+/**
+ * Finds a list whose items seem to have changed places, since their secrets would stay behind. That is one in which an
+ * item has gained a value that another has lost from the same field.
+ *
+ * @param seen - The old arguments, with nothing in them that the editor may not see: the answer tells of them.
+ * @returns What is wrong with the edit, if anything.
+ */
+export function reorderingProblem(seen: Json, edited: Json, paths: readonly ArgumentPath[]): string | undefined {
+  const listsOn = (path: ArgumentPath): ArgumentPath[] =>
+    path.flatMap((step, depth) => (typeof step === "number" ? [path.slice(0, depth)] : []));
+  const withSecret = new Set(paths.flatMap(listsOn).map(nameOf));
+  const fields = [...changes(seen, edited, [])].flatMap(({ path, before, after }) =>
+    listsOn(path)
+      .filter((list) => withSecret.has(nameOf(list)))
+      .map((list) => {
+        const holding = (value: Json | undefined): string | undefined =>
+          value === undefined ? undefined : JSON.stringify([list, path.slice(list.length + 1), value]);
+        return { list, lost: holding(before), gained: holding(after) };
+      }),
+  );
+  const allLost = new Set(fields.map(({ lost }) => lost));
+  const moved = fields.find(({ gained }) => gained !== undefined && allLost.has(gained));
+  return moved && `${nameOf(moved.list)} holds secret fields, so one edit cannot move a value between its items.`;
+}
+
 /** The most characters of JSON that a person is offered to edit. */
 const longestEditable = 100_000;
 
@@ -124,19 +149,25 @@ const longestValue = 200;
 /** One line that says what differs between two calls, as they were shown. The two histories have them in full. */
 export function describeChanges(before: Json, after: Json): string {
   const lines: string[] = [];
-  for (const line of changes(before, after, [])) {
+  for (const change of changes(before, after, [])) {
     if (lines.length === mostChanges) return `${lines.join("; ")}; and more`;
-    lines.push(line);
+    lines.push(`${nameOf(change.path)} from ${describeValue(change.before)} to ${describeValue(change.after)}`);
   }
   return lines.join("; ") || "no argument changed";
 }
 
-function* changes(before: Json | undefined, after: Json | undefined, path: ArgumentPath): Generator<string> {
+interface Change {
+  readonly path: ArgumentPath;
+  readonly before: Json | undefined;
+  readonly after: Json | undefined;
+}
+
+function* changes(before: Json | undefined, after: Json | undefined, path: ArgumentPath): Generator<Change> {
   if ((isJsonObject(before) && isJsonObject(after)) || (Array.isArray(before) && Array.isArray(after))) {
     const steps = new Set([...membersOf(before), ...membersOf(after)].map(([step]) => step));
     for (const step of steps) yield* changes(memberOf(before, step), memberOf(after, step), [...path, step]);
   } else if (before !== after) {
-    yield `${nameOf(path)} from ${describeValue(before)} to ${describeValue(after)}`;
+    yield { path, before, after };
   }
 }
 

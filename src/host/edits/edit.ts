@@ -21,7 +21,14 @@ import type { Person } from "../lifecycle/indexes.ts";
 import type { EditOrigin } from "../lifecycle/notes.ts";
 import { paramsOf } from "../presentation/layout.ts";
 import type { Prompt } from "../presentation/prompt.ts";
-import { describeChanges, isWithheld, secretPaths, withSecrets } from "./arguments.ts";
+import {
+  describeChanges,
+  editableArguments,
+  isWithheld,
+  reorderingProblem,
+  secretPaths,
+  withSecrets,
+} from "./arguments.ts";
 import { callOfEdit, type StoredEdit } from "./link.ts";
 
 /** Other arguments for the call of a prompt. */
@@ -59,8 +66,11 @@ async function replace(host: Host, found: Found, edit: Edit): Promise<EditResult
   if (!given.ok) return withDetail(given);
   const old = proposal.decision.arguments.value;
   const shown = paramsOf(notes.layout, old);
-  const merged = withSecrets(given.value.value, notes.sent ? decodeJson(notes.sent) : old, secretPaths(old, shown));
+  const secrets = secretPaths(old, shown);
+  const merged = withSecrets(given.value.value, notes.sent ? decodeJson(notes.sent) : old, secrets);
   if ("problem" in merged) return refusedAs("invalid_arguments", merged.problem);
+  const reordered = reorderingProblem(editableArguments(proposal, notes) ?? shown, given.value.value, secrets);
+  if (reordered) return refusedAs("invalid_arguments", reordered);
   const args = JSON.stringify(merged.args);
   const whole = readArguments(args);
   if (!whole.ok) return withDetail(whole);

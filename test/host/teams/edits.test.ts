@@ -252,3 +252,43 @@ test("an edit that was stored, and could not be proposed, is still found, and is
   expect([status, edited, message.includes("arguments")]).toStrictEqual(["unavailable", { by: "alice" }, false]);
   expect(await app.status()).toBe("confirmation_required");
 });
+
+describe("a list whose items hold secrets", () => {
+  const hook = z.object({ url: z.string(), tries: z.number().default(1), token: secret(z.string()) });
+  const schema = z.object({ hooks: z.array(hook), tags: z.array(z.string()) });
+  const sent = { hooks: ["a", "b", "c"].map((url) => ({ url, token: `for-${url}` })), tags: ["x", "y"] };
+  const asked = async () => {
+    const app = application({}, { schema });
+    return { app, old: await app.ask(call({ args: sent })) };
+  };
+
+  test.each([
+    ["two items swapped", [{ url: "b" }, { url: "a" }, { url: "c" }]],
+    ["a swap beside other changes", [{ url: "b", tries: 2 }, { url: "a", tries: 3 }, { url: "c" }]],
+    ["the first taken out and another added", [{ url: "b" }, { url: "c" }, { url: "d" }]],
+  ])("refuses an edit with %s, which would give one item another's secret", async (_, hooks) => {
+    const { app, old } = await asked();
+    expect(await edit(app, old, { hooks, tags: sent.tags })).toMatchObject({
+      refusal: "invalid_arguments",
+      message: expect.stringContaining('"hooks" holds secret fields, so one edit cannot move'),
+    });
+    expect(await app.human.pending(alice)).toEqual([old]);
+  });
+
+  test("takes changes to several items, and a new order for another list", async () => {
+    const { app, old } = await asked();
+    const hooks = [{ url: "a", tries: 2 }, { url: "b", tries: 1 }, { url: "d" }];
+    await app.answer(await edit(app, old, { hooks, tags: ["y", "x"] }));
+    await app.agent.dispatch(call({ args: sent }));
+    expect(app.runs).toEqual([
+      {
+        hooks: [
+          { url: "a", tries: 2, token: "for-a" },
+          { url: "b", tries: 1, token: "for-b" },
+          { url: "d", tries: 1, token: "for-c" },
+        ],
+        tags: ["y", "x"],
+      },
+    ]);
+  });
+});
