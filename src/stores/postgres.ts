@@ -116,11 +116,15 @@ function isSchemaName(name: unknown): boolean {
   );
 }
 
+/** Many stores can share a pool, and Node warns of a leak at its eleventh listener. */
+const listenedTo = new WeakSet<PostgresPool>();
+
 /** Gives a way to call the functions of postgres-functions.ts, which sets the database up at its first use. */
 function connect(pool: PostgresPool, named: string | undefined) {
   // A pool reports a lost idle connection as an event, which ends the process if nothing listens. The pool
   // replaces the connection by itself, and if it cannot, the next query says so.
-  pool.on?.("error", () => {});
+  if (!listenedTo.has(pool)) pool.on?.("error", () => {});
+  listenedTo.add(pool);
   const query = (text: string, values?: unknown[]) => inTime(pool.query(text, values));
   let schema: Promise<string> | undefined;
 

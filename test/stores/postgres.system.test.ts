@@ -205,3 +205,9 @@ test("the manual's example runs", async () => {
   rmSync(cwd, { recursive: true });
   expect(String(output)).toBe("true false\n".repeat(3));
 });
+
+test("stores that share a pool add one listener to it", () => {
+  const pool = new pg.Pool();
+  for (const schema of ["one", "two", "three"]) postgresStore(pool, { schema });
+  expect(pool.listenerCount("error")).toBe(1);
+});
