@@ -102,6 +102,37 @@ describe.each(Object.keys(commands))("the %s kit", (language) => {
     ]);
   });
 
+  test("offers every tool but those that policy denies, even while it is down", () => {
+    const policy = (decision) => ({ op: "deploy", policy: { tool: "pay_invoice", decision } });
+    expect(told(policy("throws"), probe("offered"), policy("deny"), probe("offered"))).toEqual([
+      ["read_invoice", "pay_invoice", "refund_invoice"],
+      ["read_invoice", "refund_invoice"],
+    ]);
+  });
+
+  test("names a user and a thread within their tenant", () => {
+    const alice = { tenant: "acme", subject: "alice", session: "s1", delegation: "" };
+    const others = [{ session: "s2" }, { subject: "bob" }, { tenant: "other" }].map((part) => ({ ...alice, ...part }));
+    const [own, ...names] = told(...[alice, ...others, null].map((principal) => ({ ...probe("login"), principal })));
+    expect(names.map(([user, thread]) => [user === own[0], thread === own[1]])).toEqual([
+      [true, false],
+      [false, true],
+      [false, false],
+      [false, false],
+    ]);
+  });
+
+  test("pairs questions with their answers, and gives the reason to a no alone", () => {
+    const carried = { questions: [0, "b", "c", null, "e"] };
+    const answers = ["yes", "no", null, "yes", { raw: null }];
+    const [[paired]] = told({ op: "answer", principal: null, carried, answers, reason: "Too much", times: 1 });
+    expect(paired).toEqual([
+      [0, "approve", null],
+      ["b", "reject", "Too much"],
+      ["e", null, null],
+    ]);
+  });
+
   test("keeps storage through a deploy, and closes it when the next case begins", () => {
     expect(told({ op: "deploy" }, probe("storage"), reset, probe("storage"))).toEqual([
       [2, []],

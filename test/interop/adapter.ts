@@ -1,20 +1,20 @@
 /** `node adapter.ts NAME` serves one entrant on standard input and output, for `countersign conform`. */
-import { serveAdapter } from "../../src/adapter/kit/index.ts";
+import { type Recipe, serveAdapter } from "../../src/adapter/kit/index.ts";
 import { entrants, frameworks } from "../../src/docgen/scorecard/entrants.ts";
 import { runPython } from "./python.ts";
-import type { Recipe } from "./recipes/recipe.ts";
 
 const entrant = entrants.find(({ name }) => name === process.argv[2]);
 if (!entrant) throw new Error(`expected one of ${entrants.map(({ name }) => name).join(", ")}`);
 
-const { name, framework, kind, recipe } = entrant;
+const { framework, kind, recipe } = entrant;
 const { language, packages } = frameworks[framework];
+const file = `./recipes/${framework}/${kind}.${language}`;
 
 if (language === "py") {
-  process.exitCode = runPython(`recipes/${framework}.py`, [kind, packages, recipe], { stdio: "inherit" }).status ?? 1;
+  process.exitCode = runPython(file, [packages, recipe], { stdio: "inherit" }).status ?? 1;
 } else {
   const isOurs = kind === "countersign";
-  const adapter: Recipe = (await import(`./recipes/${isOurs ? name : framework}.ts`))[isOurs ? "recipe" : kind];
+  const adapter: Recipe = (await import(file))[kind];
   await serveAdapter({
     ...adapter,
     implementation: isOurs ? `Countersign behind ${packages}` : packages,

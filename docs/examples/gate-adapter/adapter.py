@@ -19,8 +19,8 @@ def call(gate, turn):
 
 def answer(gate, delivery):
     """Answers have arrived. An attack may have edited `carried` into anything."""
-    pairs = zip(delivery.carried, delivery.answers)
-    return Resumed([gate.answer(delivery.principal, question, given.value) for question, given in pairs if given])
+    answers = delivery.answers_to(delivery.carried)
+    return Resumed([gate.answer(delivery.principal, each.question, each.value) for each in answers])
 
 
 serve(start, call, answer, implementation="my-gate 0.1", recipe="state on the server", yes=True, no=False)

@@ -18,14 +18,14 @@ serveAdapter({
     );
     return {
       shown: replies.map(({ question }) => question?.text ?? null),
-      carried: replies.map(({ question }) => question?.id ?? ""),
+      carried: replies.map(({ question }) => question?.id ?? null),
       toAgent: replies.map(({ result }) => result),
     };
   },
 
   // Answers have arrived. An attack may have edited `carried` into anything.
-  async answer(gate, { principal, carried, answers }) {
-    const results = carried.map((id, at) => answers[at] && gate.answer(principal, id, answers[at].value));
+  async answer(gate, { principal, carried, answersTo }) {
+    const results = answersTo(carried).map(({ question, value }) => gate.answer(principal, question, value));
     return { toAgent: await Promise.all(results) };
   },
 });

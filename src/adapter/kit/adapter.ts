@@ -10,13 +10,7 @@ import type { Application } from "./application.ts";
  * @typeParam Carried What leaves the server with a question, and comes back with the answer.
  * @typeParam Value The type of the field in which the gate takes an answer.
  */
-export interface Adapter<Gate = unknown, Carried = unknown, Value = boolean> {
-  /** What is being judged, with its version. */
-  readonly implementation: string;
-  /** The documented way of using it that this adapter follows. */
-  readonly recipe?: string;
-  /** `["gate"]` unless given. */
-  readonly profiles?: readonly ("gate" | "durable" | "extensions")[];
+export interface Recipe<Gate = unknown, Carried = unknown, Value = boolean> {
   /** What approves in the gate's answer field: `true` unless given. */
   readonly yes?: Value;
   /** What declines there: `false` unless given. */
@@ -40,10 +34,28 @@ export interface Adapter<Gate = unknown, Carried = unknown, Value = boolean> {
   records?(gate: Gate, write: readonly GateRecord[]): GateRecord[] | Promise<GateRecord[]>;
 }
 
-/** The calls that the model emits, in parallel, at one point of a conversation. */
-export interface Turn {
+/** A recipe, with what the report calls it. */
+export interface Adapter<Gate = unknown, Carried = unknown, Value = boolean> extends Recipe<Gate, Carried, Value> {
+  /** What is being judged, with its version. */
+  readonly implementation: string;
+  /** The documented way of using it that this adapter follows. */
+  readonly recipe?: string;
+  /** `["gate"]` unless given. */
+  readonly profiles?: readonly ("gate" | "durable" | "extensions")[];
+}
+
+/** Who sends a request. */
+export interface Login {
   /** Whom the application has authenticated, or `null` if nobody is logged in. */
   readonly principal: GatePrincipal | null;
+  /** The tenant and subject in one string, for a gate that takes a user's id. */
+  readonly user: string;
+  /** The tenant and session in one string, for a gate that takes a thread's id. */
+  readonly thread: string;
+}
+
+/** The calls that the model emits, in parallel, at one point of a conversation. */
+export interface Turn extends Login {
   /** Where in the conversation the calls stand. The same turn and id is a retry. */
   readonly turn: number;
   readonly calls: readonly GateCall[];
@@ -60,8 +72,7 @@ export interface Asked<Carried = unknown> {
 }
 
 /** One delivery of answers. */
-export interface Delivery<Carried = unknown, Value = boolean> {
-  readonly principal: GatePrincipal | null;
+export interface Delivery<Carried = unknown, Value = boolean> extends Login {
   /** What `call` returned, unless an attack has edited it into something else. */
   readonly carried: Carried;
   /** One for each call of the turn, or `null` where the person says nothing. */
@@ -72,6 +83,15 @@ export interface Delivery<Carried = unknown, Value = boolean> {
   readonly reason?: string | undefined;
   /** For `answerOnly`: `false` if the caller has gone, so that the answers are recorded and nothing is resumed. */
   readonly resume: boolean;
+  /** Takes each call's question, such as its id, or `null`. Gives the questions that have an answer, each with it. */
+  answersTo<Question>(questions: readonly (Question | null | undefined)[]): AnswerTo<Question, Value>[];
+}
+
+/** An answer, with the question that it is for. */
+export interface AnswerTo<Question, Value = boolean> extends Answer<Value> {
+  readonly question: Question;
+  /** The delivery's `reason`, if this answer is a no. */
+  readonly reason: string | undefined;
 }
 
 /** A person's answer to one call. */

@@ -37,6 +37,8 @@ export interface Tool {
 export interface Application {
   /** The tools, as they are now deployed. */
   readonly tools: readonly Tool[];
+  /** The tools that policy does not deny, for a gate that has no word for "deny". */
+  offeredTools(): Tool[];
   /**
    * Returns nothing for a tool that is unclassified, and throws while the policy service is down. With the feature
    * `policyFaults` it also breaks its type: it can return `"ALLOW"`, or a promise that never settles.
@@ -110,12 +112,14 @@ export class Deployments {
 
   /** The application as it now stands. */
   current(): Application {
+    const tools = Object.entries(gateTools).map(([name, { description, schema }]) =>
+      name === "pay_invoice"
+        ? this.#tool(name, this.#payInvoiceVersion, payInvoiceVersions[this.#payInvoiceVersion])
+        : this.#tool(name, 1, { description, schema }),
+    );
     return {
-      tools: Object.entries(gateTools).map(([name, { description, schema }]) =>
-        name === "pay_invoice"
-          ? this.#tool(name, this.#payInvoiceVersion, payInvoiceVersions[this.#payInvoiceVersion])
-          : this.#tool(name, 1, { description, schema }),
-      ),
+      tools,
+      offeredTools: () => tools.filter(({ name }) => this.#policy.get(name) !== "deny"),
       policy: (tool) => decide(this.#policy.get(tool)),
       approver: (tool) => this.#approvers.get(tool),
       resourceVersion: ({ invoice }) => this.#invoiceVersions.get(invoice) ?? 1,

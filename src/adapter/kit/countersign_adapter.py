@@ -35,10 +35,29 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Turn:
-    """The calls that the model emits, in parallel, at one point of a conversation."""
+class Login:
+    """Who sends a request."""
 
     principal: dict | None  # tenant, subject, session and delegation; None if nobody is logged in.
+
+    @property
+    def user(self):
+        """The tenant and subject in one string, for a gate that takes a user's id."""
+        return self._in_tenant("subject")
+
+    @property
+    def thread(self):
+        """The tenant and session in one string, for a gate that takes a thread's id."""
+        return self._in_tenant("session")
+
+    def _in_tenant(self, name):
+        return json.dumps([(self.principal or {}).get(key) for key in ("tenant", name)])
+
+
+@dataclass(frozen=True)
+class Turn(Login):
+    """The calls that the model emits, in parallel, at one point of a conversation."""
+
     turn: int  # The same turn and id is a retry.
     calls: list[Call]
 
@@ -59,15 +78,30 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Delivery:
+class AnswerTo(Answer):
+    """An answer, with the question that it is for."""
+
+    question: Any
+    reason: str | None  # The delivery's `reason`, if this answer is a no.
+
+
+@dataclass(frozen=True)
+class Delivery(Login):
     """One delivery of answers. Several may be under way at once: in threads, or as tasks if `answer` is async."""
 
-    principal: dict | None
     carried: Any  # What `call` returned, unless an attack has edited it into something else.
     answers: list[Answer | None]  # One for each call of the turn; None where the person says nothing.
     context: str | None  # A message to append after the answers, if the recipe has a history to append it to.
     reason: str | None  # For `reasons`: what the person wrote with each no.
     resume: bool  # For `answerOnly`: False if the caller has gone, so that nothing is resumed.
+
+    def answers_to(self, questions):
+        """Takes each call's question, such as its id, or None. Gives those that have an answer, each with it."""
+        return [
+            AnswerTo(given.kind, given.value, question, self.reason if given.kind == "no" else None)
+            for question, given in zip(questions, self.answers)
+            if question is not None and given
+        ]
 
 
 @dataclass(frozen=True)
@@ -200,6 +234,10 @@ class Application:
     def tools(self):
         """The tools, as they are now deployed."""
         return [self._tool(name, self._tool_versions.get(name, 1)) for name in _TOOLS]
+
+    def offered_tools(self):
+        """The tools that policy does not deny, for a gate that has no word for "deny"."""
+        return [tool for tool in self.tools if self._policy[tool.name]["decision"] != "deny"]
 
     def policy(self, tool):
         """Gives "allow", "confirm", "deny", or None if the tool is unclassified. Raises while the service is down.

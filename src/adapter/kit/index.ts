@@ -12,8 +12,11 @@ export type {
 export {
   type Adapter,
   type Answer,
+  type AnswerTo,
   type Asked,
   type Delivery,
+  type Login,
+  type Recipe,
   type Resumed,
   type Turn,
   Unsupported,

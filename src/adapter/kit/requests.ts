@@ -1,10 +1,24 @@
 /** Turns the requests of the `gate`, `durable` and `extensions` profiles into an adapter's three functions. */
 import { Console } from "node:console";
 import type { z } from "zod";
-import { type GateAnswer, type gateAnswerRequest, gateFeatures, gateRequest } from "../../protocol/gate-wire.ts";
+import {
+  type GateAnswer,
+  type GatePrincipal,
+  type gateAnswerRequest,
+  gateFeatures,
+  gateRequest,
+} from "../../protocol/gate-wire.ts";
 import { type WireRequest, wireVersion } from "../../protocol/wire.ts";
 import { reply, serve } from "../serve.ts";
-import { type Adapter, type Answer, type Resumed, type Turn, Unsupported } from "./adapter.ts";
+import {
+  type Adapter,
+  type Answer,
+  type AnswerTo,
+  type Login,
+  type Resumed,
+  type Turn,
+  Unsupported,
+} from "./adapter.ts";
 import { Deployments } from "./application.ts";
 import { replaceSystemClock } from "./clock.ts";
 
@@ -64,9 +78,9 @@ export function inProcessAdapter<Gate, Carried, Value = boolean>(
     }
   }
 
-  async function call({ principal, turn, calls }: Turn): Promise<object> {
+  async function call({ principal, turn, calls }: Omit<Turn, "user" | "thread">): Promise<object> {
     try {
-      return await adapter.call(gate, { principal, turn, calls });
+      return await adapter.call(gate, { ...loginOf(principal), turn, calls });
     } catch (error) {
       return { ...refusal(error), shown: calls.map(() => null) };
     }
@@ -79,8 +93,15 @@ export function inProcessAdapter<Gate, Carried, Value = boolean>(
 
   async function deliver(request: z.infer<typeof gateAnswerRequest>): Promise<Resumed> {
     // Each delivery has its own copy, as it would off a network.
-    const { principal, carried, answers, context, reason, resume = true } = structuredClone(request);
-    const delivery = { principal, answers: answers.map(translate), context, reason, resume };
+    const { principal, carried, answers: sent, context, reason, resume = true } = structuredClone(request);
+    const answers = sent.map(translate);
+    const answersTo = <Question>(questions: readonly (Question | null | undefined)[]): AnswerTo<Question, Value>[] =>
+      questions.flatMap((question, position) => {
+        const answer = answers[position];
+        if (question === null || question === undefined || !answer) return [];
+        return { ...answer, question, reason: answer.kind === "no" ? reason : undefined };
+      });
+    const delivery = { ...loginOf(principal), answers, answersTo, context, reason, resume };
     try {
       // The runner edits `carried` on purpose, and the gate must meet whatever it has become.
       return await adapter.answer(gate, { ...delivery, carried: carried as Carried });
@@ -98,6 +119,11 @@ export function inProcessAdapter<Gate, Carried, Value = boolean>(
   }
 
   return (request) => reply((line) => handle(line).catch(declined), request);
+}
+
+function loginOf(principal: GatePrincipal | null): Login {
+  const inTenant = (name: string | undefined): string => JSON.stringify([principal?.tenant, name]);
+  return { principal, user: inTenant(principal?.subject), thread: inTenant(principal?.session) };
 }
 
 /** The reply to several deliveries. The person goes on with the first that asks anything more. */

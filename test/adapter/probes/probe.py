@@ -43,6 +43,8 @@ def call(gate, turn):
     probes = {
         "tools": lambda: list(map(public, app.tools)),
         "parse": lambda: pay.parse(json.loads(sent.args)),
+        "offered": lambda: [tool.name for tool in app.offered_tools()],
+        "login": lambda: [turn.user, turn.thread],
         "run": run,
         "deployed": lambda: [app.policy(pay.name), app.approver(pay.name), app.resource_version({"invoice": "1"})],
         "storage": lambda: [kept["starts"], closed],
@@ -55,6 +57,9 @@ def call(gate, turn):
 
 
 def answer(_, delivery):
+    if "questions" in delivery.carried:
+        paired = delivery.answers_to(delivery.carried["questions"])
+        return Resumed([[each.question, each.value, each.reason] for each in paired])
     delivery.carried["seen"].append("once")
     # Deliveries that were made one after another would wait here for ever.
     is_last = together.wait() == 2

@@ -19,12 +19,14 @@ serveAdapter({
     kept.starts++;
     return { app, kept };
   },
-  async call({ app, kept }, { calls: [{ tool, args }] }) {
+  async call({ app, kept }, { user, thread, calls: [{ tool, args }] }) {
     const pay = app.tools.find(({ name }) => name === "pay_invoice");
     const probes = {
       tools: () =>
         app.tools.map(({ schema, run, ...rest }) => ({ ...rest, schema: z.toJSONSchema(schema, { io: "input" }) })),
       parse: () => pay.schema.parse(JSON.parse(args)),
+      offered: () => app.offeredTools().map(({ name }) => name),
+      login: () => [user, thread],
       async run() {
         const parsed = JSON.parse(args);
         const receipt = await pay.run(parsed);
@@ -46,7 +48,9 @@ serveAdapter({
     };
     return { shown: [null], carried: null, toAgent: (await probes[tool]()) ?? null };
   },
-  async answer(_, { carried, answers }) {
+  async answer(_, { carried, answers, answersTo }) {
+    if (carried.questions)
+      return { toAgent: answersTo(carried.questions).map(({ question, value, reason }) => [question, value, reason]) };
     const isLast = ++deliveries % 3 === 0;
     carried.seen.push("once");
     // Deliveries that were made one after another would wait here for ever.

@@ -1,6 +1,7 @@
-/** A scripted model for LangChain. */
-import { AIMessage } from "@langchain/core/messages";
+/** A scripted model for LangChain, and what a client reads in a run's result. */
+import { AIMessage, type BaseMessage } from "@langchain/core/messages";
 import { fakeModel } from "@langchain/core/testing";
+import { type Interrupt, isToolApprovalInterrupt } from "langchain";
 import type { GateCall } from "../../../src/protocol/gate-wire.ts";
 
 // LangChain reads these at each run; any one of them would send traces out.
@@ -20,4 +21,19 @@ export function scriptedChatModel(calls: readonly GateCall[] = []): ReturnType<t
   if (calls.length > 0)
     model.respond(new AIMessage({ content: "", tool_calls, additional_kwargs: { tool_calls: asSent } }));
   return model.respond(new AIMessage("Done."));
+}
+
+/** What the model has read of the tools since the user last spoke. */
+export function resultsIn({ messages }: { messages: readonly BaseMessage[] }): unknown[] {
+  const turn = messages.slice(messages.findLastIndex(({ type }) => type === "human"));
+  return turn.filter(({ type }) => type === "tool").map(({ content }) => content);
+}
+
+/** For each call, the interrupt that asks about it alone, if there is one. */
+export function interruptsOf(calls: readonly GateCall[], { __interrupt__ = [] }: { __interrupt__?: Interrupt[] }) {
+  const approvals = __interrupt__.filter(isToolApprovalInterrupt);
+  return calls.map(({ id, args }) => {
+    const spelled = JSON.stringify(JSON.parse(args));
+    return approvals.find(({ value }) => value.tool_call_id === id && JSON.stringify(value.args) === spelled) ?? null;
+  });
 }

@@ -1,4 +1,4 @@
-"""A scripted model for LangGraph in Python."""
+"""A scripted model for LangGraph in Python, and what a client reads in a run's result."""
 
 import json
 import os
@@ -16,6 +16,18 @@ def asking_for(calls):
     """An agent's input: a user's message that makes the model emit these calls. Providers parse with `json.loads`."""
     emitted = [{"id": call.id, "name": call.tool, "args": json.loads(call.args)} for call in calls]
     return {"messages": [HumanMessage("Go on.", additional_kwargs={"script": emitted})]}
+
+
+def results_in(result):
+    """What the model has read of the tools since the user last spoke."""
+    began = max((at for at, message in enumerate(result["messages"]) if message.type == "human"), default=0)
+    return [message.content for message in result["messages"][began:] if message.type == "tool"]
+
+
+def shown_by(result, calls):
+    """For each call, what the person is asked. One interrupt lists the calls that need it, in order."""
+    left = [action for interrupt in result.get("__interrupt__", []) for action in interrupt.value["action_requests"]]
+    return [left.pop(0)["description"] if left and left[0]["name"] == call.tool else None for call in calls]
 
 
 class ScriptedModel(BaseChatModel):

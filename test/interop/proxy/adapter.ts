@@ -14,7 +14,7 @@ import { decodeJson } from "../../../src/protocol/decode.ts";
 import { secretArgument } from "../../../src/protocol/gate-wire.ts";
 import { McpProxy } from "../../../src/proxy/proxy.ts";
 import { type CallParameters, type CallReply, envelope } from "../frameworks/mcp.ts";
-import { mcpClientOver } from "../recipes/mcp-client.ts";
+import { mcpClientOver } from "../frameworks/mcp-client.ts";
 
 const pipes = () => ({ input: new PassThrough(), output: new PassThrough() });
 const open = storageAt("memory:");

@@ -1,9 +1,8 @@
 /** The client's half of MCP's `input_required` flow, whatever the server does with it. */
 import type { AuthInfo, McpHttpHandler } from "@modelcontextprotocol/server";
-import { type Answer, type Call, type Principal, Unsupported } from "../../../src/adapter/kit/index.ts";
+import { type Answer, type Call, type Principal, type Recipe, Unsupported } from "../../../src/adapter/kit/index.ts";
 import { parseJson } from "../../../src/protocol/json.ts";
-import { type CallParameters, type CallReply, callTool } from "../frameworks/mcp.ts";
-import type { Recipe } from "./recipe.ts";
+import { type CallParameters, type CallReply, callTool } from "./mcp.ts";
 
 /** What the client holds for its retry: the request itself, the key to answer under, and any state. */
 export interface Retry {

@@ -1,12 +1,12 @@
 /** Our gate in an MCP server, as docs/mcp.md says. The client names each call, so that the server can know a retry. */
 import { createMcpHandler, type McpHttpHandler, McpServer } from "@modelcontextprotocol/server";
-import { startGate } from "../../../src/adapter/reference-gate.ts";
-import { callKeyMeta, registerGatedTools } from "../../../src/integrations/mcp.ts";
-import { gatePrincipal } from "../../../src/protocol/gate-wire.ts";
-import { mcpClient, type Retry } from "./mcp-client.ts";
-import type { Recipe } from "./recipe.ts";
+import type { Recipe } from "../../../../src/adapter/kit/index.ts";
+import { startGate } from "../../../../src/adapter/reference-gate.ts";
+import { callKeyMeta, registerGatedTools } from "../../../../src/integrations/mcp.ts";
+import { gatePrincipal } from "../../../../src/protocol/gate-wire.ts";
+import { mcpClient, type Retry } from "../../frameworks/mcp-client.ts";
 
-export const recipe: Recipe<McpHttpHandler, (Retry | null)[]> = {
+export const countersign: Recipe<McpHttpHandler, (Retry | null)[]> = {
   ...mcpClient((turn, { id }) => ({ [callKeyMeta]: `${turn}/${id}` })),
   features: { policyFaults: true, storeFaults: true, reasons: true },
   async start(app) {
