@@ -1,5 +1,5 @@
 /** What makes a value controlled: only a step can make one, nothing can change it, and no copy passes for it. */
-import { canonicalJson } from "../protocol/canonical.ts";
+import { canonicalJson, sortedKeys } from "../protocol/canonical.ts";
 import type { Json } from "../protocol/json.ts";
 import { Arguments } from "./arguments.ts";
 import type { Boundary } from "./boundary.ts";
@@ -50,7 +50,7 @@ export class Controlled<Kind extends string = string> {
 export function boundMessage(value: Controlled): string {
   const fields: Record<string, Json> = {};
   // Names that are already in order make the canonical text much quicker to write.
-  for (const name of Object.keys(value).sort()) {
+  for (const name of sortedKeys(value)) {
     const field = Reflect.get(value, name);
     fields[name] = field instanceof Controlled ? field.binding : field instanceof Arguments ? field.digest : field;
   }

@@ -35,12 +35,27 @@ function write(value: Json): string {
   if (!isJsonObject(value)) throw new TypeError(`expected a JSON value, got ${String(value)}`);
 
   let members = "";
-  // The default order of `sort` is that of UTF-16 code units, as the RFC asks.
-  for (const key of Object.keys(value).sort()) {
+  for (const key of sortedKeys(value)) {
     // The key is the object's own, and a member that is undefined all the same throws above.
     members += `${members && ","}${canonicalString(key)}:${write(value[key] as Json)}`;
   }
   return `{${members}}`;
+}
+
+/** Up to this many keys, sorting by insertion is several times as fast as `sort`. */
+const fewKeys = 16;
+
+/** An object's keys by their UTF-16 code units, as the RFC asks. That is how `<` and `sort` compare strings. */
+export function sortedKeys(object: object): string[] {
+  const keys = Object.keys(object);
+  if (keys.length > fewKeys) return keys.sort();
+  for (let sorted = 1; sorted < keys.length; sorted++) {
+    const key = keys[sorted] ?? "";
+    let place = sorted;
+    for (; place > 0 && key < (keys[place - 1] ?? ""); place--) keys[place] = keys[place - 1] ?? "";
+    keys[place] = key;
+  }
+  return keys;
 }
 
 const needsCare = /[^ !#-[\]-\ud7ff]/;

@@ -6,6 +6,8 @@ export const maxValueLength = 32 * 1024 * 1024;
 /** An id is a key of a database index, which holds about 2,700 bytes in PostgreSQL. */
 const maxIdLength = 512;
 
+const slotName = /^[a-z]{1,32}\d{0,9}$/;
+
 /** Whether every database keeps this text unchanged. Drivers cut text at U+0000, and replace lone surrogates. */
 function isStorable(text: string, maxLength: number): boolean {
   return text.length <= maxLength && text.isWellFormed() && !text.includes("\0");
@@ -18,7 +20,9 @@ export function isStorableId(id: string): boolean {
 
 /** The slots that hold a value. */
 export function filledSlots(slots: Slots): Slot[] {
-  return Object.keys(slots).filter((slot) => slots[slot] !== undefined);
+  const names = Object.keys(slots);
+  const isFilled = (slot: Slot): boolean => slots[slot] !== undefined;
+  return names.every(isFilled) ? names : names.filter(isFilled);
 }
 
 /** The slots that hold a value, each with its value. */
@@ -30,7 +34,7 @@ export function filled(slots: Slots): [slot: Slot, value: string][] {
 export function assertCall(id: string, { slots, listing }: Replacement): void {
   assertText("an id", id, maxIdLength);
   for (const slot of filledSlots(slots)) {
-    if (!/^[a-z]{1,32}\d{0,9}$/.test(slot)) {
+    if (!slotName.test(slot)) {
       throw new TypeError(`expected a slot such as "end" or "seat2", got ${JSON.stringify(slot)}`);
     }
     assertText("a value", slots[slot] ?? "", maxValueLength);

@@ -1,5 +1,4 @@
 /** An edit's arguments: the secret fields that carry over into them, and what the editor changed. */
-import type { Arguments } from "../../kernel/index.ts";
 import { canonicalJson } from "../../protocol/canonical.ts";
 import { decodeJson } from "../../protocol/decode.ts";
 import { escapeTerminal, quote } from "../../protocol/escape.ts";
@@ -8,6 +7,7 @@ import { withheld } from "../../protocol/values.ts";
 import type { Notes } from "../lifecycle/notes.ts";
 import type { Proposal } from "../lifecycle/records.ts";
 import { hasSecrets, paramsOf } from "../presentation/layout.ts";
+import { longestEditable, sentText } from "./sent.ts";
 
 /** The keys and positions that lead to a part of some arguments. */
 export type ArgumentPath = readonly (string | number)[];
@@ -86,18 +86,11 @@ export function reorderingProblem(seen: Json, edited: Json, paths: readonly Argu
   return moved && `${nameOf(moved.list)} holds secret fields, so one edit cannot move a value between its items.`;
 }
 
-/** The most characters of JSON that a person is offered to edit. */
-const longestEditable = 100_000;
-
-/** Whether an editor must start from what was sent. Parsed arguments would be parsed again, and make another call. */
-export function isNeededToEdit(sent: Arguments, parsed: Arguments): boolean {
-  return sent.text.length <= longestEditable && sent.text !== parsed.text;
-}
-
 /** A call's arguments as they were sent, with secret fields withheld, if they are known and not too long. */
-export function editableArguments({ call, decision }: Proposal, { sent, layout }: Notes): Json | undefined {
+export function editableArguments({ call, decision }: Proposal, notes: Notes): Json | undefined {
   const { value, digest } = decision.arguments;
-  const text = sent ?? (digest === call.arguments ? JSON.stringify(value) : undefined);
+  const { layout } = notes;
+  const text = sentText(notes, decision.arguments) ?? (digest === call.arguments ? JSON.stringify(value) : undefined);
   if (text === undefined || text.length > longestEditable) return undefined;
   const asSent = decodeJson(text);
   if (!hasSecrets(layout)) return inOrderOf(value, asSent, false);

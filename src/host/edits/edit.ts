@@ -30,6 +30,7 @@ import {
   withSecrets,
 } from "./arguments.ts";
 import { callOfEdit, type StoredEdit } from "./link.ts";
+import { sentText } from "./sent.ts";
 
 /** Other arguments for the call of a prompt. */
 export interface Edit<Context = unknown> {
@@ -67,7 +68,8 @@ async function replace(host: Host, found: Found, edit: Edit): Promise<EditResult
   const old = proposal.decision.arguments.value;
   const shown = paramsOf(notes.layout, old);
   const secrets = secretPaths(old, shown);
-  const merged = withSecrets(given.value.value, notes.sent ? decodeJson(notes.sent) : old, secrets);
+  const sent = sentText(notes, proposal.decision.arguments);
+  const merged = withSecrets(given.value.value, sent ? decodeJson(sent) : old, secrets);
   if ("problem" in merged) return refusedAs("invalid_arguments", merged.problem);
   const reordered = reorderingProblem(editableArguments(proposal, notes) ?? shown, given.value.value, secrets);
   if (reordered) return refusedAs("invalid_arguments", reordered);

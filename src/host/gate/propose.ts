@@ -1,7 +1,7 @@
 /** A call that the store has never heard of: it is decided, stored, and then denied, asked about or run. */
 import { required } from "../../extensions/required.ts";
 import { type Refusal, refusals, refuse } from "../../protocol/refusals.ts";
-import { isNeededToEdit } from "../edits/arguments.ts";
+import { noteOfSent } from "../edits/sent.ts";
 import { useGrant } from "../grants/grants.ts";
 import type { Person } from "../lifecycle/indexes.ts";
 import { Lifecycle } from "../lifecycle/lifecycle.ts";
@@ -26,8 +26,7 @@ export async function propose(request: CallRequest, newCall: NewCall): Promise<R
   const notes = notesOf(decided, newCall.edit);
   if (verdict === "deny") return deny(request.host, decided, notes, evaluated.reason ?? objections.reason);
   if (verdict === "allow") return allow(request, decided, notes);
-  const sent =
-    registered.hasSecrets || isNeededToEdit(newCall.sent.canonical, parsed) ? newCall.sent.canonical.text : undefined;
+  const sent = noteOfSent(newCall.sent, parsed, registered.hasSecrets);
   return ask(request, decided, { sent, offer: decided.offer, ...notes });
 }
 

@@ -9,8 +9,11 @@ export interface Notes {
   readonly layout: Layout;
   readonly details?: StoredDetails | undefined;
   readonly lifetimes: Lifetimes;
-  /** The arguments as they were sent, if an edit needs them: for their secret fields, or because parsing changed them. */
-  readonly sent?: string | undefined;
+  /**
+   * The arguments as they were sent, if an edit needs them: for their secret fields, or because parsing changed them.
+   * It is their text or, where parsing only added members, the names of those.
+   */
+  readonly sent?: string | { readonly added: readonly string[] } | undefined;
   /** If its yeses must be signed: the wording that they sign, and the salt of its digest. */
   readonly signed?: { readonly salt: string; readonly wording: Wording } | undefined;
   /** The standing grant that its approvers may make. */

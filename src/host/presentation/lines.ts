@@ -6,15 +6,17 @@ export const marks = /(⟦[^⟧]*⟧|⇥|␣+)/;
 
 const mostEmptyLines = 8;
 const mostSpaces = 16;
+const manyFeeds = new RegExp(`(\\n{${mostEmptyLines + 2},})`);
 
 /** The lines of a text. Two texts never have the same. */
 export function linesOf(text: string): string[] {
   const hasLastFeed = text.endsWith("\n");
+  const lines: string[] = [];
   // Every other piece is a long run of line feeds.
-  const pieces = (hasLastFeed ? text.slice(0, -1) : text).split(new RegExp(`(\\n{${mostEmptyLines + 2},})`));
-  const lines = pieces.flatMap((piece, index) => {
-    return index % 2 === 0 ? piece.split("\n").map(lineOf) : `⟦${piece.length - 1} empty lines⟧`;
-  });
+  for (const [index, piece] of (hasLastFeed ? text.slice(0, -1) : text).split(manyFeeds).entries()) {
+    if (index % 2 === 1) lines.push(`⟦${piece.length - 1} empty lines⟧`);
+    else for (const line of piece.split("\n")) lines.push(lineOf(line));
+  }
   lines[0] = lines[0]?.replace(/^ +/, spell) ?? "";
   if (hasLastFeed) lines.push(`${lines.pop()}⟦LF⟧`);
   return lines;
