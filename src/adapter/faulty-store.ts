@@ -37,7 +37,7 @@ export function editable(inner: Store): EditableStore {
     replace: (from, to) => inner.replace(from, to),
     prune: (index, before) => inner.prune(index, before),
     claimEntry: (claim) => inner.claimEntry(claim),
-    entries: (index) => inner.entries(index),
+    entries: (index, limit) => inner.entries(index, limit),
     read,
     async list(index, range) {
       const page = await inner.list(index, range);

@@ -1,6 +1,6 @@
 import { canWin, isSameCall, pageOf } from "./rules.ts";
 import { assertCall, assertClaim, assertEntry, boundsOf, filledSlots, wholeBound } from "./storable.ts";
-import type { Claim, Cursor, EntryClaim, Listing, Slots, Store, StoredCall } from "./store.ts";
+import type { Claim, Cursor, Entry, EntryClaim, Listing, Slots, Store, StoredCall } from "./store.ts";
 import { type Place, Timeline } from "./timeline.ts";
 
 const earliest: Cursor = { at: -Infinity, position: 0 };
@@ -73,7 +73,11 @@ export function memoryStore(): Store {
       return { won: true };
     },
 
-    entries: async (index) => Array.from(entries.under(index), ([key, value]) => ({ key, value })),
+    async entries(index, limit) {
+      const first: Entry[] = [];
+      for (const [key, value] of entries.under(index)) if (first.push({ key, value }) === limit) break;
+      return first;
+    },
   };
 }
 

@@ -165,8 +165,8 @@ const entries = `
 BEGIN
   RETURN QUERY SELECT (
     SELECT coalesce(json_agg(json_build_object('key', key, 'value', value) ORDER BY position), '[]')::text
-    FROM countersign_entries WHERE name = wanted
-  ) FROM jsonb_array_elements_text(requests) AS wanted;
+    FROM (SELECT * FROM countersign_entries WHERE name = wanted.name ORDER BY position LIMIT wanted.most) AS e
+  ) FROM jsonb_to_recordset(requests) AS wanted (name text, most bigint);
 END`;
 
 /** Creates the functions. None has a name that format 1 used, so a worker of that release finds none of its own. */
@@ -177,5 +177,5 @@ export const functions = [
   operation("prune_calls", "VOLATILE", prune),
   operation("replace_calls", "VOLATILE", replace),
   operation("claim_entries", "VOLATILE", claimEntry),
-  operation("read_entries", "STABLE", entries),
+  operation("first_entries", "STABLE", entries),
 ].join("\n");

@@ -29,7 +29,8 @@ CREATE TABLE countersign_locks (bucket integer PRIMARY KEY, touched boolean) WIT
 
 const entryExpiry = `
 ${extendEntries("bigint")}
-CREATE INDEX countersign_entries_by_expiry ON countersign_entries (expiry_name, expiry_at) WHERE expiry_name IS NOT NULL;`;
+CREATE INDEX countersign_entries_by_expiry ON countersign_entries (expiry_name, expiry_at) WHERE expiry_name IS NOT NULL;
+CREATE INDEX countersign_entries_in_order ON countersign_entries (name, position);`;
 
 const creation = `
 CREATE TABLE countersign_format (version integer NOT NULL);

@@ -59,7 +59,7 @@ export function postgresStore(pool: PostgresPool, { schema }: PostgresOptions = 
     "claim_entries",
     ({ key, value }) => key.length + value.length,
   );
-  const readEntries = operation<string, Entry[]>("read_entries");
+  const readEntries = operation<{ name: string; most: number | undefined }, Entry[]>("first_entries");
 
   return {
     async claim(claim) {
@@ -98,7 +98,7 @@ export function postgresStore(pool: PostgresPool, { schema }: PostgresOptions = 
       });
       return stored.won ? { won: true } : { won: false, value: stored.value ?? undefined };
     },
-    entries: async (index) => (await readEntries(digest(index))).map(toEntry),
+    entries: async (index, most) => (await readEntries({ name: digest(index), most })).map(toEntry),
   };
 }
 

@@ -45,7 +45,8 @@ const entryTable = `
 const entryExpiry = `
   ${extendEntries("INTEGER")}
   CREATE INDEX store.countersign_entries_by_expiry ON countersign_entries (expiry_name, expiry_at)
-  WHERE expiry_name IS NOT NULL;`;
+  WHERE expiry_name IS NOT NULL;
+  CREATE INDEX store.countersign_entries_in_order ON countersign_entries (name, position);`;
 
 // Every write of format 1 names `countersign_calls`, so once that is gone a worker of that release can win nothing.
 const fromFormat1 = (pageSize: number): string => `

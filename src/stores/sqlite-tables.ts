@@ -95,9 +95,10 @@ export class SqliteTables {
     return { won: true };
   }
 
-  entries(index: string): Entry[] {
-    const sql = `SELECT ${text("key", "value")} FROM countersign_entries WHERE name = ? ORDER BY position`;
-    return this.#sql.all<Entry>(sql, digest(index)).map(toEntry);
+  /** To SQLite, a negative limit is none. */
+  entries(index: string, limit = -1): Entry[] {
+    const sql = `SELECT ${text("key", "value")} FROM countersign_entries WHERE name = ? ORDER BY position LIMIT ?`;
+    return this.#sql.all<Entry>(sql, digest(index), limit).map(toEntry);
   }
 
   #isFull({ index, from, most }: NonNullable<Claim["limit"]>): boolean {

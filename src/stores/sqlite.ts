@@ -76,7 +76,7 @@ export function sqliteStore(path: string): SqliteStore {
       assertEntry(claim);
       return write(claim.value.length, (tables) => tables.claimEntry(claim));
     },
-    entries: (index) => read((tables) => tables.entries(index)),
+    entries: (index, limit) => read((tables) => tables.entries(index, limit)),
     close() {
       const closing = file;
       file = undefined;

@@ -130,8 +130,8 @@ export interface Store {
   replace(from: StoredCall, to: Replacement): Promise<boolean>;
   /** Adds an entry unless its index has that key. */
   claimEntry(claim: EntryClaim): Promise<EntryClaimResult>;
-  /** The entries of an index, in the order in which they were won. */
-  entries(index: string): Promise<Entry[]>;
+  /** The entries of an index, in the order in which they were won. With a `limit`, only the first so many. */
+  entries(index: string, limit?: number): Promise<Entry[]>;
 }
 
 /** Why a store could not do its work. */

@@ -207,6 +207,7 @@ export function storeContract(worker: () => Store) {
     expect(await store.claimEntry({ index, key: "a", value: "2" })).toEqual({ won: true });
     expect(await worker().claimEntry({ index, key: "a", value: "3" })).toEqual({ won: false, value: "2" });
     expect((await store.entries(index)).map(({ key }) => key)).toEqual(["z", "a"]);
+    expect(await store.entries(index, 1)).toEqual([{ key: "z", value: "1" }]);
     await claim(store, id, "end", index);
     await store.prune(index, 2);
     expect(await store.claimEntry({ index, key: "z", value: "1", endsWith: id })).toEqual({ won: false });
