@@ -55,7 +55,7 @@ const reason = z
   .transform((text) => (text.trim() ? text.toWellFormed() : undefined))
   .optional();
 
-export const withdrawal = z.object({ id: z.custom<string>(), by: person, reason });
+export const withdrawal = z.strictObject({ id: z.custom<string>(), by: person, reason });
 
 export const answer = promptReference
   .extend({

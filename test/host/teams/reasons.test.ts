@@ -55,3 +55,10 @@ test("a withdrawal with too long a reason is refused, and the question stays ope
   const refused = await app.human.withdraw({ id, by: alice, reason: "x".repeat(10_001) });
   expect([refused, await app.status()]).toMatchObject([{ refusal: "too_large" }, "confirmation_required"]);
 });
+
+test("a withdrawal with a misspelled member is an error, since its reason would be lost", async () => {
+  const app = application();
+  const { id } = await app.ask();
+  await expect(app.human.withdraw({ id, by: alice, reson: "Wrong account" })).rejects.toThrow(/withdraw.*reson/);
+  expect(await app.status()).toBe("confirmation_required");
+});
