@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { callback } from "../../extensions/extension.ts";
 import { required } from "../../extensions/required.ts";
-import type { ListedCall } from "../gate/calls.ts";
+import type { CallFilter, ListedCall } from "../gate/calls.ts";
 import { warn } from "../gate/events.ts";
 import type { DispatchResult } from "../gate/results.ts";
 import type { HostSide } from "../gate/sides.ts";
@@ -16,7 +16,7 @@ export interface WorkerOptions<Context = unknown> {
   readonly concurrency?: number;
   /** The `context` for a call, which was never stored. */
   readonly context?: (call: ListedCall) => Context | PromiseLike<Context>;
-  /** Told of each call that this worker has resumed, unless it is `running` elsewhere or `unavailable` for now. */
+  /** Told of each call that this worker has resumed, unless it is `running` elsewhere, or must wait again. */
   readonly onResult?: (call: ListedCall, result: DispatchResult) => unknown;
   /** Told if the store or one of these functions fails. The worker goes on. By default it is a process warning. */
   readonly onError?: (error: unknown) => void;
@@ -38,6 +38,9 @@ const workerOptions = z.strictObject({
   onError: callback.optional(),
 });
 
+/** How many seconds older than the latest edit another may seem, through a slow commit or a clock that is behind. */
+const latestArrival = 300;
+
 /**
  * Resumes each call that was dispatched with `background: true`, once it has its yes. Any number of processes may run
  * one: each call still runs once.
@@ -46,7 +49,7 @@ const workerOptions = z.strictObject({
  * const worker = startWorker(gate, { onResult: (call, result) => tellTheAgent(call.principal.session, result) });
  */
 export function startWorker<Context>(
-  { host }: { readonly host: Pick<HostSide<Context>, "calls" | "resume"> },
+  { host }: { readonly host: Pick<HostSide<Context>, "calls" | "history" | "resume"> },
   options: WorkerOptions<Context> = {},
 ): BackgroundWorker {
   const { interval, concurrency } = required("startWorker", workerOptions, options);
@@ -54,35 +57,57 @@ export function startWorker<Context>(
   const running = new Map<string, Promise<void>>();
   let isStopped = false;
   let isWoken = false;
+  /** Every edit that was made before this has been proposed. */
+  let editsFrom: number | undefined;
   let endPause = (): void => {};
 
   async function resume(call: ListedCall): Promise<void> {
     const result = await host.resume(call.id, { context: await context?.(call) });
-    if (result.status !== "running" && result.status !== "unavailable") await onResult?.(call, result);
+    const mustWait = ["running", "unavailable", "confirmation_required"].includes(result.status);
+    if (!mustWait) await onResult?.(call, result);
+  }
+
+  async function start(call: ListedCall): Promise<void> {
+    if (running.has(call.id)) return;
+    if (running.size >= concurrency) await Promise.race(running.values());
+    if (isStopped) return;
+    running.set(
+      call.id,
+      resume(call)
+        .catch(onError)
+        .finally(() => running.delete(call.id)),
+    );
+  }
+
+  async function* listed(filter: CallFilter): AsyncGenerator<ListedCall> {
+    let after: string | undefined;
+    do {
+      const { calls, next } = await host.calls({ ...filter, after });
+      yield* calls;
+      after = next;
+    } while (after !== undefined && !isStopped);
   }
 
   async function resumeReadyCalls(): Promise<void> {
-    let after: string | undefined;
-    do {
-      const { calls, next } = await host.calls({ status: "ready", after });
-      for (const call of calls.filter(({ id, background }) => background && !running.has(id))) {
-        if (running.size >= concurrency) await Promise.race(running.values());
-        if (isStopped) return;
-        running.set(
-          call.id,
-          resume(call)
-            .catch(onError)
-            .finally(() => running.delete(call.id)),
-        );
-      }
-      after = next;
-    } while (after !== undefined && !isStopped);
+    for await (const call of listed({ status: "ready" })) if (call.background) await start(call);
+  }
+
+  /** An edit ends the old call, and is then proposed. If its process dies in between, no caller is left to do that. */
+  async function proposeStrandedEdits(): Promise<void> {
+    let [latest, earliestStranded] = [-Infinity, Infinity];
+    for await (const call of listed({ status: "edited", from: editsFrom })) {
+      latest = call.at;
+      if (!call.background || (await host.history(call.id))?.editedTo) continue;
+      earliestStranded = Math.min(earliestStranded, call.at);
+      await start(call);
+    }
+    if (latest > -Infinity) editsFrom = Math.min(latest - latestArrival, earliestStranded);
   }
 
   async function work(): Promise<void> {
     while (!isStopped) {
       isWoken = false;
-      await resumeReadyCalls().catch(onError);
+      await resumeReadyCalls().then(proposeStrandedEdits).catch(onError);
       if (isWoken) continue;
       await new Promise<void>((resolve) => {
         const timer = setTimeout(resolve, interval * 1000);

@@ -32,6 +32,8 @@ import { sweep } from "./prune.ts";
 export interface CallFilter extends Paging {
   readonly status?: CallStatus | undefined;
   readonly tenant?: string | undefined;
+  /** Leaves out the calls whose `at` is earlier. */
+  readonly from?: EpochSeconds | undefined;
 }
 
 /** A call in a list. */
@@ -58,6 +60,7 @@ export interface FoundCall {
 export const callFilter = paging.extend({
   status: z.enum(listedStatuses).optional(),
   tenant: z.string().min(1).optional(),
+  from: z.int().optional(),
 });
 
 /** The statuses from which time alone leads to each of these. */
@@ -90,7 +93,7 @@ export async function listCalls(host: Host, filter: CallFilter): Promise<CallPag
       await sweep(host, reachedFrom[status], tenant);
     }
     const isTimed = status === "confirmation_required" || status === "ready" || status === "running";
-    const from = isTimed ? host.now() + 1 : undefined;
+    const from = isTimed ? Math.max(host.now() + 1, filter.from ?? -Infinity) : filter.from;
     const page = await readPage(host, callsWith(host.name, status, tenant), {
       from,
       after,

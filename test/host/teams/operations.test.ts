@@ -69,6 +69,29 @@ describe("a background worker", () => {
     ]);
   });
 
+  test("asks about an edit whose process died before it was proposed, and then runs it", async () => {
+    const app = application();
+    const claim = (given) => (given.slots.proposal ? Promise.reject(new Error("died")) : app.store.claim(given));
+    const dying = app.deploy({ store: { ...app.store, claim } });
+    async function strand(key) {
+      const { id, digest } = await app.ask(call({ key, background: true }));
+      await expect(dying.human.edit({ id, digest, by: alice, args: { to: key } })).rejects.toThrow("died");
+    }
+    const asked = async () => (await app.human.pending(alice)).length;
+
+    await strand("before the worker started");
+    app.clock.now += 86_400;
+    const { results } = started(app.deploy());
+    await expect.poll(asked, { timeout: 30_000 }).toBe(1);
+    await strand("while it was running");
+    await expect.poll(asked, { timeout: 30_000 }).toBe(2);
+    expect(results).toEqual([]);
+
+    for (const prompt of await app.human.pending(alice)) await app.answer(prompt);
+    await expect.poll(() => results.length, { timeout: 30_000 }).toBe(2);
+    expect(app.runs.map(({ to }) => to).sort()).toEqual(["before the worker started", "while it was running"]);
+  });
+
   test("is woken at once, keeps to its concurrency, and goes on after a failure", async () => {
     let [running, most, isDown] = [0, 0, true];
     const run = async () => {
@@ -110,6 +133,8 @@ test("calls are listed by status and tenant, in pages", async () => {
   expect(await pages({ status: "succeeded", limit: 3 })).toEqual(["d succe,e succe,d succe", "e succe"]);
   expect(await pages({ tenant: "acme", limit: 2 })).toEqual(["b confi,c confi", "a ready,d succe", "e succe"]);
   expect(await pages({ status: "ready", tenant: "globex" })).toEqual([]);
+  expect(await pages({ status: "succeeded", from: app.clock.now })).toHaveLength(1);
+  expect(await pages({ status: "succeeded", from: app.clock.now + 1 })).toEqual([]);
   const { next } = await app.host.calls({ tenant: "acme", limit: 1 });
   await expect(app.host.calls({ tenant: "globex", after: next })).rejects.toThrow("same list");
   await expect(app.host.calls({ status: "done" })).rejects.toThrow("calls.status");
