@@ -62,28 +62,25 @@ export function withSecrets(
 }
 
 /**
- * Finds a list whose items seem to have changed places, since their secrets would stay behind. That is one in which an
- * item has gained a value that another has lost from the same field.
+ * A secret carries over by position, and nothing says whether a changed item of a list is the old one or another that
+ * has taken its place. So where a list has several items, a secret carries over only to an item that is unchanged.
  *
  * @param seen - The old arguments, with nothing in them that the editor may not see: the answer tells of them.
  * @returns What is wrong with the edit, if anything.
  */
-export function reorderingProblem(seen: Json, edited: Json, paths: readonly ArgumentPath[]): string | undefined {
-  const listsOn = (path: ArgumentPath): ArgumentPath[] =>
-    path.flatMap((step, depth) => (typeof step === "number" ? [path.slice(0, depth)] : []));
-  const withSecret = new Set(paths.flatMap(listsOn).map(nameOf));
-  const fields = [...changes(seen, edited, [])].flatMap(({ path, before, after }) =>
-    listsOn(path)
-      .filter((list) => withSecret.has(nameOf(list)))
-      .map((list) => {
-        const holding = (value: Json | undefined): string | undefined =>
-          value === undefined ? undefined : JSON.stringify([list, path.slice(list.length + 1), value]);
-        return { list, lost: holding(before), gained: holding(after) };
-      }),
-  );
-  const allLost = new Set(fields.map(({ lost }) => lost));
-  const moved = fields.find(({ gained }) => gained !== undefined && allLost.has(gained));
-  return moved && `${nameOf(moved.list)} holds secret fields, so one edit cannot move a value between its items.`;
+export function changedItemProblem(seen: Json, edited: Json, paths: readonly ArgumentPath[]): string | undefined {
+  const itemsOn = (path: ArgumentPath): string[] =>
+    path.flatMap((_, depth) =>
+      (lengthAt(seen, path.slice(0, depth)) ?? 0) > 1 ? nameOf(path.slice(0, depth + 1)) : [],
+    );
+  const withSecret = new Set(paths.flatMap(itemsOn));
+  const secrets = new Set(paths.map(nameOf));
+  for (const { path } of withSecret.size > 0 ? changes(seen, edited, []) : []) {
+    // A secret field may be left out.
+    const item = secrets.has(nameOf(path)) ? undefined : itemsOn(path).find((each) => withSecret.has(each));
+    if (item) return `${item} holds a secret field, and is one of several items, so it cannot be edited.`;
+  }
+  return undefined;
 }
 
 /** A call's arguments as they were sent, with secret fields withheld, if they are known and not too long. */

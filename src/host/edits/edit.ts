@@ -22,10 +22,10 @@ import type { EditOrigin } from "../lifecycle/notes.ts";
 import { paramsOf } from "../presentation/layout.ts";
 import type { Prompt } from "../presentation/prompt.ts";
 import {
+  changedItemProblem,
   describeChanges,
   editableArguments,
   isWithheld,
-  reorderingProblem,
   secretPaths,
   withSecrets,
 } from "./arguments.ts";
@@ -71,8 +71,8 @@ async function replace(host: Host, found: Found, edit: Edit): Promise<EditResult
   const sent = sentText(notes, proposal.decision.arguments);
   const merged = withSecrets(given.value.value, sent ? decodeJson(sent) : old, secrets);
   if ("problem" in merged) return refusedAs("invalid_arguments", merged.problem);
-  const reordered = reorderingProblem(editableArguments(proposal, notes) ?? shown, given.value.value, secrets);
-  if (reordered) return refusedAs("invalid_arguments", reordered);
+  const changed = changedItemProblem(editableArguments(proposal, notes) ?? shown, given.value.value, secrets);
+  if (changed) return refusedAs("invalid_arguments", changed);
   const args = JSON.stringify(merged.args);
   const whole = readArguments(args);
   if (!whole.ok) return withDetail(whole);

@@ -266,29 +266,32 @@ describe("a list whose items hold secrets", () => {
     ["two items swapped", [{ url: "b" }, { url: "a" }, { url: "c" }]],
     ["a swap beside other changes", [{ url: "b", tries: 2 }, { url: "a", tries: 3 }, { url: "c" }]],
     ["the first taken out and another added", [{ url: "b" }, { url: "c" }, { url: "d" }]],
-  ])("refuses an edit with %s, which would give one item another's secret", async (_, hooks) => {
+    ["a swap in which both items are respelled", [{ url: "b/" }, { url: "a/" }, { url: "c" }]],
+    ["one item replaced by a new one", [{ url: "a" }, { url: "b" }, { url: "d" }]],
+  ])("refuses an edit with %s, which could give one item another's secret", async (_, hooks) => {
     const { app, old } = await asked();
     expect(await edit(app, old, { hooks, tags: sent.tags })).toMatchObject({
       refusal: "invalid_arguments",
-      message: expect.stringContaining('"hooks" holds secret fields, so one edit cannot move'),
+      message: expect.stringContaining("holds a secret field, and is one of several items, so it cannot be edited"),
     });
     expect(await app.human.pending(alice)).toEqual([old]);
   });
 
-  test("takes changes to several items, and a new order for another list", async () => {
+  test("takes changes to all else, with each secret left out or left as it was shown", async () => {
     const { app, old } = await asked();
-    const hooks = [{ url: "a", tries: 2 }, { url: "b", tries: 1 }, { url: "d" }];
+    const hooks = [{ url: "a" }, { url: "b", token: "[withheld]" }, { url: "c" }];
     await app.answer(await edit(app, old, { hooks, tags: ["y", "x"] }));
     await app.agent.dispatch(call({ args: sent }));
-    expect(app.runs).toEqual([
-      {
-        hooks: [
-          { url: "a", tries: 2, token: "for-a" },
-          { url: "b", tries: 1, token: "for-b" },
-          { url: "d", tries: 1, token: "for-c" },
-        ],
-        tags: ["y", "x"],
-      },
-    ]);
+    expect(app.runs).toEqual([{ hooks: sent.hooks.map((hook) => ({ ...hook, tries: 1 })), tags: ["y", "x"] }]);
+  });
+
+  test("refuses a change beside a list of one, if the two together are one of several items", async () => {
+    const groups = z.array(z.object({ name: z.string(), hooks: z.array(hook) }));
+    const app = application({}, { schema: z.object({ groups }) });
+    const args = { groups: ["a", "b"].map((name) => ({ name, hooks: [{ url: "same", token: `for-${name}` }] })) };
+    const edited = { groups: ["B", "A"].map((name) => ({ name, hooks: [{ url: "same" }] })) };
+    expect(await edit(app, await app.ask(call({ args })), edited)).toMatchObject({
+      message: expect.stringContaining('"groups".#1 holds a secret field'),
+    });
   });
 });
