@@ -110,10 +110,10 @@ export async function useGrant(host: Host, found: StoredGrant, call: Call): Prom
   const { seal, terms } = found;
   for (let grant = found; !isUsedBy(grant, call); ) {
     if (grant.stored.slots.end !== undefined || usesLeft(grant) === 0) return undefined;
-    const slot = `use${usesOf(grant).length + 1}`;
+    const slot = `use${usesOf(grant) + 1}`;
     const claimed = await claimSealed(host.ledger.store, {
       id: seal.id,
-      slots: { [slot]: seal.close(slot, call.consumptionId) },
+      slots: { [slot]: markOf(grant, call) },
     });
     if (claimed.won) break;
     if (claimed.call.slots[slot] === undefined) return undefined;
@@ -210,16 +210,28 @@ function isLive(host: Host, { stored, terms }: StoredGrant): boolean {
   return stored.slots.end === undefined && host.now() < terms.expiresAt;
 }
 
-function usesOf({ stored }: StoredGrant): string[] {
-  return Object.keys(stored.slots).filter((slot) => slot.startsWith("use"));
+/** Uses are numbered from 1 with no gap, so their count is found by bisection. */
+function usesOf({ stored, terms }: StoredGrant): number {
+  let [least, most] = [0, terms.uses];
+  while (least < most) {
+    const middle = Math.ceil((least + most) / 2);
+    if (stored.slots[`use${middle}`] === undefined) most = middle - 1;
+    else least = middle;
+  }
+  return least;
 }
 
 function usesLeft(grant: StoredGrant): number {
-  return Math.max(0, grant.terms.uses - usesOf(grant).length);
+  return grant.terms.uses - usesOf(grant);
 }
 
-function isUsedBy(grant: StoredGrant, { consumptionId }: Call): boolean {
-  return usesOf(grant).some((slot) => grant.seal.open(slot, grant.stored.slots[slot] ?? "") === consumptionId);
+/** What a use's slot holds. Only the Host can make it, and a call finds its own without opening the others. */
+function markOf({ seal }: StoredGrant, { consumptionId }: Call): string {
+  return seal.secret.mac(labelled("GrantUse", JSON.stringify([seal.id, consumptionId])));
+}
+
+function isUsedBy(grant: StoredGrant, call: Call): boolean {
+  return Object.values(grant.stored.slots).includes(markOf(grant, call));
 }
 
 function partiesTo({ principal, policy }: GrantRecord): string[] {
