@@ -7,6 +7,8 @@ import type { Memory } from "./memory.ts";
 /** Each resource costs a durable write, and the agent chooses how many a call names. */
 const mostResources = 1000;
 const mostListed = 10;
+/** How many places are read at first. One rival is enough to demand confirmation. */
+const frontOfQueue = 5;
 /** How many queues one call joins at a time. */
 const atOnce = 50;
 
@@ -68,12 +70,15 @@ async function contestOf(call: ExtensionCall, resource: string, memory: Memory):
   const { tenant, subject, session, delegation } = call.principal;
   const mine = `${JSON.stringify([subject, session, delegation])}\n`;
   const description = `${cited(call.tool)} for ${cited(subject)}`;
-  const ahead = await memory.join(JSON.stringify([tenant, resource]), mine + description);
+  const isRival = (place: string): boolean => !place.startsWith(mine);
+  const join = (limit?: number) => memory.join(JSON.stringify([tenant, resource]), mine + description, limit);
+  const front = await join(frontOfQueue);
+  const mayBeMore = front.length === frontOfQueue;
+  const ahead = mayBeMore && !front.some(isRival) ? await join() : front;
 
-  const rivals = ahead.filter((place) => !place.startsWith(mine));
-  const [first] = rivals;
+  const [first, ...more] = ahead.filter(isRival);
   if (first === undefined) return undefined;
-  const others = rivals.length > 1 ? `, and ${rivals.length - 1} more` : "";
+  const others = more.length > 0 ? `, and ${mayBeMore && ahead === front ? "at least " : ""}${more.length} more` : "";
   const theirs = first.slice(first.indexOf("\n") + 1);
   return `An earlier open call contests ${cited(resource)}: ${theirs}${others}. A yes lets this call go first.`;
 }

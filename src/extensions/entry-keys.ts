@@ -5,29 +5,38 @@ import type { Store } from "../stores/store.ts";
 /** AES key wrap, and its default initial value, from RFC 3394. */
 const keyWrap = { cipher: "id-aes256-wrap", iv: Buffer.alloc(8, 0xa6) };
 
+/** The two halves of a key. The first has the id of the secret from which it follows. */
+export interface EntryKey {
+  readonly authenticating: Secret;
+  readonly encrypting: Buffer;
+}
+
 /**
- * The keys that authenticate a Host's entries. One follows from each secret, and has its id. Entries last longer than
+ * The keys that protect a Host's entries. One follows from each secret, and has its id. Entries last longer than
  * secrets do, so a Host with several secrets stores every key that it knows wrapped under each of them.
  */
 export class EntryKeys {
   /** The key for new entries. */
-  readonly current: Secret;
+  readonly current: EntryKey;
+  /** The key of each of this Host's secrets. */
+  readonly own: readonly EntryKey[];
   readonly #store: Store;
   readonly #host: string;
   readonly #secrets: readonly Secret[];
-  readonly #known = new Map<string, { readonly hex: string; readonly key: Secret }>();
+  readonly #known = new Map<string, { readonly hex: string; readonly key: EntryKey }>();
 
   constructor(store: Store, host: string, secrets: readonly Secret[]) {
     this.#store = store;
     this.#host = host;
     this.#secrets = secrets;
-    const [current] = secrets.map((secret) => this.#learn(secret.id, secret.mac(labelled("EntryKey", host))));
+    this.own = secrets.map((secret) => this.#learn(secret.id, secret.mac(labelled("EntryKey", host))));
+    const [current] = this.own;
     if (!current) throw new TypeError("expected at least one secret");
     this.current = current;
   }
 
   /** The key with that id, if it is one of this Host's or was handed on to one of its secrets. */
-  async find(id: string): Promise<Secret | undefined> {
+  async find(id: string): Promise<EntryKey | undefined> {
     if (!this.#known.has(id)) await this.#load();
     return this.#known.get(id)?.key;
   }
@@ -59,8 +68,9 @@ export class EntryKeys {
     }
   }
 
-  #learn(id: string, hex: string): Secret {
-    const key = new Secret(id, hex);
+  #learn(id: string, hex: string): EntryKey {
+    const authenticating = new Secret(id, hex);
+    const key = { authenticating, encrypting: Buffer.from(authenticating.mac(labelled("EntryCipher", "")), "hex") };
     this.#known.set(id, { hex, key });
     return key;
   }

@@ -14,9 +14,9 @@ export interface Memory {
   entries(index: string): Promise<Entry[]>;
   /**
    * Gives this call a place in a queue until it ends, and returns the values of the open calls ahead of it, the
-   * earliest first. A call that joins again keeps its place.
+   * earliest first. A call that joins again keeps its place. With a `limit`, only the first so many are read.
    */
-  join(queue: string, value: string): Promise<string[]>;
+  join(queue: string, value: string, limit?: number): Promise<string[]>;
 }
 
 /** Whose memory it is, and for which call. */
@@ -46,10 +46,10 @@ export class Loan {
       claim: (index, key, value) =>
         this.#begin(async () => (await entries.claim({ index: within("index", index), key, value })) ?? value),
       entries: (index) => this.#begin(() => entries.list(within("index", index))),
-      join: (queue, value) =>
+      join: (queue, value, limit = Infinity) =>
         this.#begin(() => {
           this.hasJoined = true;
-          return join(entries, within("queue", queue), value, borrower);
+          return join(entries, { index: within("queue", queue), value, limit }, borrower);
         }),
     });
   }
@@ -72,28 +72,58 @@ export class Loan {
   }
 }
 
+interface Joining {
+  readonly index: string;
+  readonly value: string;
+  readonly limit: number;
+}
+
+/**
+ * A queue's name is often an argument, so the store gets it keyed. During a rotation that makes one queue for each
+ * secret, and a call is behind whoever is ahead of it in any of them.
+ */
+async function join(entries: Entries, joining: Joining, borrower: Borrower): Promise<string[]> {
+  const { index, limit } = joining;
+  if (limit !== Infinity && !(Number.isSafeInteger(limit) && limit > 0))
+    throw new TypeError(`expected a limit of at least 1, got ${limit}`);
+  const ahead = new Map<string, string>();
+  for (const name of entries.keyedNames(index)) {
+    // Write first, then read: of two calls that join at once, the second always sees the first.
+    await takePlace(entries, name, joining, borrower);
+    for (const { key, value } of await placesAhead(entries, name, joining, borrower)) ahead.set(key, value);
+  }
+  return Array.from(ahead.values(), (place) => place.slice(place.indexOf(" ") + 1)).slice(0, limit);
+}
+
 /** A place is an entry whose key starts with its call's Consumption ID, and whose value starts with when it lapses. */
-async function join(entries: Entries, index: string, value: string, borrower: Borrower): Promise<string[]> {
+async function takePlace(entries: Entries, name: string, { index, value }: Joining, borrower: Borrower): Promise<void> {
   const { host, consumptionId, now, openUntil } = borrower;
-  const hasLapsed = (place: string): boolean => Number.parseInt(place, 10) <= now;
   const expiry = { index: placesOf(host), at: openUntil };
   const claim = (key: string) =>
-    entries.claim({ index, key, value: `${openUntil} ${value}`, endsWith: consumptionId, expiry });
+    entries.claim({ index, key, value: `${openUntil} ${value}`, endsWith: consumptionId, expiry }, name);
 
-  // Write first, then read: of two calls that join at once, the second always sees the first.
   let held = await claim(consumptionId);
   // If a worker died between joining and storing the call, that place may have lapsed. The call then joins at the back.
-  for (let again = 1; held !== undefined && hasLapsed(held) && openUntil > now; again++) {
+  for (let again = 1; held !== undefined && hasLapsed(held, now) && openUntil > now; again++) {
     held = await claim(`${consumptionId} ${again}`);
   }
-  const ahead: string[] = [];
-  for (const place of await entries.list(index)) {
+}
+
+/** At least the first `limit` places before the call's own, or else all of them. */
+async function placesAhead(entries: Entries, name: string, joining: Joining, borrower: Borrower): Promise<Entry[]> {
+  const { index, limit } = joining;
+  for (let most = limit; ; most *= 8) {
+    const places = await entries.list(index, name, most === Infinity ? undefined : most);
     // A call that nobody comes back for has no end until it is pruned, and must not hold up others until then.
-    if (hasLapsed(place.value)) continue;
-    if (place.key.startsWith(consumptionId)) break;
-    ahead.push(place.value.slice(place.value.indexOf(" ") + 1));
+    const open = places.filter(({ value }) => !hasLapsed(value, borrower.now));
+    const own = open.findIndex(({ key }) => key.startsWith(borrower.consumptionId));
+    if (own >= 0) return open.slice(0, own);
+    if (open.length >= limit || places.length < most) return open;
   }
-  return ahead;
+}
+
+function hasLapsed(place: string, now: EpochSeconds): boolean {
+  return Number.parseInt(place, 10) <= now;
 }
 
 /** Removes a Host's lapsed places in queues. A place ends with its call, but a call that was never stored has no end. */

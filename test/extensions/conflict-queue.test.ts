@@ -148,3 +148,54 @@ test("ten calls of 1,000 resources take little of the store at once, and hold up
   expect(new Set(await Promise.all(large))).toEqual(new Set(["succeeded"]));
   expect(load.most).toBeLessThan(60);
 });
+
+test("what the store is given shows neither a resource nor who waits for it, and differs with the secret", async () => {
+  async function written(secret) {
+    const [store, claims] = [memoryStore(), []];
+    const claimEntry = (claim) => claims.push(claim) && store.claimEntry(claim);
+    await worker({ store: { ...store, claimEntry }, extensions: extensions(), risk, secret }).status(holding());
+    return claims;
+  }
+  const [[one], [other]] = [await written("a".repeat(32)), await written("b".repeat(32))];
+  for (const word of ["ledger", alice.subject, alice.session, "writePublic"])
+    expect(JSON.stringify(one)).not.toContain(word);
+  expect(one.index).not.toBe(other.index);
+});
+
+test("calls meet in each phase of a rotation", async () => {
+  const [old, fresh] = ["a".repeat(32), "b".repeat(32)];
+  const phases = [[old], [old, fresh], [fresh, old], [fresh]];
+  for (const pair of phases.slice(1).map((phase, index) => [phases[index], phase])) {
+    for (const secrets of [pair, pair.toReversed()]) {
+      const store = memoryStore();
+      const [first, second] = secrets.map((secret) => worker({ store, extensions: extensions(), risk, secret }));
+      const later = wanting();
+      await first.status(holding());
+      await second.status(later);
+      expect(await second.warnings(later)).toEqual([expect.stringContaining('for "alice". A yes')]);
+    }
+  }
+});
+
+test("a call reads only the front of a long queue, and finds a rival behind its own and lapsed places", async () => {
+  const [shared, clock, lengths] = [memoryStore(), { now: 0 }, []];
+  const entries = (...given) => shared.entries(...given).then((read) => lengths.push(read.length) && read);
+  const gate = worker({ store: { ...shared, entries }, extensions: extensions(), risk, clock: () => clock.now });
+  async function queue(length, principal) {
+    for (let place = 0; place < length; place++) await gate.status(holding(["ledger"], principal));
+  }
+  async function warningOf(principal) {
+    const sent = wanting(["ledger"], principal);
+    lengths.length = 0;
+    await gate.status(sent);
+    return (await gate.warnings(sent)).join();
+  }
+  await queue(40, alice);
+  expect(await warningOf(bob)).toContain('for "alice", and at least 4 more');
+  expect(Math.max(...lengths)).toBeLessThan(10);
+  expect(await warningOf(alice)).toContain('for "bob". A yes');
+
+  clock.now = 10_000;
+  await queue(1, bob);
+  expect(await warningOf({ ...alice, session: "new" })).toContain('for "bob". A yes');
+});

@@ -87,3 +87,11 @@ test("a worker with a stray secret reads no entry, and spoils none", async () =>
   await expect(start(second, third).status(check("acme"))).rejects.toMatchObject(damaged);
   expect(await start(first).status(check("acme"))).toBe("succeeded");
 });
+
+test("a value cannot be read in the store", async () => {
+  const { start, path } = office(extensions);
+  await start().status(pay("acme", "IBAN DE02"));
+  const rows = new Database(path).prepare("SELECT value FROM countersign_entries").all();
+  expect(rows).toHaveLength(2);
+  expect(JSON.stringify(rows)).not.toContain("IBAN");
+});
