@@ -20,9 +20,11 @@ export async function passkeysPage(visit: Visit, problem?: string): Promise<Resp
   const content = html`${problem && notice(html`<strong>The passkey was not added.</strong> `, problem)}
 <section class="card"><h2>You have ${count}</h2>
 <p>Some calls need a yes that is signed with a passkey, so that your login alone cannot approve them.
-${keys.length > 0 && "To add another, you will also sign with one that you have."}</p>
+${keys.length > 0 ? "To add another, you will also sign with one that you have." : "To add your first, ask an administrator for an invitation."}</p>
 <ul>${keys.map((kid) => html`<li>The key whose id starts with <code>${kid.slice(0, 12)}</code></li>`)}</ul>
-<form method="post" action="${link(visit, "passkeys")}"><p class="buttons">
+<form method="post" action="${link(visit, "passkeys")}">
+<label>Invitation ${keys.length > 0 && html`<small>only if you have lost your passkeys</small>`}<textarea class="code" name="invitation" rows="1" spellcheck="false" autocapitalize="off" ${keys.length === 0 && "required"}></textarea></label>
+<p class="buttons">
 <button class="main" data-user="${user}" data-name="${subject}" data-keys="${keys.join(" ")}">Add a passkey</button></p>
 <p class="problem" role="alert"></p></form></section>`;
   return page(visit, { title: "Passkeys", tab: "passkeys", status: problem ? 409 : 200 }, content);
@@ -30,19 +32,22 @@ ${keys.length > 0 && "To add another, you will also sign with one that you have.
 
 const enrolmentForm = z.strictObject({
   credential: jsonField<NewCredential>(),
+  invitation: z.string().optional(),
   expiresAt: z.coerce.number().optional(),
   signature: jsonField<NonNullable<Enrolment["proof"]>["signature"]>().optional(),
 });
 
 export async function enrol(visit: Visit): Promise<Response> {
   const passkeys = passkeysOf(visit);
-  const { credential, expiresAt = 0, signature } = await readForm(visit.request, enrolmentForm);
-  const result = await passkeys.enrol({ by: visit.by, credential, proof: signature && { expiresAt, signature } });
+  const { credential, invitation, expiresAt = 0, signature } = await readForm(visit.request, enrolmentForm);
+  const proof = signature && { expiresAt, signature };
+  const result = await passkeys.enrol({ by: visit.by, credential, invitation, proof });
   if (result.ok) return redirect(link(visit, "passkeys"));
   if (result.refusal !== "needs_proof") return passkeysPage(visit, result.message);
 
   const keys = (await passkeys.keysOf(visit.by)).map(({ kid }) => kid);
-  if (keys.length === 0) return passkeysPage(visit, "Your other keys are for another address. Ask an administrator.");
+  if (invitation?.trim()) return passkeysPage(visit, "That invitation is not yours, has expired or has been used.");
+  if (keys.length === 0) return passkeysPage(visit, "Your other keys are for another address. Ask for an invitation.");
   const content = html`${signature && notice("That signature did not count, or came too late. Try again.")}
 <section class="card"><h2>The new passkey is not added yet</h2><p>${result.message}</p>
 <form method="post" action="${link(visit, "passkeys")}">

@@ -9,6 +9,7 @@ import { callback } from "../extensions/extension.ts";
 import { required } from "../extensions/required.ts";
 import type { SignatureCheck } from "../host/gate/signatures.ts";
 import type { Person } from "../host/lifecycle/indexes.ts";
+import { isSameMac, labelled, Secret } from "../kernel/secret.ts";
 import type { EpochSeconds } from "../protocol/values.ts";
 import { faultOfAssertion, importPasskey } from "../receipts/assertion.ts";
 import { type Assertion, assertion, base64url, origin, type Passkey, passkey } from "../receipts/format.ts";
@@ -22,7 +23,7 @@ export interface PasskeyDirectory {
   keysOf(person: Person): readonly Passkey[] | PromiseLike<readonly Passkey[]>;
   /**
    * Adds a key, and says whether it did. With `onlyIfFirst` it must do so only if the person has none, in one atomic
-   * step, or two people with the same login could each enrol a first key.
+   * step, or one invitation could enrol two keys.
    */
   add(key: Passkey, condition: { readonly onlyIfFirst: boolean }): boolean | PromiseLike<boolean>;
 }
@@ -31,6 +32,8 @@ export interface PasskeyDirectory {
 export interface PasskeyOptions {
   /** The exact origin of the page on which people sign, such as `https://approve.example.com`. */
   readonly origin: string;
+  /** A random string of at least 32 bytes, which signs invitations. It may be the gate's. */
+  readonly secret: string | undefined;
   readonly directory: PasskeyDirectory;
   /** The time in epoch seconds. The system's clock by default. */
   readonly clock?: () => EpochSeconds;
@@ -49,14 +52,18 @@ export interface Enrolment {
   readonly credential: NewCredential;
   /** For a further key: the signature, by one that the person has, of the challenge that `enrol` gave. */
   readonly proof?: { readonly expiresAt: EpochSeconds; readonly signature: Assertion } | undefined;
-  /** Set it if the application itself has made sure of this person, as for one who has lost their keys. */
-  readonly isVouchedFor?: boolean | undefined;
+  /** For a first key, or for someone who has lost theirs: what `invite` gave. */
+  readonly invitation?: string | undefined;
 }
 
 /** The key as it was added, or why it was not. */
 export type EnrolmentResult =
   | { readonly ok: true; readonly key: Passkey }
-  | { readonly ok: false; readonly refusal: "invalid_credential" | "already_enrolled"; readonly message: string }
+  | {
+      readonly ok: false;
+      readonly refusal: "invalid_credential" | "already_enrolled" | "needs_invitation";
+      readonly message: string;
+    }
   | {
       readonly ok: false;
       /** Have one of the person's keys sign the `challenge`, and enrol again with that and `expiresAt` as the `proof`. */
@@ -71,7 +78,12 @@ export interface Passkeys extends SignatureCheck {
   readonly origin: string;
   /** The keys with which a person can sign on this origin. */
   keysOf(person: Person): Promise<Passkey[]>;
-  /** Adds a person's first key on the strength of their login. A further key takes a `proof`, or `isVouchedFor`. */
+  /**
+   * A code with which this person can add one key: it is good for `ttl` seconds, a day by default, and only while their
+   * keys are as they are now. Hand it over by a way that their login does not open.
+   */
+  invite(person: Person, options?: { readonly ttl?: number }): Promise<string>;
+  /** Adds a key. A login alone is never enough: it takes an `invitation`, or a `proof` by an earlier key. */
   enrol(enrolment: Enrolment): Promise<EnrolmentResult>;
 }
 
@@ -80,22 +92,30 @@ const proofLifetime = 300;
 
 const options = z.strictObject({
   origin,
+  secret: z.string().refine((text) => Buffer.byteLength(text) >= 32, "expected at least 32 bytes"),
   directory: z.object({ keysOf: callback, add: callback }),
   clock: callback.optional(),
 });
 const person = z.object({ tenant: z.string().min(1), subject: z.string().min(1) });
+const inviting = z.strictObject({
+  ttl: z
+    .int()
+    .positive()
+    .default(24 * 60 * 60),
+});
 const newCredential = z.object({ id: assertion.shape.credentialId, publicKey: base64url.max(4096) });
 const proof = z.object({ expiresAt: z.int(), signature: assertion });
 
 /**
  * Checks the signatures of yeses, and enrols the keys that make them.
  *
- * @throws TypeError if the origin is not one on which a browser offers passkeys.
+ * @throws TypeError if the origin is not one on which a browser offers passkeys, or the secret is missing or short.
  * @example
- * const gate = createGate({ ...options, passkeys: passkeys({ origin: "https://approve.example.com", directory }) });
+ * const gate = createGate({ ...options, passkeys: passkeys({ origin, secret, directory }) });
  */
 export function passkeys(given: PasskeyOptions): Passkeys {
-  const { origin } = required("passkeys", options, given);
+  const { origin, secret } = required("passkeys", options, given);
+  const inviter = new Secret("invitations", secret);
   const { directory, clock = () => Date.now() / 1000 } = given;
 
   async function allKeysOf({ tenant, subject }: Person): Promise<Passkey[]> {
@@ -115,6 +135,23 @@ export function passkeys(given: PasskeyOptions): Passkeys {
     return fault ? { fault } : { key: key.fingerprint, signature };
   };
 
+  function invitationOf({ tenant, subject }: Person, known: readonly Passkey[], expiresAt: EpochSeconds): string {
+    const terms = JSON.stringify([origin, tenant, subject, known.map(({ kid }) => kid).sort(), expiresAt]);
+    return `${expiresAt}-${inviter.mac(labelled("Invitation", terms)).slice(0, 32)}`;
+  }
+
+  const invite: Passkeys["invite"] = async (invited, settings = {}) => {
+    const by = required("invite", person, invited);
+    const { ttl } = required("invite", inviting, settings);
+    return invitationOf(by, await allKeysOf(by), Math.floor(clock()) + ttl);
+  };
+
+  function isInvited(by: Person, known: readonly Passkey[], submitted: unknown): boolean {
+    const invitation = typeof submitted === "string" ? submitted.trim() : "";
+    const expiresAt = Number.parseInt(invitation, 10);
+    return clock() < expiresAt && isSameMac(invitation, invitationOf(by, known, expiresAt));
+  }
+
   async function enrol(enrolment: Enrolment): Promise<EnrolmentResult> {
     const by = required("enrol.by", person, enrolment.by);
     const key = passkeyOf(enrolment.credential, { ...by, origin });
@@ -130,17 +167,22 @@ export function passkeys(given: PasskeyOptions): Passkeys {
     // Workers' clocks differ a little, so the upper bound is loose.
     const isFresh = offered && now < offered.expiresAt && offered.expiresAt <= now + 2 * proofLifetime;
     const isProven =
-      enrolment.isVouchedFor === true ||
+      isInvited(by, known, enrolment.invitation) ||
       (isFresh && "key" in (await check(by, challengeUntil(offered.expiresAt), offered.signature)));
-    if ((isProven || known.length === 0) && (await directory.add(key, { onlyIfFirst: !isProven })))
-      return { ok: true, key };
+    const isFirst = known.length === 0;
+    if (isProven && (await directory.add(key, { onlyIfFirst: isFirst }))) return { ok: true, key };
+    if (isFirst && !isProven) {
+      const message =
+        "A first key needs an invitation that was made for you and has not expired. Ask an administrator.";
+      return { ok: false, refusal: "needs_invitation", message };
+    }
 
     const expiresAt = now + proofLifetime;
     const message = "To add a further key, sign with one that you already have.";
     return { ok: false, refusal: "needs_proof", message, challenge: challengeUntil(expiresAt), expiresAt };
   }
 
-  return Object.freeze({ origin, keysOf, check, enrol });
+  return Object.freeze({ origin, keysOf, check, invite, enrol });
 }
 
 function passkeyOf(credential: unknown, owner: Person & { readonly origin: string }): Passkey | undefined {

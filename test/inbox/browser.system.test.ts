@@ -8,7 +8,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { createInbox } from "../../src/inbox/index.ts";
 import { passkeys } from "../../src/passkeys/index.ts";
-import { alice, application, bob, call, carol } from "../host/gate/application.ts";
+import { alice, application, bob, call, carol, secret } from "../host/gate/application.ts";
 import { directoryOf, signedPolicy } from "../receipts/team.ts";
 import { launch, serving } from "./browser.ts";
 
@@ -29,8 +29,9 @@ async function site(options = {}, tool = {}) {
   const complaints = [];
   const server = { isDown: false };
   let app: ReturnType<typeof application>;
+  let signing: ReturnType<typeof passkeys>;
   const { origin, close } = await serving((origin) => {
-    const signing = passkeys({ origin, directory: directoryOf(keys) });
+    signing = passkeys({ origin, secret, directory: directoryOf(keys) });
     app = application({ clock: () => Date.now() / 1000, passkeys: signing, ...options }, tool);
     const login = ({ headers }) => ({ tenant: "acme", subject: /user=(\w+)/.exec(headers.get("cookie"))[1] });
     const inbox = createInbox({ gate: app, origin, path: "/approvals", login, passkeys: signing });
@@ -50,7 +51,7 @@ async function site(options = {}, tool = {}) {
     await page.goto(`${origin}/approvals/${path}`);
     return page;
   }
-  return { ...app, origin, keys, open, server };
+  return { ...app, origin, keys, open, server, invite: signing.invite };
 }
 
 const payment = (to) => call({ args: { to } });
@@ -243,6 +244,7 @@ async function plugIn(page) {
 async function enrolled(app, person) {
   const page = await app.open(person, "passkeys");
   const device = await plugIn(page);
+  await page.getByLabel("Invitation").fill(await app.invite(person));
   await press(page, "Add a passkey");
   await see(page, "You have 1 passkey");
   return { page, device };
@@ -295,6 +297,16 @@ test("two approvers enrol and sign, the call runs once, and three verifiers acce
     { by: "bob", signature: { credentialId: bobsKey.kid } },
     { by: "carol", signature: { credentialId: carolsKey.kid } },
   ]);
+});
+
+test("a login alone enrols no key", async () => {
+  const app = await site();
+  const page = await app.open(alice, "passkeys");
+  await plugIn(page);
+  await page.getByLabel("Invitation").fill(await app.invite(bob));
+  await press(page, "Add a passkey");
+  await see(page, "The passkey was not added");
+  expect(app.keys).toEqual([]);
 });
 
 test("a further key is enrolled only with the first, and then signs by itself", async () => {

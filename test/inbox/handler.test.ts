@@ -3,7 +3,7 @@ import { z } from "zod";
 import { StoreError, secret } from "../../src/host/index.ts";
 import { createInbox } from "../../src/inbox/index.ts";
 import { passkeys } from "../../src/passkeys/index.ts";
-import { alice, application, bob, call } from "../host/gate/application.ts";
+import { alice, application, bob, call, secret as gateSecret } from "../host/gate/application.ts";
 import { directoryOf, origin, signingTeam } from "../receipts/team.ts";
 
 /** An inbox at /approvals, and a visitor who follows redirects. */
@@ -183,7 +183,9 @@ test("a grant is made only if it is ticked, and is then listed until it is revok
 test("a question that must be signed has no Approve until the person has a key, and takes no bare yes", async () => {
   const team = signingTeam();
   const prompt = await team.ask();
-  const { open, send } = visiting(team, { passkeys: passkeys({ origin, directory: directoryOf(team.keys) }) });
+  const { open, send } = visiting(team, {
+    passkeys: passkeys({ origin, secret: gateSecret, directory: directoryOf(team.keys) }),
+  });
   expect((await open("", { user: "bob" })).text).toContain("Approve with passkey");
   expect((await open("", { user: "dan" })).text).toContain("Add a passkey to approve");
   expect((await visiting(team).open("", { user: "bob" })).text).toContain("cannot approve here");
@@ -306,7 +308,10 @@ test.each([
   [{ login: undefined }, /login/],
   [{ gate: application().human }, /gate/],
   [{ passkey: {} }, /passkey/],
-  [{ passkeys: passkeys({ origin: "https://example.net", directory: directoryOf([]) }) }, /expected the origin/],
+  [
+    { passkeys: passkeys({ origin: "https://example.net", secret: gateSecret, directory: directoryOf([]) }) },
+    /expected the origin/,
+  ],
 ])("start-up names an unfit option, %#", (options, message) => {
   expect(() => visiting(application(), options)).toThrow(message);
 });

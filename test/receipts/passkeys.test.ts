@@ -7,7 +7,7 @@ import { authenticator, keyPairFor } from "../../src/docgen/spec/authenticator.t
 import { renderText } from "../../src/host/index.ts";
 import { passkeys } from "../../src/passkeys/index.ts";
 import { memoryStore } from "../../src/stores/memory.ts";
-import { application, bob, call, carol } from "../host/gate/application.ts";
+import { application, bob, call, carol, secret } from "../host/gate/application.ts";
 import { directoryOf, origin, signedPolicy, signingTeam } from "./team.ts";
 
 test("two signed yeses run a call once, and its receipt holds both, whatever has been deployed since", async () => {
@@ -119,7 +119,7 @@ test("a yes given before policy demanded signatures is void, and a directory tha
   const directory = { keysOf: () => Promise.reject(new Error("down")), add: () => false };
   const answer = (gate) =>
     gate.answer(prompt, "affirmative", bob, { signature: team.devices.bob.sign(prompt.challenge) });
-  expect(await answer(team.deploy({ passkeys: passkeys({ origin, directory }) }))).toMatchObject({
+  expect(await answer(team.deploy({ passkeys: passkeys({ origin, secret, directory }) }))).toMatchObject({
     refusal: "unavailable",
   });
   await expect(answer(team.deploy({ passkeys: undefined }))).rejects.toThrow("the option `passkeys`");
@@ -160,7 +160,7 @@ test("we take an assertion exactly where @simplewebauthn/server does", async () 
     algorithm,
     authenticator({ ...bob, origin }, keyPairFor(algorithm)),
   ]);
-  const ours = passkeys({ origin, directory: directoryOf(devices.map(([, { passkey }]) => passkey)) });
+  const ours = passkeys({ origin, secret, directory: directoryOf(devices.map(([, { passkey }]) => passkey)) });
   const rarely = (...values) => fc.oneof({ weight: 4, arbitrary: fc.constant(values[0]) }, fc.constantFrom(...values));
   const attempt = fc.record({
     device: fc.constantFrom(...devices),
@@ -198,25 +198,53 @@ describe("enrolment", () => {
   const device = (holder = bob) => authenticator({ ...holder, origin });
   function enrolling() {
     const [keys, clock] = [[], { now: 1000 }];
-    const { enrol } = passkeys({ origin, directory: directoryOf(keys), clock: () => clock.now });
-    return { keys, clock, enrol: ({ credential }, more = {}) => enrol({ by: bob, credential, ...more }) };
+    const options = { origin, secret, directory: directoryOf(keys), clock: () => clock.now };
+    const { enrol, invite } = passkeys(options);
+    const enrolInvited = async ({ credential }, by = bob) => enrol({ by, credential, invitation: await invite(by) });
+    const enrolBob = ({ credential }, more = {}) => enrol({ by: bob, credential, ...more });
+    return { keys, clock, options, invite, enrolInvited, enrol: enrolBob };
   }
 
-  test("takes one first key on a login alone, however many come at once", async () => {
-    const { keys, enrol } = enrolling();
-    const devices = [device(), device()];
-    expect((await Promise.all(devices.map((each) => enrol(each)))).map(({ refusal }) => refusal)).toEqual([
+  test("takes no first key on a login alone, nor with an invitation that is not this person's, here and now", async () => {
+    const { keys, clock, options, invite, enrol } = enrolling();
+    const invitation = await invite(bob, { ttl: 60 });
+    const others = [
       undefined,
-      "needs_proof",
-    ]);
+      "",
+      true,
+      await invite(carol),
+      await invite({ ...bob, tenant: "globex" }),
+      await passkeys({ ...options, origin: "https://other.example.com" }).invite(bob),
+      await passkeys({ ...options, secret: "x".repeat(32) }).invite(bob),
+      invitation.replace("1060", "1061"),
+    ];
+    const refused = await Promise.all(others.map((invitation) => enrol(device(), { invitation })));
+    clock.now += 60;
+    refused.push(await enrol(device(), { invitation }));
+    expect([new Set(refused.map(({ refusal }) => refusal)), keys]).toEqual([new Set(["needs_invitation"]), []]);
+    clock.now -= 1;
+    expect((await enrol(device(), { invitation: ` ${invitation}\n` })).ok).toBe(true);
+  });
+
+  test("takes one key with an invitation, however many come at once or later", async () => {
+    const { keys, invite, enrol } = enrolling();
+    const [devices, invitation] = [[device(), device()], await invite(bob)];
+    const results = await Promise.all(devices.map((each) => enrol(each, { invitation })));
+    results.push(await enrol(device(), { invitation }));
+    expect(results.map(({ refusal }) => refusal)).toEqual([undefined, "needs_proof", "needs_proof"]);
     expect([keys, await enrol(devices[0])]).toMatchObject([[devices[0].passkey], { refusal: "already_enrolled" }]);
   });
 
-  test("of a further key takes a fresh signature of that very key by an existing one, or the application's word", async () => {
-    const { keys, clock, enrol } = enrolling();
+  test("needs a secret for its invitations", () => {
+    for (const secret of [undefined, "short"])
+      expect(() => passkeys({ origin, secret, directory: directoryOf([]) })).toThrow("passkeys.secret");
+  });
+
+  test("of a further key takes a fresh signature of that very key by an existing one, or a new invitation", async () => {
+    const { keys, clock, enrol, enrolInvited } = enrolling();
     const [first, second, thief, carols] = [device(), device(), device(), device(carol)];
-    await enrol(first);
-    await enrol(carols, { by: carol });
+    await enrolInvited(first);
+    await enrolInvited(carols, carol);
     const { challenge, expiresAt } = await enrol(second);
     const proof = { expiresAt, signature: first.sign(challenge) };
     const refused = [
@@ -224,16 +252,13 @@ describe("enrolment", () => {
       await enrol(second, { proof: { expiresAt, signature: second.sign(challenge) } }),
       await enrol(second, { proof: { expiresAt, signature: carols.sign(challenge) } }),
       await enrol(second, { proof: { ...proof, expiresAt: expiresAt + 1 } }),
-      await enrol(second, { isVouchedFor: "true" }),
+      await enrol(second, { invitation: "1.made-up" }),
     ];
     clock.now = expiresAt;
     refused.push(await enrol(second, { proof }));
     expect([refused.map(({ refusal }) => refusal), keys.length]).toEqual([Array(6).fill("needs_proof"), 2]);
     clock.now -= 1;
-    expect([(await enrol(second, { proof })).ok, (await enrol(device(), { isVouchedFor: true })).ok]).toEqual([
-      true,
-      true,
-    ]);
+    expect([(await enrol(second, { proof })).ok, (await enrolInvited(device())).ok]).toEqual([true, true]);
   });
 
   test.each([
@@ -247,7 +272,9 @@ describe("enrolment", () => {
   test.each(["http://127.0.0.1:3000", "http://example.com", "https://example.com/", "example.com"])(
     "is not offered on %s",
     (origin) => {
-      expect(() => passkeys({ origin, directory: directoryOf([]) })).toThrow("passkeys.origin: expected an origin");
+      expect(() => passkeys({ origin, secret, directory: directoryOf([]) })).toThrow(
+        "passkeys.origin: expected an origin",
+      );
     },
   );
 });

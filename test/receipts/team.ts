@@ -1,7 +1,7 @@
 import { authenticator } from "../../src/docgen/spec/authenticator.ts";
 import { passkeys } from "../../src/passkeys/index.ts";
 import { receiptVerifier } from "../../src/receipts/index.ts";
-import { application, bob, call, carol } from "../host/gate/application.ts";
+import { application, bob, call, carol, secret } from "../host/gate/application.ts";
 
 export const origin = "https://approve.example.com";
 export const signedPolicy = {
@@ -21,7 +21,10 @@ export function directoryOf(keys) {
 export function signingTeam(options = {}, tool = {}) {
   const devices = { bob: authenticator({ ...bob, origin }), carol: authenticator({ ...carol, origin }) };
   const keys = Object.values(devices).map(({ passkey }) => passkey);
-  const settings = { risk: { pay: signedPolicy }, passkeys: passkeys({ origin, directory: directoryOf(keys) }) };
+  const settings = {
+    risk: { pay: signedPolicy },
+    passkeys: passkeys({ origin, secret, directory: directoryOf(keys) }),
+  };
   const app = application({ ...settings, ...options }, tool);
   const promptOf = async (by, id, gate = app) => (await gate.human.pending(by)).find((prompt) => prompt.id === id);
   async function sign(by, id) {

@@ -75,7 +75,7 @@ export const gateOptions = z.strictObject({
   tools: z.record(name, z.unknown()),
   risk: z.union([callback, z.object({}).loose()], { error: "expected a function, or a risk for each tool" }),
   extensions: extensionList.optional(),
-  passkeys: z.object({ check: callback }, "expected passkeys({ origin, directory })").optional(),
+  passkeys: z.object({ check: callback }, "expected passkeys({ origin, secret, directory })").optional(),
   ttl: seconds.default(defaultTtl),
   timeout: timeout.default(300),
   policyTimeout: timeout.default(10),
