@@ -1,4 +1,4 @@
-import { setImmediate } from "node:timers/promises";
+import { clearImmediate, setImmediate } from "node:timers";
 import { filled } from "./storable.ts";
 import { type Slots, StoreError, type StoreFailure } from "./store.ts";
 
@@ -13,20 +13,38 @@ export function sizeOf({ slots }: { readonly slots: Slots }): number {
   return filled(slots).reduce((size, [, value]) => size + value.length, 0);
 }
 
+export interface GroupOptions<Request> {
+  /** How many characters of values a request has. */
+  readonly measure?: ((request: Request) => number) | undefined;
+  /**
+   * For a server, which can work on one group while this process makes the next. A group of this many requests leaves
+   * at once, if it is also as large as all that are on their way: so a burst takes few connections.
+   */
+  readonly enough?: number;
+}
+
 /**
  * Gathers the requests made in one turn of the event loop, so that they share a round trip, or a commit and its wait
  * for the disk. `serve` does all of them or none, and gives one result for each, in order.
  */
 export function grouped<Request, Result>(
   serve: (requests: readonly Request[]) => Promise<readonly Result[]>,
-  measure: (request: Request) => number = () => 0,
+  { measure = () => 0, enough = Infinity }: GroupOptions<Request> = {},
 ): (request: Request) => Promise<Result> {
   interface Waiter {
     readonly request: Request;
     resolve(result: Result): void;
     reject(error: unknown): void;
   }
-  let open: { waiters: Waiter[]; size: number } | undefined;
+  let open: { readonly waiters: Waiter[]; size: number; readonly turn: NodeJS.Immediate } | undefined;
+  let onTheirWay = 0;
+
+  async function send(waiters: readonly Waiter[]): Promise<void> {
+    if (open?.waiters === waiters) open = undefined;
+    onTheirWay += waiters.length;
+    await settle(waiters);
+    onTheirWay -= waiters.length;
+  }
 
   async function settle(waiters: readonly Waiter[]): Promise<void> {
     try {
@@ -47,13 +65,12 @@ export function grouped<Request, Result>(
       const size = measure(request);
       if (open === undefined || open.waiters.length >= most.requests || open.size + size > most.size) {
         const waiters: Waiter[] = [];
-        open = { waiters, size: 0 };
-        void setImmediate().then(() => {
-          if (open?.waiters === waiters) open = undefined;
-          return settle(waiters);
-        });
+        open = { waiters, size: 0, turn: setImmediate(send, waiters) };
       }
       open.size += size;
       open.waiters.push({ request, resolve, reject });
+      if (open.waiters.length < Math.max(enough, onTheirWay)) return;
+      clearImmediate(open.turn);
+      void send(open.waiters);
     });
 }

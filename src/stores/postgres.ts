@@ -45,21 +45,24 @@ export function postgresStore(pool: PostgresPool, { schema }: PostgresOptions = 
     throw new TypeError(`expected the name of a schema, of 1 to 63 bytes, got ${JSON.stringify(schema)}`);
   }
   const call = connect(pool, schema);
-  const operation = <Request, Result>(name: string, measure?: (request: Request) => number) =>
-    grouped((requests: readonly Request[]) => call<Result>(name, requests), measure);
+  const writing = <Request, Result>(name: string, measure: (request: Request) => number) =>
+    grouped((requests: readonly Request[]) => call<Result>(name, requests), { measure });
+  // Reads leave in small groups, so that the server works while this process does. A turn's writes keep their order.
+  const reading = <Request, Result>(name: string) =>
+    grouped((requests: readonly Request[]) => call<Result>(name, requests), { enough: 8 });
 
-  const claimSlots = operation<Columns & { unless: readonly string[] }, ClaimResult>("claim_slots", sizeOf);
-  const readCall = operation<string, StoredCall>("read_calls");
-  const listCalls = operation<object, Page>("list_calls");
-  const replaceCall = operation<Columns & { was: StoredCall }, boolean>(
+  const claimSlots = writing<Columns & { unless: readonly string[] }, ClaimResult>("claim_slots", sizeOf);
+  const readCall = reading<string, StoredCall>("read_calls");
+  const listCalls = reading<object, Page>("list_calls");
+  const replaceCall = writing<Columns & { was: StoredCall }, boolean>(
     "replace_calls",
     (request) => sizeOf(request) + sizeOf(request.was),
   );
-  const claimEntry = operation<Entry & Record<string, unknown>, { won: boolean; value?: string | null }>(
+  const claimEntry = writing<Entry & Record<string, unknown>, { won: boolean; value?: string | null }>(
     "claim_entries",
     ({ key, value }) => key.length + value.length,
   );
-  const readEntries = operation<{ name: string; most: number | undefined }, Entry[]>("first_entries");
+  const readEntries = reading<{ name: string; most: number | undefined }, Entry[]>("first_entries");
 
   return {
     async claim(claim) {

@@ -36,7 +36,7 @@ export class SqliteTables {
     const taken = rows.map(({ slot }) => slot);
     if (!canWin(claim, taken, isPruned(rows))) return { won: false, call: this.read(id) };
     if (limit && this.#isFull(limit)) return { won: false, call: this.read(id), isFull: true };
-    if (listing) this.#unlist(id);
+    if (listing && taken.length > 0) this.#unlist(id);
     this.#write(id, false, claim);
     return { won: true };
   }

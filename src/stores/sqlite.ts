@@ -47,7 +47,7 @@ export function sqliteStore(path: string): SqliteStore {
 
   const commit = grouped(
     (writes: readonly Write<unknown>[]) => transaction("IMMEDIATE", (tables) => writes.map(({ work }) => work(tables))),
-    ({ size }) => size,
+    { measure: ({ size }) => size },
   );
   // A group gives each write the result of its own work.
   const write = <T>(size: number, work: Write<T>["work"]): Promise<T> => commit({ size, work }) as Promise<T>;

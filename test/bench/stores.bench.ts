@@ -1,4 +1,6 @@
 // The gate on PostgreSQL beside LangGraph's checkpointer, and on SQLite beside bare operations.
+import { fork } from "node:child_process";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { postgresStore } from "countersign-protocol/stores/postgres";
 import { sqliteStore } from "countersign-protocol/stores/sqlite";
@@ -6,7 +8,7 @@ import Sqlite from "libsql";
 import pg from "pg";
 import { type Database, Databases } from "../faults/databases.ts";
 import { application, small } from "./application.ts";
-import { compare, cpuTime, printRatio, rate } from "./measure.ts";
+import { compare, printRatio, rate } from "./measure.ts";
 
 const databases = new Databases();
 const pools: pg.Pool[] = [];
@@ -58,31 +60,43 @@ async function roundTrips(): Promise<number> {
   return queries;
 }
 
-async function compareConfirmed(kind: string, other: string, theirs: () => unknown, targets: Record<number, number>) {
+/** @param theirs Measures the other side's calls a second, with so many in flight. */
+async function compareConfirmed(
+  kind: string,
+  other: string,
+  theirs: (inFlight: number) => Promise<number>,
+  targets: Record<number, number>,
+) {
   const { confirmed } = application(stores[kind](await databases.create(kind)));
-  for (const work of [confirmed, theirs]) await cpuTime(() => rate(work, 16), 2500);
+  for (let round = 0; round < 12; round++) {
+    await rate(confirmed, 16);
+    await theirs(16);
+  }
   for (const [inFlight, atLeast] of Object.entries(targets)) {
     await compare(`${kind}, ${inFlight} in flight: confirmed calls / ${other}`, { atLeast }, "a second", async () => [
       await rate(confirmed, Number(inFlight)),
-      await rate(theirs, Number(inFlight)),
+      await theirs(Number(inFlight)),
     ]);
   }
 }
 
 try {
   if (existsSync("test/interop/node_modules")) {
-    const { confirmedByLangGraph } = await import("../interop/checkpointer.ts");
-    const theirs = await confirmedByLangGraph(poolOf(await databases.create("PostgreSQL")), small);
+    const { location } = await databases.create("PostgreSQL");
+    const langGraph = fork("test/interop/checkpointer.ts", [location, JSON.stringify(small)]);
+    const theirs = async (inFlight: number) => langGraph.send(inFlight) && (await once(langGraph, "message"))[0];
     await compareConfirmed("PostgreSQL", "LangGraph's", theirs, { 1: 3, 16: 8 });
     // With one call in flight, no gate that makes these round trips can do better than this.
     const bare = await bareOperations("PostgreSQL");
     await compare("PostgreSQL, 1 in flight: bare operations / LangGraph's", undefined, "a second", async () => [
       await rate(bare),
-      await rate(theirs),
+      await theirs(1),
     ]);
+    langGraph.disconnect();
   } else console.log("  Not run beside LangGraph: it needs `npm --prefix test/interop ci`.");
   printRatio("Round trips to the store / confirmed calls", { atMost: 7 }, "", [[await roundTrips(), 1]]);
-  await compareConfirmed("SQLite", "bare operations", await bareOperations("SQLite"), { 1: 0.7 });
+  const bare = await bareOperations("SQLite");
+  await compareConfirmed("SQLite", "bare operations", (inFlight) => rate(bare, inFlight), { 1: 0.7 });
 } finally {
   await Promise.all(pools.map((pool) => pool.end()));
   await databases.destroy();

@@ -1,6 +1,6 @@
 /** The store's indexes that a Host keeps. Each names the Host, so that several can share a store. */
 
-import { approversOf } from "../../kernel/index.ts";
+import { approversOf, type PolicyDecision } from "../../kernel/index.ts";
 import type { EpochSeconds } from "../../protocol/values.ts";
 import type { Listing } from "../../stores/store.ts";
 import { defaultTtl, longestLife } from "./notes.ts";
@@ -47,7 +47,7 @@ export function callsWith(host: string, status: CallStatus, tenant?: string): st
 }
 
 /** The open Challenges that a person's agents have caused, by the time at which they can no longer run. */
-export function askedBy(host: string, { tenant, subject }: Person): string {
+function askedBy(host: string, { tenant, subject }: Person): string {
   return JSON.stringify(["askedBy", host, tenant, subject]);
 }
 
@@ -88,14 +88,29 @@ export function endingOf(end: Exclude<End, { kind: "consumed" }>): Ending {
   return (end.kind === "withdrawn" && end.cause) || end.kind;
 }
 
+/** The indexes by person that list a call at one time or another, if it is asked about. */
+export interface PersonalIndexes {
+  readonly askedBy: string;
+  readonly askedOf: readonly string[];
+  readonly formerlyAskedOf: readonly string[];
+}
+
+export function personalIndexesOf(host: string, { principal, policy }: PolicyDecision): PersonalIndexes {
+  const approvers = approversOf(policy).map((subject) => ({ tenant: principal.tenant, subject }));
+  return {
+    askedBy: askedBy(host, principal),
+    askedOf: approvers.map((person) => askedOf(host, person)),
+    formerlyAskedOf: approvers.map((person) => formerlyAskedOf(host, person)),
+  };
+}
+
 /** Every index that lists a call. */
 export function listingOf(host: string, chain: Chain, { status, at }: Standing = standingOf(chain)): Listing {
-  const { principal, policy } = chain.proposal.decision;
-  const indexes = [callsWith(host, status), callsWith(host, status, principal.tenant)];
-  if (!chain.challenge) return { indexes, at };
+  const { personal, proposal, answer } = chain;
+  const indexes = [callsWith(host, status), callsWith(host, status, proposal.call.principal.tenant)];
+  if (!personal) return { indexes, at };
   const isOpen = status === "confirmation_required" || status === "ready";
-  if (isOpen) indexes.push(askedBy(host, principal));
-  const ofApprover = isOpen && !chain.answer ? askedOf : formerlyAskedOf;
-  for (const subject of approversOf(policy)) indexes.push(ofApprover(host, { tenant: principal.tenant, subject }));
+  if (isOpen) indexes.push(personal.askedBy);
+  indexes.push(...(isOpen && !answer ? personal.askedOf : personal.formerlyAskedOf));
   return { indexes, at };
 }

@@ -2,7 +2,7 @@ import type { Authority, Boundary, Challenge, Origin, Secret } from "../../kerne
 import type { Claim, Slot, Slots, Store, StoredCall } from "../../stores/store.ts";
 import { claimSealed } from "./claim.ts";
 import { isInFormat1, readFormat1 } from "./format1.ts";
-import { askedBy, listingOf, standingAfter } from "./indexes.ts";
+import { listingOf, personalIndexesOf, standingAfter } from "./indexes.ts";
 import type { Notes } from "./notes.ts";
 import { Recent } from "./recent.ts";
 import type { AnswerRecord, Chain, End, Proposal, Seat, Settlement, Summary } from "./records.ts";
@@ -79,11 +79,7 @@ export class Ledger {
       const slots = { ...chain.slots, ...sealEnd(chain, also.end) };
       return this.#claim(chain, { slots, listing: listingOf(host, chain, standingAfter(also.end)) });
     }
-    const limit = also.challenge && {
-      index: askedBy(host, proposal.call.principal),
-      from: proposal.at + 1,
-      most: mostChallenges,
-    };
+    const limit = chain.personal && { index: chain.personal.askedBy, from: proposal.at + 1, most: mostChallenges };
     return this.#extend(chain, chain.slots, limit);
   }
 
@@ -174,8 +170,7 @@ export class Ledger {
     let chain = chainFrom(seal, slots.proposal, proposal);
     if (slots.challenge !== undefined) {
       const question = JSON.parse(seal.open("challenge", slots.challenge, slots.proposal));
-      const challenge = records.challengeOf(proposal.decision, question);
-      chain = { ...chain, slots: { challenge: slots.challenge, ...chain.slots }, challenge };
+      chain = withChallenge(chain, records.challengeOf(proposal.decision, question), slots.challenge);
     }
     for (const _ of held.filter((slot) => slot.startsWith("seat"))) {
       const { slot, follows } = nextSeat(chain);
@@ -185,7 +180,7 @@ export class Ledger {
     }
     if (slots.answer !== undefined) {
       const answer = records.readAnswer(seal.open("answer", slots.answer, slots.challenge), chain, this.authority);
-      chain = { ...chain, slots: { answer: slots.answer, ...chain.slots }, answer };
+      chain = withAnswer(chain, answer, slots.answer);
     }
     return slots.end === undefined ? this.#remember(chain) : chain;
   }
@@ -278,12 +273,20 @@ export class Ledger {
 }
 
 function chainFrom(seal: Seal, text: string, proposal: Proposal): Chain {
-  return { seal, slots: { proposal: text }, proposal, challenge: undefined, seats: [], answer: undefined };
+  const slots = { proposal: text };
+  // Chains with the same members are quicker to copy and to read.
+  return { seal, slots, proposal, challenge: undefined, personal: undefined, seats: [], answer: undefined };
 }
 
-function withChallenge(chain: Chain, challenge: Challenge): Chain {
-  const text = chain.seal.close("challenge", records.writeChallenge(challenge), chain.slots.proposal);
-  return { ...chain, slots: { proposal: chain.slots.proposal, challenge: text }, challenge };
+/** @param text Its sealed record, if that is stored already. */
+function withChallenge(
+  chain: Chain,
+  challenge: Challenge,
+  text = chain.seal.close("challenge", records.writeChallenge(challenge), chain.slots.proposal),
+): Chain {
+  const { call, decision } = chain.proposal;
+  const personal = personalIndexesOf(call.host, decision);
+  return { ...chain, slots: { proposal: chain.slots.proposal, challenge: text }, challenge, personal };
 }
 
 /** The slot of a chain's next seat, and the record that its seal covers. */
@@ -295,8 +298,12 @@ function withSeat(chain: Chain, text: string, seat: Seat): Chain {
   return { ...chain, slots: { ...chain.slots, [nextSeat(chain).slot]: text }, seats: [...chain.seats, seat] };
 }
 
-function withAnswer(chain: Chain, answer: AnswerRecord): Chain {
-  const text = chain.seal.close("answer", records.writeAnswer(answer), chain.slots.challenge);
+/** @param text Its sealed record, if that is stored already. */
+function withAnswer(
+  chain: Chain,
+  answer: AnswerRecord,
+  text = chain.seal.close("answer", records.writeAnswer(answer), chain.slots.challenge),
+): Chain {
   return { ...chain, slots: { answer: text, ...chain.slots }, answer };
 }
 

@@ -6,6 +6,7 @@ import type { Json } from "../../protocol/json.ts";
 import type { Result } from "../../protocol/refusals.ts";
 import type { EpochSeconds, Principal } from "../../protocol/values.ts";
 import type { Slots } from "../../stores/store.ts";
+import type { PersonalIndexes } from "./indexes.ts";
 import type { Notes } from "./notes.ts";
 import { damaged, type Seal } from "./seal.ts";
 
@@ -48,6 +49,8 @@ export interface Chain {
   readonly slots: Slots;
   readonly proposal: Proposal;
   readonly challenge?: kernel.Challenge | undefined;
+  /** It has these once it has its Challenge. */
+  readonly personal?: PersonalIndexes | undefined;
   readonly seats: readonly Seat[];
   readonly answer?: AnswerRecord | undefined;
 }
