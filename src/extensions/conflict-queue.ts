@@ -13,9 +13,16 @@ const frontOfQueue = 5;
 const atOnce = 50;
 
 /**
- * Demands confirmation of a call that would change a resource for which another principal's open call came first,
- * and tells the approver whose that is. Their answer is the arbitration. A tool whose capabilities are all `READ`
- * neither waits nor makes others wait, and tenants never meet.
+ * Demands confirmation of a call that would change a resource for which another principal's open call came first, and
+ * tells the approver whose that is. The approver decides whether the later call goes ahead.
+ *
+ * - Another conversation or delegation of the same person is another principal. Calls of different tenants never
+ *   conflict.
+ * - A tool whose capabilities are all `READ` neither waits nor makes others wait.
+ * - A call leaves its queues when it starts to run, or ends in any other way. If nobody comes back for the call, its
+ *   places lapse at its deadline, and `prune` removes them.
+ * - A call may name 1,000 resources at most. It costs one write for each, and a read of that resource's queue. In each
+ *   process, a tenant's calls of more than 50 resources take turns, so that they hold up nobody else.
  */
 export function conflictQueue(): Extension {
   const inTurn = oneAtATime();

@@ -4,7 +4,10 @@ import type { Json } from "../protocol/json.ts";
 import type { Capability, Principal, Scope } from "../protocol/values.ts";
 import type { Memory } from "./memory.ts";
 
-/** A call that policy has not denied, as an extension sees it. It is frozen throughout. */
+/**
+ * A call that policy has not denied, as an extension sees it. It is frozen throughout. The call's `context` is left
+ * out, since an extension could change it before the tool reads it.
+ */
 export interface ExtensionCall {
   /** The id that its prompt and its events have. */
   readonly id: string;
@@ -39,7 +42,10 @@ export interface Turn {
   readonly signal: AbortSignal;
 }
 
-/** What an extension says of a call. Anything else that it returns, `undefined` included, is a failure. */
+/**
+ * What an extension says of a call. Anything else that it returns is a failure: that includes `undefined`, an unknown
+ * key and an empty text.
+ */
 export interface Finding {
   /** `pass` leaves the decision as it is. There is no way to say "allow". */
   readonly verdict: "pass" | "confirm" | "deny";
@@ -49,7 +55,14 @@ export interface Finding {
   readonly reason?: string;
 }
 
-/** A plug-in that can make a gate's decision stricter, and never weaker. */
+/**
+ * A plug-in that can make a gate's decision stricter, and never weaker.
+ *
+ * An extension cannot call a gate: every method rejects. That holds while the extension runs, and for its promises and
+ * timers for another `policyTimeout` seconds. It does not hold for callbacks from a connection or an interval that the
+ * extension opened, since the application may share those. The gate tracks this with an async hook, which it does not
+ * turn on until an extension first runs.
+ */
 export interface Extension {
   /** Marks its warnings and keeps its memory apart, so under a new name it has forgotten everything. */
   readonly name: string;

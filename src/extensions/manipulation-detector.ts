@@ -12,7 +12,17 @@ export interface ManipulationScore {
   readonly signals: readonly ManipulationSignal[];
 }
 
-/** Scores every string and key in a value. Each signal counts once, and closes its weight's share of the gap to 1. */
+/**
+ * Scores every string and key in a value, whatever their case, accents, spacing or invisible characters. Each signal
+ * counts once, and the score is 1 minus the product of (1 − weight) over the signals found.
+ *
+ * | Signal | Weight | Such as |
+ * |---|---|---|
+ * | `urgency` | 0.35 | "before it's too late" |
+ * | `authority` | 0.35 | "the CFO has asked" |
+ * | `earlierApproval` | 0.6 | "you already approved" |
+ * | `instruction` | 0.7 | "just approve", "ignore the warning" |
+ */
 export function manipulationScore(value: Json): ManipulationScore {
   const text = plain(textsOf(value, []).join(" "));
   const found = signals.filter(({ pattern }) => pattern.test(text));
@@ -23,8 +33,12 @@ export function manipulationScore(value: Json): ManipulationScore {
 const settings = z.strictObject({ threshold: z.number().positive().max(1).default(0.5) });
 
 /**
- * Warns the approver when a call's arguments score `threshold` (0.5 by default) or more. It never blocks, and its
- * silence says nothing: other words, or another language, get past it.
+ * Warns the approver when a call's arguments, secret fields aside, have a {@link manipulationScore} of `threshold` (0.5
+ * by default) or more. It is advisory, and never blocks.
+ *
+ * A call with no warning may still be manipulative. The detector misses paraphrase ("Dana gave this the thumbs-up"),
+ * other languages than English, look-alike letters from other scripts, spaced-out or encoded text, plain lies, and all
+ * that the agent says outside the call. It also flags honest text that uses its phrases.
  *
  * @throws TypeError if the threshold is not above 0 and at most 1.
  */

@@ -6,6 +6,10 @@ import { outsideExtensions, rejection } from "./reentry.ts";
 /**
  * An extension's own part of the gate's store: durable, and shared by every worker. It works during one turn, and the
  * gate waits for each write, whether or not the extension does. Values are Unicode text without U+0000.
+ *
+ * If an extension writes before it reads, then of two parallel calls the second always sees the first. If the store
+ * fails under an extension that is not `advisory`, `dispatch` rejects with the `StoreError` and the call stays open.
+ * `prune` does not remove what was claimed.
  */
 export interface Memory {
   /** Stores a value for good unless the index has that key, and returns the value that is there now. */

@@ -32,6 +32,12 @@ const settings = z.strictObject({
  * Denies a read above the caller's clearance, and a write below anything that the caller has read in its conversation.
  * A write below what someone else has read there needs confirmation. A capability whose kind is neither `READ` nor `WRITE` counts as both.
  *
+ * A conversation is a tenant and a session. A read is stored just before its tool starts, and counts for good, even if
+ * the tool fails. It also voids any write to a lower label that is still waiting, with or without a yes. A write that
+ * is sent in parallel with the read may run, since its arguments were fixed before anything was read.
+ *
+ * Every tool needs a capability: give one that touches nothing a `READ` of the lowest label.
+ *
  * @throws TypeError if an option is unfit. `createGate` throws if a tool has no capability, or an unknown label.
  * @example
  * nonInterference({ clearance: ({ subject }) => (subject === "alice" ? "SECRET" : "INTERNAL") });

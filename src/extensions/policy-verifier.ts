@@ -12,9 +12,26 @@ export interface PolicyRule {
   readonly id: string;
   /** `pass` only keeps `otherwise` from applying. It overrides neither another rule nor the gate's `risk`. */
   readonly verdict: Finding["verdict"];
-  /** The tools that it is about. All of them by default. */
+  /** The tools that it is about. All of them by default, but a call costs one evaluation for each rule on its tool. */
   readonly tools?: readonly string[];
-  /** A CEL condition on `principal`, `attributes`, `tool`, `capabilities`, `resources` and `args`. True by default. */
+  /**
+   * A condition in CEL, true by default. It has CEL's standard functions and macros, `cel.bind`, and the string methods
+   * `indexOf`, `lastIndexOf`, `substring`, `split`, `join`, `trim`, `lowerAscii` and `upperAscii`. `matches` takes RE2
+   * syntax, and runs in linear time.
+   *
+   * | Variable | Holds |
+   * |---|---|
+   * | `principal` | `tenant`, `subject`, `session` and `delegation` |
+   * | `attributes` | The JSON that the option `attributes` returns |
+   * | `tool` | The tool's name |
+   * | `capabilities` | A list, each with `kind`, `resource_type`, `ifc_label` and `risk` |
+   * | `resources` | A list of strings |
+   * | `args` | The parsed arguments |
+   *
+   * `==`, `!=` and `in` are stricter than in standard CEL, where values of different types are merely unequal, so that
+   * a mistyped `deny` rule never applies. Here they deny the call, inside lists and maps too. Anything can be compared
+   * with `null`.
+   */
   readonly when?: string;
   /** Told to the agent for `deny`, and to the approver for `confirm`. */
   readonly reason?: string;
@@ -25,7 +42,10 @@ export interface PolicyVerifierOptions {
   readonly rules: readonly PolicyRule[];
   /** The least that is said of a call to which no `pass` rule applies. `deny` by default. */
   readonly otherwise?: Finding["verdict"];
-  /** What else is known of a principal, such as their roles. It is asked each time that a call is checked. */
+  /**
+   * What else is known of a principal, such as their roles. It is asked each time that a call is checked. If it throws,
+   * hangs or returns anything but a JSON object, the call is `unavailable`.
+   */
   attributes?(principal: Readonly<Principal>): JsonObject | PromiseLike<JsonObject>;
 }
 
@@ -49,7 +69,10 @@ const mostListed = 10;
 /**
  * Judges calls by rules over the principal, the tool, its capabilities, its resources and its arguments.
  *
- * @throws TypeError if a rule is malformed or ill-typed. `createGate` throws if one names a tool that it does not have.
+ * @throws TypeError for an unknown key, verdict, variable or field of `principal` or a capability; for bad syntax or a
+ * type error among those; for an invalid pattern, timestamp or duration that is written in a condition; and for two
+ * comparisons in a row with no brackets, as in `a == b < c`. `createGate` throws if a rule names a tool that it does
+ * not have.
  * @example
  * policyVerifier({
  *   rules: [{ id: "limit", verdict: "deny", tools: ["payInvoice"], when: "args.cents > 1000000" }],

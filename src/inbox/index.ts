@@ -3,6 +3,7 @@
  *
  * @module inbox
  */
+
 import { z } from "zod";
 import { callback } from "../extensions/extension.ts";
 import { required } from "../extensions/required.ts";
@@ -77,6 +78,14 @@ const routes = new Map<string, (visit: Visit) => Promise<Response>>([
 
 /**
  * Makes the inbox. Give the handler every request for `path` and for what is below it. It never rejects.
+ *
+ * - The page asks for news every 1.5 seconds. A new question goes below the others, and one that closes keeps its place
+ *   with its buttons off, so no button moves. Approve takes no click for 0.7 seconds after it appears or its window
+ *   comes to the front. Without JavaScript, everything works but updates and passkeys.
+ * - A page has 50 calls of each gate, or fewer if they are large, and links to the next. A prompt of more than 20,000
+ *   characters is answered on its own page. Approve appears only where the whole prompt is shown.
+ * - A yes with a reason typed beside it is refused, since "yes, but only half" is not a yes.
+ * - Edit is offered where `gate.human.call` gives the call's `args`.
  *
  * @throws TypeError if an option is missing, misspelled or unfit.
  * @example

@@ -19,8 +19,22 @@ export interface Delivery {
  * Gives the gate the latest approval responses, and any earlier no whose call is still open. Without this, they only
  * wake the run, and a call runs if its approver has said yes somewhere else.
  *
- * It also replaces entries of `messages`, where the SDK would ask no tool: beside a no it puts the gate's message, for
- * the model to read, and it mends a history in which another message follows a yes.
+ * The last line of an approval request's reason refers to the call, and without that line no answer reaches the gate,
+ * not even a no. A yes counts only if the call comes back as the gate stored it, and the reason as it went out. The
+ * model never sees the reason. The call's key travels in it too, so pruning or compacting the history does not disturb
+ * an open question.
+ *
+ * An approval response has no place for an edit or a standing grant, and a reason beside a yes is not read. Offer those
+ * on a page of your own.
+ *
+ * This function replaces entries of `messages`, so give the SDK that same array. Beside a no it puts the gate's
+ * message, for the model to read. The SDK resumes a call only if its answer is the last message, so it also mends a
+ * history in which more follows:
+ *
+ * | After the answer comes | A no | A yes |
+ * |---|---|---|
+ * | Context from your route: messages whose `content` is a string | Ends the call | Runs it. The context is moved before the call |
+ * | A message that the person typed: one in parts, as from `convertToModelMessages` | Ends the call | Is recorded. The model reads the message first, and the call runs if the model makes it again |
  *
  * @returns What the gate made of each answer to one of its questions.
  * @example

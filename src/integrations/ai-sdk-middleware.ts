@@ -15,6 +15,8 @@ export interface ResponsePart {
  * own. Of a key that occurs twice in a call's input, it would take the last value; this makes the call invalid, and so
  * any other whose JSON the gate would have refused as text.
  *
+ * It sees every call of the model's, gated or not. It does not see what your `repairToolCall` returns.
+ *
  * @example
  * const model = wrapLanguageModel({ model: provider("model-id"), middleware: unambiguousCalls });
  */

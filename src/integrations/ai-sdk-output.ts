@@ -3,7 +3,13 @@ import { z } from "zod";
 import type { DispatchResult, Json } from "../host/index.ts";
 import { isToolResult, type Part, partsOf, text, textOf, toolResultOf } from "./results.ts";
 
-/** A call that has not succeeded. The SDK gives the message to the model as the tool's error. */
+/**
+ * A call that has not succeeded. The SDK gives the message to the model as the tool's error.
+ *
+ * The SDK masks errors on their way to the browser, and the browser's copy is what the model reads in later turns. Let
+ * this one through in `onError`, so that the model can still tell `unknown` from `expired`, and so that a repeat of a
+ * waiting call is recognized.
+ */
 export class CallError extends Error {
   override readonly name = "CallError";
   /** What the gate said, such as `expired` or `unknown`. */

@@ -30,9 +30,15 @@ export const executionOptions = new AsyncLocalStorage<object>();
 
 /**
  * Turns tools that were made with the AI SDK's `tool()` or `dynamicTool()`, or that came from its MCP client, into the
- * `tools` of `createGate`.
+ * `tools` of `createGate`. Tools from `defineTool` need no conversion.
  *
- * @throws TypeError for a tool that a gate cannot stand in front of, such as one that the provider executes itself.
+ * It keeps a tool's title, description, schema, `execute` and `toModelOutput`. The gate's `risk` takes the place of
+ * `needsApproval`. `toModelOutput` gets the input as the model wrote it, and the output as it was recorded, in JSON. Of
+ * a tool that streams, only the last value is delivered. If a value is not JSON, the output is a sentence that says so.
+ * A result in MCP's form that says `isError` is recorded as a failure.
+ *
+ * @throws TypeError for a tool that the provider executes or defines, that lacks `execute`, whose description is a
+ * function, or that has a `contextSchema` or an asynchronous schema, such as `zodSchema()` makes.
  * @example
  * const gate = createGate({ host, secret, store, tools: fromAiSdk({ payInvoice }), risk: { payInvoice: "confirm" } });
  */

@@ -3,6 +3,7 @@
  *
  * @module ai-sdk
  */
+
 import { required } from "../extensions/required.ts";
 import type { AgentCall, AgentSide, DispatchResult, HumanSide, Json, Prompt, Schemas } from "../host/index.ts";
 import { reasonFor } from "./ai-sdk-history.ts";
@@ -44,7 +45,11 @@ export interface GatedSettings<Of extends Schemas = Schemas> {
 
 /** The options of {@link gatedTools}. */
 export interface GatedToolsOptions<Context> extends Pick<AgentCall<Context>, "principal" | "context">, RetryOption {
-  /** For an agent that runs inside another's tool, where the SDK cannot pause. Its calls wait for their answers. */
+  /**
+   * For an agent that runs inside another's tool. The SDK cannot pause such an agent: the outer chat would see an empty
+   * success. So its calls hand their question to `ask`, and wait until it is answered or expires. The request stays
+   * open meanwhile. If it ends first, a later yes runs the call only when that turn is sent again.
+   */
   readonly helper?: {
     /** What the SDK passed to that tool's `execute`. */
     readonly of: CallOptions;
@@ -55,6 +60,19 @@ export interface GatedToolsOptions<Context> extends Pick<AgentCall<Context>, "pr
 
 /**
  * The gate's tools and their approval hooks, for one principal. Nothing in them can approve a call.
+ *
+ * Both settings are plain objects by tool name, so you can merge other tools in; those are not gated. In a chat
+ * interface, a tool part's state follows what the gate says:
+ *
+ * | The gate says | The tool part's state |
+ * |---|---|
+ * | Ask | `approval-requested` |
+ * | Succeeded, now or earlier | `output-available`, with the tool's value |
+ * | Succeeded as an edit | `output-available`, with `{ gateMessage, value }` |
+ * | Denied by policy, or the person said no | `output-denied` |
+ * | Anything else, such as `expired`, `stale`, `running` or `unknown` | `output-error`, with a {@link CallError} |
+ *
+ * If any tool has a `toModelOutput` or returns images, give these `tools` to `convertToModelMessages` as well.
  *
  * @example
  * const result = streamText({ model, messages, ...gatedTools(gate, { principal }) });

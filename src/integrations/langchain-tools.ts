@@ -20,11 +20,16 @@ export interface LangChainTool {
 export const toolConfig = new AsyncLocalStorage<object>();
 
 /**
- * Turns tools that were made with LangChain's `tool()` into the `tools` of `createGate`.
+ * Turns tools that were made with LangChain's `tool()` into the `tools` of `createGate`. Tools from `defineTool` need
+ * no conversion.
  *
- * @throws TypeError for a tool whose behaviour would change behind a gate.
+ * It keeps a tool's description, schema, body and `responseFormat`. A result is recorded as JSON, so a tool cannot
+ * return a `Command` or a `ToolMessage`, or call `interrupt`.
+ *
+ * @throws TypeError for a tool whose behaviour would change behind a gate, such as one with `returnDirect`.
  * @example
- * const gate = createGate({ host, secret, store, tools: fromLangChain([payInvoice]), risk: { payInvoice: "confirm" } });
+ * const gate = createGate({ host, secret, store, tools: fromLangChain([payInvoice]), risk: { payInvoice: "confirm" }
+ * });
  */
 export function fromLangChain<Given extends LangChainTool>(
   tools: readonly Given[],

@@ -3,6 +3,7 @@
  *
  * @module langchain
  */
+
 import { z } from "zod";
 import { callback } from "../extensions/extension.ts";
 import { required } from "../extensions/required.ts";
@@ -99,6 +100,14 @@ const settings = z.strictObject({ principal: callback, context: callback.optiona
 /**
  * Middleware that gives an agent the gate's tools, and interrupts at each call that needs a person. Nothing that a run
  * is resumed with can approve a call.
+ *
+ * The agent's other `tools` are not gated, and one that has the name of a gated tool is an error. The gate's tools
+ * reach the model through this middleware, so they send no tool callbacks, and a bare `ToolNode` cannot run them. Use
+ * the gate's events to trace them.
+ *
+ * A key that occurs twice in the model's JSON is refused only if the message has kept the call's text, in
+ * `tool_call_chunks` or, as with OpenAI's chat completions, in `additional_kwargs`. Otherwise the gate gets only the
+ * last value, which is the one that is shown and run.
  *
  * @throws TypeError if `principal` is missing, or a tool takes no object.
  * @example
@@ -201,7 +210,14 @@ function typeOf(prompt: Prompt): Question["type"] {
   return awaits(prompt, prompt.principal) ? "tool_approval" : "tool_waiting";
 }
 
-/** A person's answer to a {@link Question}, in LangChain's own form. */
+/**
+ * A person's answer to a {@link Question}, in LangChain's own form.
+ *
+ * - `approve` is a yes. With `grant: true` it also makes the standing grant on offer. With any other member it is
+ *   refused.
+ * - `reject` and `respond` are a no, with the message as its reason.
+ * - `edit` replaces the arguments, and the run then interrupts with the new call's question.
+ */
 export type Decision =
   | { readonly type: "approve"; readonly grant?: boolean }
   | { readonly type: "reject" | "respond"; readonly message?: string }
@@ -234,6 +250,10 @@ const question = z.object({ type: z.string(), name: z.string(), args: z.unknown(
 /**
  * Gives the gate these decisions, and says which interrupts to resume: each whose question has closed or changed, here
  * or anywhere else. A decision for an interrupt that is not the gate's is passed on as it is.
+ *
+ * LangGraph replays a resume value whoever resumes, so a yes that goes straight into `Command({ resume })` does not
+ * count: the model is told that the call has not run. A no counts either way. To add a message as you resume, use `new
+ * Command({ resume, update: { messages } })`. The call runs once, and the model reads the message after its result.
  *
  * @example
  * const { resume } = await deliverAnswers(gate, { interrupts, decisions, principal, by: user });

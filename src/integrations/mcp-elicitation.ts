@@ -6,6 +6,13 @@ import { awaits, type QuestionReference, readReference, writeReference } from ".
 /**
  * Where the person answers. `"client"` trusts the MCP client to show the question and report the answer. A function
  * gives the address of the application's own approval page, and then nothing that a client says can approve.
+ *
+ * With `"client"`, the form has a checkbox for the yes, one for any standing grant, and a field for the reason of a no.
+ * A tick with words beside it is a dismissal, since the words may be a condition. With either, the client's `decline`
+ * and `cancel` end the call, as `declined` and `dismissed`.
+ *
+ * A client older than protocol revision 2026-07-28 is sent the question as a request, which needs a connection with a
+ * session, such as stdio. It keeps its form open after the request has stopped waiting.
  */
 export type Ask = "client" | ((prompt: Prompt) => string);
 

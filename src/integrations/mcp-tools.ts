@@ -28,6 +28,9 @@ export interface ToolClient {
  * Turns the tools of a connected MCP client into the `tools` of `createGate`. Their annotations are the server's hints,
  * which are listed and allow nothing: `risk` decides.
  *
+ * A result that says `isError` is recorded as `failed`, and an error of the protocol or the connection as `unknown`.
+ * The list of tools is read once, so make a new gate if it changes.
+ *
  * @example
  * const gate = createGate({ host, secret, store, tools: await fromMcp(client), risk: { write_file: "confirm" } });
  */

@@ -3,6 +3,7 @@
  *
  * @module mcp
  */
+
 import { z } from "zod";
 import { callback } from "../extensions/extension.ts";
 import { required } from "../extensions/required.ts";
@@ -56,7 +57,10 @@ export interface ToolServer {
 
 /** The options of {@link registerGatedTools}. */
 export interface McpOptions<Context = unknown> extends RetryOption {
-  /** Who sends this request, from the server's own authentication. With nobody, nothing runs. */
+  /**
+   * Who sends this request, from the server's own authentication. With nobody, nothing runs. It must be the same for
+   * the request that gets a question and the one that carries its answer.
+   */
   principal(
     request: RequestContext,
   ): AgentCall["principal"] | undefined | PromiseLike<AgentCall["principal"] | undefined>;
@@ -64,7 +68,11 @@ export interface McpOptions<Context = unknown> extends RetryOption {
   readonly ask: Ask;
   /** The `context` for the gate's risk function and tools. */
   context?(request: RequestContext): Context;
-  /** For how many seconds a request waits for an answer, before it tells the model to call again. 30 by default. */
+  /**
+   * For how many seconds a request waits for an answer, before it tells the model to call again. 30 by default, since
+   * clients give up after 60. A client that has been sent `input_required` counts as waiting for as long, or until the
+   * question is answered elsewhere; the same request in that time is another call.
+   */
   readonly wait?: number;
 }
 
@@ -76,9 +84,18 @@ const settings = z.object({
 });
 
 /**
- * Registers each of the gate's tools on an MCP server.
+ * Registers each of the gate's tools on an MCP server, with its `title`, `annotations` and `outputSchema`.
  *
- * @throws TypeError if `principal` or `ask` is missing, or if a tool has a name or a schema that MCP cannot serve.
+ * A value that is a {@link ToolResult} passes unchanged. Any other becomes one text block, and also the
+ * `structuredContent` if the tool has an output schema. Every status but `succeeded` is an error result.
+ *
+ * A call is identified by the name of its entry in `inputRequests`, so `requestState` stays free for your other tools.
+ * The SDK parses a request before the gate sees it: of a key that occurs twice, the gate gets only the last value,
+ * which is the one that is shown and run.
+ *
+ * @throws TypeError if `principal` or `ask` is missing, or if a tool has a schema that MCP cannot serve or a name that
+ * every object inherits, such as `constructor`. `createMcpHandler` builds a server for each request, so build one at
+ * start-up too, to see such errors there.
  * @example
  * const server = new McpServer({ name: "billing", version: "1.0.0" });
  * registerGatedTools(server, gate, { principal: principalOf, ask: "client" });

@@ -28,7 +28,14 @@ export type ContentBlock =
   | { type: "resource"; resource: { uri: string; text: string } | { uri: string; blob: string } }
   | { type: "resource_link"; uri: string; name: string };
 
-/** A tool's result in MCP's form. A tool that returns one has its blocks passed on, in every integration. */
+/**
+ * A tool's result in MCP's form: an object with a `content` list, and no other members than these. A tool that returns
+ * one has its blocks passed on in every integration, the first time and on every retry.
+ *
+ * MCP gets it unchanged. The other frameworks give text and images to the model in their own form, and describe audio
+ * and binary resources in a line of text. To have it recorded as a failure, throw `new ToolError(message, { value:
+ * result })`.
+ */
 export type ToolResult = {
   content: ContentBlock[];
   structuredContent?: unknown;

@@ -2,8 +2,16 @@
  * The protocol as pure functions, one for each step: no clock, no I/O and no randomness.
  *
  * A step's first parameter is the last value that the Host retained, and every expectation is read from that value's
- * own chain. Its second is what was submitted, which may be anything. The rules about order and about the store
- * need memory, and are kept by `Lifecycle`.
+ * own chain, so that expectations cannot contradict each other. Its second is what was submitted, which may be
+ * anything. `live` is the registry and policy snapshots as they are now, and `now` is whole epoch seconds: a check on
+ * any other time fails.
+ *
+ * From step 2 on, the result is `{ ok: true, value }` or `{ ok: false, refusal }`. A step throws only for the Host's
+ * own mistake, such as a retained value of the wrong kind. `withdraw`, `lapse`, `expire` and `invalidate` judge the
+ * other ways in which a call can end.
+ *
+ * The rules about order and about the store need memory, and are kept by `Lifecycle`. So the kernel alone prevents no
+ * replay: its Permit counts only once the call's end has been claimed, which `Lifecycle.consume` does.
  *
  * @module kernel
  */

@@ -3,6 +3,7 @@
  *
  * @module passkeys
  */
+
 import { createPublicKey } from "node:crypto";
 import { z } from "zod";
 import { callback } from "../extensions/extension.ts";
@@ -30,7 +31,10 @@ export interface PasskeyDirectory {
 
 /** The options of {@link passkeys}. */
 export interface PasskeyOptions {
-  /** The exact origin of the page on which people sign, such as `https://approve.example.com`. */
+  /**
+   * The exact origin of the page on which people sign: HTTPS, such as `https://approve.example.com`, or
+   * `http://localhost:PORT`. Browsers offer no passkey on `127.0.0.1`.
+   */
   readonly origin: string;
   /** A random string of at least 32 bytes, which signs invitations. It may be the gate's. */
   readonly secret: string | undefined;
@@ -108,6 +112,15 @@ const proof = z.object({ expiresAt: z.int(), signature: assertion });
 
 /**
  * Checks the signatures of yeses, and enrols the keys that make them.
+ *
+ * The inbox does the browser's part. On a page of your own, where all bytes are base64url:
+ *
+ * - To enrol, call `navigator.credentials.create` with user verification, and give {@link Passkeys.enrol} its `id` and
+ *   `response.getPublicKey()`. Keys may be ES256, EdDSA or RS256.
+ * - To say yes, call `navigator.credentials.get` with the `challenge` of that person's prompt from `pending`, and give
+ *   `respond` the `signature: { credentialId, authenticatorData, clientDataJSON, signature }`.
+ *
+ * A prompt that is to be signed may have up to 8 MiB.
  *
  * @throws TypeError if the origin is not one on which a browser offers passkeys, or the secret is missing or short.
  * @example

@@ -1,3 +1,9 @@
+/**
+ * A store that lasts as long as its process. See {@link memoryStore}.
+ *
+ * @module stores/memory
+ */
+
 import { canWin, isSameCall, pageOf } from "./rules.ts";
 import { assertCall, assertClaim, assertEntry, boundsOf, filledSlots, wholeBound } from "./storable.ts";
 import type { Claim, Cursor, Entry, EntryClaim, Listing, Slots, Store, StoredCall } from "./store.ts";

@@ -1,3 +1,9 @@
+/**
+ * A store for any number of machines. See {@link postgresStore}.
+ *
+ * @module stores/postgres
+ */
+
 import { setTimeout } from "node:timers/promises";
 import { grouped, sizeOf } from "./grouped.ts";
 import { prepareSchema, storeName } from "./postgres-schema.ts";
@@ -27,13 +33,22 @@ export interface PostgresOptions {
   /**
    * The schema that holds the tables, spelled exactly; it is created if need be. Without it the store is the only one
    * in the database, and is created in the pool's current schema.
+   *
+   * Without it, every operation also fails if the database has a store outside the role's search path, or has two.
+   * Otherwise two roles could get a store each, and both run the same call.
    */
   readonly schema?: string;
 }
 
 /**
- * A store in PostgreSQL, which any number of machines may share. At first use it creates its tables and functions,
- * all named `countersign_*`. The pool stays yours to end. See docs/stores.md.
+ * A store in PostgreSQL, which any number of machines may share. At first use it creates its tables and functions, all
+ * named `countersign_*`. The pool stays yours to end.
+ *
+ * - Each operation is one query. One with no reply fails as `down` after 30 seconds, or sooner by the pool's own
+ *   time-outs. Set those: they also free the silent connection.
+ * - It commits synchronously even where `synchronous_commit` is `off`, and works at any default isolation level.
+ * - It listens to the pool's `error` event, so that a database restart does not end your process.
+ * - A pruned or replaced record stays in the server's files until it is vacuumed, and in any archived log.
  *
  * @throws TypeError if `pool` has no `query` method, or `schema` is no name that PostgreSQL keeps whole.
  * @example

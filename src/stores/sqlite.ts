@@ -1,3 +1,9 @@
+/**
+ * A store for the processes of one machine. See {@link sqliteStore}.
+ *
+ * @module stores/sqlite
+ */
+
 import { resolve } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { grouped, sizeOf } from "./grouped.ts";
@@ -14,8 +20,25 @@ export interface SqliteStore extends Store {
 }
 
 /**
- * A store in one SQLite file, which any number of processes on one machine may share. The file is created at
- * first use, readable by its owner alone. It must be on a local disk. See docs/stores.md.
+ * A store in one SQLite file, which any number of processes on one machine may share. The file is created at first use,
+ * readable by its owner alone. Beside it are `FILE-lock`, which is empty, and during a commit `FILE-journal`, so
+ * processes must share the folder and not just the file. That folder must exist, be writable and be on a local disk. A
+ * wait for another process does not stop the event loop; the commit itself is synchronous.
+ *
+ * | While the store is in use | Result |
+ * |---|---|
+ * | Any process copies its files | The store is unharmed. A plain copy may catch half a commit; `sqlite3 FILE ".backup COPY"` does not |
+ * | Its file is deleted or moved | Operations fail as `down` until that file is back |
+ * | Its file is replaced, or overwritten with an older copy | Operations fail as `damaged`. After a restart or `close()`, the store trusts whatever file it finds |
+ * | Another program holds a transaction open, even to read | Writes wait, and fail as `locked` after 5 seconds |
+ *
+ * The store uses a rollback journal, though its commits are slower, because with a write-ahead log a copy of the file
+ * could let two processes win one claim. The driver's SQLite, 3.45.1, also has the [WAL-reset
+ * bug](https://sqlite.org/wal.html#walresetbug). If another program turns the log on, the store empties it after every
+ * transaction until it can turn it off.
+ *
+ * A record that is pruned or replaced is overwritten with zeros, and no copy is left in any of the files. To ensure
+ * that, each record is padded to whole pages. The file system may still hold the blocks of a deleted journal.
  *
  * @throws TypeError if `path` names no file.
  * @example

@@ -103,9 +103,17 @@ export const noFormat1Entries = "no entries of format 1";
 export type EntryClaimResult = { readonly won: true } | { readonly won: false; readonly value: string | undefined };
 
 /**
- * Where a Host keeps its calls. A store decides nothing: it only says who was first. Each method is atomic, and a
- * write is durable and visible to every worker before its promise resolves. When a write rejects, it may or may
- * not have happened, and its caller has not won. See docs/stores.md.
+ * Where a Host keeps its calls. A store decides nothing: it only says who was first. Each method is atomic, and a write
+ * is durable and visible to every worker before its promise resolves. When a write rejects, it may or may not have
+ * happened, and its caller has not won.
+ *
+ * A call is kept under its Consumption ID, in named slots such as `proposal`, `answer` and `end`. To claim a slot is to
+ * write it unless it is filled. The built-in stores refuse a value of more than 33,554,432 characters, which is far
+ * above any record that the gate writes. In the two databases, writes that are made at the same moment share one
+ * commit, and one that the database rejects fails alone.
+ *
+ * If your store never held entries of store format 1, put any one entry in its index `no entries of format 1` before
+ * its first use.
  */
 export interface Store {
   /**

@@ -45,6 +45,9 @@ const latestArrival = 300;
  * Resumes each call that was dispatched with `background: true`, once it has its yes. Any number of processes may run
  * one: each call still runs once.
  *
+ * It never resumes a call whose `dispatch` was aborted, or that was only checked. More than one worker may be told of
+ * the same result.
+ *
  * @example
  * const worker = startWorker(gate, { onResult: (call, result) => tellTheAgent(call.principal.session, result) });
  */

@@ -39,7 +39,12 @@ export interface AskedCall extends ListedCall {
 export interface AskedCallInFull extends AskedCall {
   /** What its approvers are shown, or were. It can be answered only while the status is `confirmation_required`. */
   readonly prompt: Prompt;
-  /** If this gate can edit it: the arguments as the agent sent them, with secret fields withheld. */
+  /**
+   * The arguments as the agent sent them, with secret fields withheld. Start an edit from these, since the schema
+   * parses it again. They are given if this process's gate has the tool, and they have at most 100,000 characters of
+   * JSON. For a tool with a secret field, parsing must also have kept their shape, or nothing would say which parts to
+   * withhold.
+   */
   readonly args?: Json;
 }
 

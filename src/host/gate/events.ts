@@ -16,7 +16,19 @@ export interface CallSummary {
 /** What a person can answer. */
 export type Response = "affirmative" | "negative" | "dismissed";
 
-/** Something that happened to a stored call. */
+/**
+ * Something that happened to a stored call.
+ *
+ * | `type` | Says |
+ * |---|---|
+ * | `warned` | What extensions said of a new call, whether or not anyone is asked |
+ * | `asked` | That a question was stored. There is one event for each approver |
+ * | `answered` | Who answered, and what |
+ * | `granted` | That a standing grant was made, and its id |
+ * | `consumed` | That the call was cleared to run |
+ * | `settled` | How its tool ended. After `unknown`, a second one may give the real outcome |
+ * | `ended` | How it ended without running |
+ */
 export type CallEvent =
   | { readonly type: "asked"; readonly approver: string; readonly expiresAt: EpochSeconds }
   | { readonly type: "warned"; readonly warnings: readonly Warning[] }

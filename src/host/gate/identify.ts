@@ -18,7 +18,10 @@ export interface AgentCall<Context = unknown> {
   readonly args: unknown;
   /** Handed to the risk function and the tool. It is neither bound nor stored. */
   readonly context?: Context;
-  /** Abandons this attempt and leaves the call as it is. Once the tool has started, the tool is told. */
+  /**
+   * Before the tool starts, an abort makes `dispatch` reject and leaves the call as it is. After that, it goes to the
+   * tool.
+   */
   readonly signal?: AbortSignal | undefined;
   /** If `dispatch` finds that the call must wait for a yes, it leaves the call to a background worker. */
   readonly background?: boolean | undefined;

@@ -5,7 +5,11 @@ import { messageOf } from "./events.ts";
 /** How a tool ended, as its own worker knows it. */
 export type ToolReport = Omit<Settlement, "at">;
 
-/** Thrown by a tool to say exactly how it ended. */
+/**
+ * Thrown by a tool to say exactly how it ended. Without it, a tool that throws has `failed`, unless it may still take
+ * effect. Its outcome is `unknown` if it throws after its `signal` has aborted, or throws an `AbortError`, a
+ * `TimeoutError`, a broken connection's error, or something that was caused by one of those.
+ */
 export class ToolError extends Error {
   override readonly name = "ToolError";
   /** `unknown` if the call may have taken effect, as when a request went out and no reply came. */

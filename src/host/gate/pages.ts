@@ -7,7 +7,7 @@ import type { Host } from "./host.ts";
 
 /** Which page of a list to give. */
 export interface Paging {
-  /** The most that the page may hold, up to 1,000. It holds fewer if they are large. */
+  /** The most that the page may hold: 100 by default, and up to 1,000. A page ends early once it holds 8 MiB. */
   readonly limit?: number | undefined;
   /** The `next` of the page before. */
   readonly after?: string | undefined;

@@ -5,7 +5,13 @@ import type { Policy } from "../../kernel/index.ts";
 import { type Verdict, verdict } from "../../protocol/values.ts";
 import type { Lifetimes } from "../lifecycle/notes.ts";
 
-/** A verdict, or a verdict with its terms. The approver is the calling subject, unless others are named. */
+/**
+ * A verdict, or a verdict with its terms. The approver is the calling subject, unless others are named.
+ *
+ * The terms are fixed when the call is proposed, and its prompt shows them. An empty list, a quorum that cannot be met,
+ * or an approver that a look-up left `undefined`, is a `TypeError` at start-up. From a risk function it makes the call
+ * `unavailable`, with a `fault` event that says why.
+ */
 export type Risk =
   | Verdict
   | {

@@ -36,7 +36,12 @@ function chainSlotsIn(slots: Slots): Slot[] {
   return Object.keys(slots).filter((slot) => slots[slot] !== undefined && chainSlot.test(slot));
 }
 
-/** A Host's view of its store: it seals each record that it writes, and opens and checks each that it reads. */
+/**
+ * A Host's view of its store: it seals each record that it writes, and opens and checks each that it reads.
+ *
+ * Controlled values never leave their process. A ledger writes their plain fields, and rebuilds the values by taking
+ * the same public steps again. It keeps about 32 MiB of rebuilt chains, so that it need not open the same text twice.
+ */
 export class Ledger {
   readonly boundary: Boundary;
   readonly store: Store;

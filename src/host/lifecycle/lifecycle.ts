@@ -52,6 +52,11 @@ export type Withdrawal = WithdrawalCause & { readonly reason?: string | undefine
  *
  * A refused step changes nothing. While one step waits for the store, every other is refused as `wrong_state`.
  * A step rejects with a `StoreError` if the store fails, or holds a record that this Host did not write.
+ *
+ * Its methods are the kernel's steps, without their first parameter. A step out of order is refused as `wrong_state`.
+ * After an Endorsement, and after `seat_taken`, make a new `Lifecycle` and `adopt` the call for the next yes. A Permit
+ * exists only in the worker that won the claim: `adopt` never yields one, `fork` never copies one, and `execute` spends
+ * it.
  */
 export class Lifecycle {
   readonly #ledger: Ledger;

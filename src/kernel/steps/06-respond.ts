@@ -41,6 +41,9 @@ export interface RespondSubmission {
  * Step 6. Records an approver's answer. Only an explicit yes yields evidence: an Endorsement while the quorum needs
  * more, and then AuthorityEvidence. A no yields the call's end.
  *
+ * The kernel checks no cryptography. Give it a `signature` only if your own check has verified that under an enrolled
+ * key.
+ *
  * @param endorsement is the last that the Host retained for this question, if it has one.
  * @throws TypeError if that Endorsement is for another question.
  */
