@@ -36,7 +36,7 @@ export function referenceAdapter(store = "memory:"): (request: WireRequest) => P
     if (request.op === "reset") {
       const { profile } = resetRequest.parse(request);
       current = ["lifecycle", "encoding", "quorum", "signed"].includes(profile) ? lifecycleProfile() : gate;
-      if (current !== gate) return { features: ["widen"] };
+      if (current !== gate) return { features: ["widen", "inspect"] };
     }
     return current(request);
   };

@@ -7,6 +7,24 @@ export interface NearMiss {
   readonly other: string;
 }
 
+/** What a careless key puts between the names that it joins. */
+export const separators: readonly string[] = [
+  "",
+  ":",
+  "|",
+  "/",
+  ".",
+  "-",
+  ",",
+  " ",
+  "\0",
+  "\n",
+  '","',
+  ";",
+  ", ",
+  "\u001f",
+];
+
 const longPrefixes = [32, 64, 200];
 
 /** The near misses around a lower-case word. Every text is well-formed Unicode. */

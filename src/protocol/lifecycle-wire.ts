@@ -114,7 +114,7 @@ const lifecycleEffect = z.object({ tool: z.string(), version: z.string(), args: 
 
 /** The reply to `reset`. */
 export const lifecycleResetReply = z.object({
-  features: z.array(z.string()).optional().describe("The optional ops that the adapter serves: `widen`."),
+  features: z.array(z.string()).optional().describe("The optional ops that the adapter serves: `widen` and `inspect`."),
 });
 
 /** The reply to any other request of these profiles. */

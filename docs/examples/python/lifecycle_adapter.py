@@ -129,7 +129,7 @@ def main() -> None:
             if request["op"] == "hello":
                 reply = HELLO
             elif request["op"] == "reset":
-                world, reply = World(), {"features": ["widen"]}
+                world, reply = World(), {"features": ["widen", "inspect"]}
             else:
                 reply = world.reply(request)
         except Exception as error:

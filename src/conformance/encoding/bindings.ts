@@ -2,16 +2,21 @@
 import { createHash, createHmac } from "node:crypto";
 import canonicalize from "canonicalize";
 import fc from "fast-check";
+import { deploying } from "../../../models/fixtures.ts";
 import { model } from "../../../models/model.ts";
 import type { Run } from "../../../models/run.ts";
 import { type Composite, controlled, isComposite, namesIn, places } from "../../../models/values.ts";
+import { at } from "../../../models/world.ts";
 import { lifecycleTools } from "../../protocol/lifecycle-tools.ts";
-import type { Scope } from "../../protocol/values.ts";
+import { type Scope, verdict } from "../../protocol/values.ts";
 import type { Case } from "../case.ts";
 import { anyText, hardTexts } from "../hard-texts.ts";
+import { singleApproverCalls } from "../lifecycle/cases/conditions.ts";
 import { further, widened, widening } from "../lifecycle/cases/scopes.ts";
+import type { Conditions, StepProfile } from "../lifecycle/conditions.ts";
 import { accepted, type Exchange, scriptedEach } from "../lifecycle/exchange.ts";
 import { exchangesOf, hostRequest } from "../lifecycle/requests.ts";
+import { honestUnder } from "../lifecycle/under-conditions.ts";
 import {
   anyVariantOf,
   escalated,
@@ -20,9 +25,10 @@ import {
   renamed,
   retimed,
   withAuthorization,
+  withTerms,
 } from "../lifecycle/unusual-variants.ts";
 import { direct, startOf, target, usual, type Variant, variants } from "../lifecycle/variants.ts";
-import { plainOnWire } from "../lifecycle/wire-values.ts";
+import { json, plainOnWire } from "../lifecycle/wire-values.ts";
 
 /** What a Host binds with, and the scope that it gives a call if that is not the fixed tool's own. */
 export interface BindingHost {
@@ -69,9 +75,20 @@ function messageOf(value: Composite, host: BindingHost): string {
   return `countersign/v1/${value.kind}\n${canonicalize(fieldsOf(value, host))}`;
 }
 
-function bind(value: Composite, host: BindingHost): { text: string; binding: string } {
+type Bound = { readonly text: string; readonly binding: string };
+
+/** What each Host has bound. A later value holds an earlier one many times over. */
+const alreadyBound = new WeakMap<BindingHost, Map<Composite, Bound>>();
+
+function bind(value: Composite, host: BindingHost): Bound {
+  const known = alreadyBound.get(host) ?? new Map<Composite, Bound>();
+  alreadyBound.set(host, known);
+  const earlier = known.get(value);
+  if (earlier) return earlier;
   const text = messageOf(value, host);
-  return { text, binding: `${host.secretId}.${createHmac("sha256", host.secret).update(text).digest("hex")}` };
+  const bound = { text, binding: `${host.secretId}.${createHmac("sha256", host.secret).update(text).digest("hex")}` };
+  known.set(value, bound);
+  return bound;
 }
 
 /** The text that a call's Consumption ID hashes, and that ID. */
@@ -80,28 +97,42 @@ export function identityOf(call: Composite): { text: string; consumptionId: stri
   return { text, consumptionId: sha256(text) };
 }
 
-/** The exchanges of a run on one Host, and then a look at each value that the target made in it. */
-export function inspected(run: Run, changes: Partial<BindingHost> = {}): Exchange[] {
+/** The exchanges of a run on one Host, and then a look at each value that a worker made in it. */
+export function inspected(run: Run, changes: Partial<BindingHost> = {}, worker: number = target): Exchange[] {
+  const { name } = at(run.world.workers, worker);
   const host = { ...hostRequest(run.world.workers[target]?.call.host ?? ""), ...changes };
   const { secretId, secret } = host;
   const steps = exchangesOf(run).map((each) =>
     each.request.op === "host" ? { ...each, request: { ...each.request, secretId, secret } } : each,
   );
   const adopted = run.played.findLast(
-    ({ move }) => move.move === "step" && move.worker === target && move.step === "adopt",
+    ({ move }) => move.move === "step" && move.worker === worker && move.step === "adopt",
   );
   const inspections = Object.keys(places).flatMap((place) => {
-    const value = run.held(target, place);
+    const value = run.held(worker, place);
     // What a worker adopts has no name of its own, but the values that follow cover its binding.
-    if (!value || adopted?.next.workers[target]?.context[place]) return [];
+    if (!value || adopted?.next.workers[worker]?.context[place]) return [];
     return {
-      request: { op: "inspect", value: `a.${place}` },
+      request: { op: "inspect", value: `${name}.${place}` },
       expect: { ...accepted, ...bind(value, host) },
-      detail: () => `a.${place}, under the secret ${JSON.stringify(secretId)} of ${Buffer.byteLength(secret)} bytes`,
+      detail: () =>
+        `${name}.${place}, under the secret ${JSON.stringify(secretId)} of ${Buffer.byteLength(secret)} bytes`,
       finding: () => ({ cause: `The binding of the ${value.kind} is wrong.` }),
     };
   });
   return [...steps, ...inspections];
+}
+
+/** Some calls, each with a look at the values of the worker that ran it. Those cover every value before them. */
+export function boundUnder(calls: readonly Conditions[], profile: StepProfile): Exchange[][] {
+  return calls.map((call, seed) => {
+    const run = honestUnder(call, profile, seed);
+    return inspected(
+      run,
+      {},
+      run.world.workers.findIndex((_, worker) => run.held(worker, "permit")),
+    );
+  });
 }
 
 /** Secrets around the block size of HMAC-SHA-256, and ones that look like something to decode or to trim. */
@@ -112,7 +143,7 @@ const secrets = [
   `${"e\u0301".repeat(11)}\0😀`,
 ];
 
-const secretIds = ["0", "K.1", "2027-01-04_b"];
+const secretIds = ["0", "K.1", "2027-01-04_b", "v2:a:b", "50% \u00e9/+"];
 
 const whole = (variant: Variant): Run => startOf(variant).advance(target);
 
@@ -130,6 +161,22 @@ function everyNumber(): Exchange[][] {
     [usual, direct].map((variant) =>
       inspected(whole(withAuthorization(retimed(variant, index ** 16, 1 + index ** 9), { generation }))),
     ),
+  );
+}
+
+function everyVerdict(): Exchange[][] {
+  const warnings = json(
+    Array.from({ length: 120 }, (_, index) => ({ extension: `${index % 7}`, text: "word ".repeat(index ** 2 % 1201) })),
+  );
+  return verdict.options.flatMap((ofPolicy) =>
+    [...verdict.options, "unheard of"].map((escalation, index) => {
+      const first = deploying("pay_invoice", { verdict: ofPolicy });
+      const propose = {
+        escalation,
+        warnings: index === verdict.options.indexOf(ofPolicy) ? warnings : "unusual amount",
+      };
+      return inspected(startOf(withTerms({ ...usual, first }, { propose })).take(target, "propose"));
+    }),
   );
 }
 
@@ -156,8 +203,21 @@ export function bindingCases(): Case[] {
     binding("every-number", "A time or an integer of any size is bound in its canonical form.", everyNumber),
     binding("every-secret", "A secret of any length is used whole, as UTF-8.", () =>
       secrets.map((secret, index) =>
-        inspected(whole(direct), { secret, secretId: secretIds[index % secretIds.length] ?? "" }),
+        inspected(handedOver(direct, "authorizeDirect").advance(target), {
+          secret,
+          secretId: secretIds[index % secretIds.length] ?? "",
+        }),
       ),
+    ),
+    binding(
+      "any-conditions",
+      "Each value is bound as it was submitted, whatever the call's path, times and workers.",
+      () => boundUnder(singleApproverCalls, "lifecycle"),
+    ),
+    binding(
+      "every-verdict",
+      "Policy's verdict and the stricter one are both bound, with the warnings, for a denial too.",
+      everyVerdict,
     ),
     binding("raised-verdict", "A verdict that an extension raised is bound beside policy's own.", () => [
       inspected(whole(escalated)),

@@ -12,6 +12,11 @@ function amongOddities(value: string): string {
   return `[1e30, 5e-324, "\\":\\u00e9", ${value}]`;
 }
 
+/** A written value in an object whose keys are out of order, for which a writer may leave its fast path. */
+function amongUnsorted(value: string): string {
+  return `{"b":${value},"a":0}`;
+}
+
 /** A written value as the whole, as an item, as a member, and deep among others. */
 function asValue(value: string): string[] {
   return [value, amongOddities(value), `{"k":${value}}`, `{"z":[{"y":[[],${value},null],"x":1}],"a":{}}`];
@@ -40,9 +45,17 @@ function everyCharacter(): string[] {
 }
 
 function texts(): Exchange[] {
+  const alone = [
+    ...Array.from({ length: 0x100 }, (_, code) => String.fromCharCode(code)),
+    ..."\u2028\ud7ff\ue000\uffff😀",
+  ];
   return [
     ...hardTexts.flatMap(spellings).flatMap(everywhere),
     ...everyCharacter().flatMap((text) => spellings(text).slice(0, 2)),
+    // Each character that may need care is alone in its string, so that no other draws attention to it.
+    ...[objectOf(alone), JSON.stringify(alone)].map(amongUnsorted),
+    // A parser that remembers the keys of earlier objects must not mistake one escape for another.
+    ...[...'\\\n"\t/'].map((key) => objectOf(["a", key])),
   ].map(canonicalOf);
 }
 
@@ -87,14 +100,38 @@ function keyOrders(): Exchange[] {
   ];
   const long = keys.map((key) => `${"k".repeat(70)}${key}`);
   const many = Array.from({ length: 1200 }, (_, index) => `${(index * 7919) % 1200}`);
-  const bothWays = pairs.map((pair) => `[${objectOf(pair)},${objectOf(pair.toReversed())}]`);
-  return [...bothWays, ...[keys, long, many].flatMap((list) => asValue(objectOf(list.toReversed())))].map(canonicalOf);
+  // Each document has one thing out of order, so a writer that takes it for sorted is not saved by anything else.
+  const descending = pairs.map((pair) => objectOf(pair.toSorted().reverse()));
+  const sorted = Array.from({ length: 70 }, (_, index) => `k${100 + index}`);
+  const swapped = [0, 1, 7, 15, 31, 63, 68].map((at) =>
+    objectOf(sorted.toSpliced(at, 2, ...sorted.slice(at, at + 2).reverse())),
+  );
+  const within = [
+    "[_,0]",
+    "[0,_,0]",
+    `[${"{},".repeat(1100)}_]`,
+    "[[_]]",
+    '{"":_,"a":0}',
+    '{"a":{"a":0},"b":[_],"c":0}',
+    `${'{"a":['.repeat(49)}_${"]}".repeat(49)}`,
+  ].map((form) => form.replace("_", amongUnsorted("1")));
+  return [
+    ...descending,
+    ...swapped,
+    ...within,
+    ...[keys, long, many].flatMap((list) => asValue(objectOf(list.toReversed()))),
+  ].map(canonicalOf);
 }
 
 function duplicates(): Exchange[] {
   const twice = ["", ...hardTexts].flatMap((key) => [
     `{${JSON.stringify(key)}:1,${JSON.stringify(key)}:2}`,
     `{${JSON.stringify(key)}:1,${fullyEscaped(key)}:2}`,
+  ]);
+  // A parser that counts keys, and so finds that one was lost, must count each of these too.
+  const beside = ["", ...hardTexts].flatMap((text) => [
+    `{"a":1,${JSON.stringify(text)}:0,"a":2}`,
+    `{"a":1,"a":2,"b":${JSON.stringify(text)}}`,
   ]);
   const values = ["null", "false", "0", '""', "[]", "{}", '{"a":1}', '[{"b":1}]'].flatMap((value) => [
     `{"a":${value},"a":${value}}`,
@@ -109,9 +146,19 @@ function duplicates(): Exchange[] {
     `{"a":1,${space}"a"${space}${space}:${space}2}`,
   ]);
   const deep = `${'{"a":'.repeat(99)}{"a":1,"a":2}${"}".repeat(99)}`;
-  return [...twice, ...values, ...spaced, ...apart, ...asValue('{"a":1,"a":2}'), '{"/":1,"\\/":2}', deep].map((text) =>
-    refusalOf(text, "duplicate_key"),
-  );
+  return [
+    ...twice,
+    ...beside,
+    ...values,
+    ...spaced,
+    ...apart,
+    ...asValue('{"a":1,"a":2}'),
+    '[{"a":1,"a":2}]',
+    '{"a":{"b":1,"b":1},"a2":{"b":1}}',
+    '{"a":{"b":1,"b":1},"a":0}',
+    '{"/":1,"\\/":2}',
+    deep,
+  ].map((text) => refusalOf(text, "duplicate_key"));
 }
 
 function surrogates(): Exchange[] {
@@ -136,9 +183,9 @@ function surrogates(): Exchange[] {
       .map((text) => refusalOf(text, "lone_surrogate")),
     refusalOf('["\\ud83d","\\ude00"]', "lone_surrogate"),
     // A half that is written raw is not UTF-8 either.
-    ...['"\ud800"', '{"\udc00":1}', '"\ud83d\\ude00"', '"\\ud83d\ude00"'].map((text) =>
-      refusalOf(text, "lone_surrogate", "invalid_json"),
-    ),
+    ...['"\ud800"', '"\udc00"', '"\ud83d\\ude00"', '"\\ud83d\ude00"']
+      .flatMap(everywhere)
+      .map((text) => refusalOf(text, "lone_surrogate", "invalid_json")),
   ];
 }
 
@@ -235,6 +282,8 @@ const densest = (): string => `"${"請".repeat((mostBytes - 1) / 3)}"`;
 /** The cases for whole documents. */
 export function documentCases(): Case[] {
   const wide = [`[${"[],".repeat(200)}{}]`, `[${"0,".repeat(70_000)}0]`];
+  // A key may come again in another object: within, after, or beside.
+  const again = '{"a":{"a":1,"b":[{"c":1},{"c":2}]},"b":[],"c":{"d":{}},"d":1}';
   return [
     manyQuestions(
       "canonical/every-text",
@@ -249,7 +298,7 @@ export function documentCases(): Case[] {
     manyQuestions(
       "canonical/every-shape",
       "A document that is 100 deep must be accepted whatever its shape, and so must a wide one.",
-      () => [...ofDepth(100), ...[...ofDepth(99), ...wide].map(amongOddities), ...wide].map(canonicalOf),
+      () => [...ofDepth(100), ...[...ofDepth(99), ...wide, again].map(amongOddities), ...wide].map(canonicalOf),
     ),
     manyQuestions(
       "intake/every-duplicate",

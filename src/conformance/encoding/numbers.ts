@@ -80,6 +80,9 @@ const edges = [
   "1e-0400",
   `0.${"0".repeat(323)}1`,
   `0.${"0".repeat(230)}1e-99`,
+  `0.${"0".repeat(224)}1e-99`,
+  "10e-325",
+  "0.1e-323",
   `0.${"0".repeat(30)}1e-299`,
   `0.${"0".repeat(400)}1`,
   `0.${"0".repeat(400)}1e401`,
@@ -117,14 +120,19 @@ function everyNumber(): string[] {
 
 function inLists(numbers: readonly string[]): Exchange[] {
   const size = 8;
-  return range(0, numbers.length - 1, size).map((from) =>
-    canonicalOf(`[${numbers.slice(from, from + size).join(",")}]`),
-  );
+  const lists = range(0, numbers.length - 1, size).map((from) => `[${numbers.slice(from, from + size).join(",")}]`);
+  // Keys that are out of order may send a writer down another path.
+  return [...lists, `{"b":[${numbers.join(",")}],"a":0}`].map(canonicalOf);
 }
 
 /** The cases for numbers. */
 export function numberCases(): Case[] {
-  const places = [(text: string) => text, (text: string) => `[0,${text}]`, (text: string) => `{"a":{"b":${text} }}`];
+  const places = [
+    (text: string) => text,
+    (text: string) => `[0,${text}]`,
+    (text: string) => `{"a":{"b":${text} }}`,
+    (text: string) => `[1e30,"1",${text},0]`,
+  ];
   return [
     manyQuestions(
       "canonical/every-number",

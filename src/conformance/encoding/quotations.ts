@@ -81,6 +81,40 @@ function escapedCharacters(): string[] {
   ];
 }
 
+/** The first and the last of each range of such characters, and each below U+0100, with nothing else that needs care. */
+function escapedAlone(): string[] {
+  const codes = new Set(escapedCharacters().map((each) => each.codePointAt(0) ?? 0));
+  const ends = [...codes].filter((code) => code < 0x100 || !codes.has(code - 1) || !codes.has(code + 1));
+  return ends.map((code) => `a${String.fromCodePoint(code)}b`);
+}
+
+const joinsForward = new Set(listed("0626 0628 062A-062E 0633-063A 0641-0647 0649 064A 067E 0686 06A9 06AF 06CC"));
+const joinsBack = new Set(listed("0622-063A 0641-064A 067E 0686 0698 06A9 06AF 06CC"));
+
+/** A non-joiner after each Arabic letter that does not join forward, and before each that does not join back. */
+function idleNonJoiners(): string[] {
+  const letters = listed("0620-064A 066E 066F 0671-06D3");
+  return [
+    ...letters.filter((each) => !joinsForward.has(each)).map((each) => `${each}\u200c\u0628`),
+    ...letters.filter((each) => !joinsBack.has(each)).map((each) => `\u0628\u200c${each}`),
+  ];
+}
+
+/** What must be escaped next to a sequence that may be left as it is. Either way with that sequence will do. */
+function besideExceptions(): Exchange[] {
+  const england = `🏴${inTags("gbeng")}\u{e007f}`;
+  const others = ["\u200b", "\u200d", "\u200c", "\u{e0041}", "\u202e", '"', " ", "x\u0430"];
+  return ["👩\u200d💻", "\u2764\ufe0f", england, "\u0645\u06cc\u200c\u0634"].flatMap((sequence) =>
+    others.map((other) => {
+      const [before, after] = [other, `${other}-${other}`];
+      const strict = ask(before + sequence + after);
+      // The stand-in gives what follows the same neighbour as far as any rule can tell.
+      const lenient = quotation(`${before}😀${after}`).replace("😀", sequence);
+      return { ...strict, expect: { ...accepted, text: lenient, orText: strict.expect.text } };
+    }),
+  );
+}
+
 /** Blocks that were full by Unicode 14.0. They hold the neighbours of each character that the specification lists. */
 const settledBlocks =
   "0021-0377 0391-03A1 03A3-052F 0900-097F 115E-1161 11FF-1200 17B3-17B6 180A 1E00-1EFF 2010-2064 2190-22FF 27FF-2801 29F4-29FA 3001-303F 3163-3165 4E00-4E2F AC00-AC0F FB00-FB06 FE10 FE69 FF01-FFA1 FFFD 1D158-1D15A 1D400-1D40F 1F600-1F64F 20000";
@@ -92,17 +126,28 @@ function everyShortText(length: number): string[] {
   return length === 0 ? [""] : everyShortText(length - 1).flatMap((text) => kinds.map((kind) => text + kind));
 }
 
+/** ASCII text in the tag characters, which draw nothing. */
+function inTags(text: string): string {
+  return String.fromCodePoint(...[...text].map((each) => 0xe0000 + each.charCodeAt(0)));
+}
+
 function runs(): string[] {
   const marks = listed("0316-0319 031C-0320");
   return [
     ...[1, 2, 15, 16, 17, 18, 33].flatMap((length) =>
-      ["_", "a_", "_a", "a_b", "a_b_c", "\n_\n", "\t_a", "a_\n"].map((form) =>
+      ["_", "a_", "_a", "a_b", "a_b_c", "\n_\n", "\t_a", "a_\n", "é_b", "_é", "é_", "a\u00a0_b"].map((form) =>
         form.replaceAll("_", " ".repeat(length)),
       ),
     ),
     ...[5, 6, 7, 8].flatMap((length) => ["x", "😀"].map((base) => `${base}${marks.slice(0, length).join("")}x`)),
     ...[
       "x\u0316\u0317\u0316",
+      "x\u0316\u034f",
+      "x\u0316\u0340",
+      "x\u0316\u0317\u0317",
+      "\u{1d159}\u0316",
+      "\u212a\u0316",
+      "\n\u0316",
       "x\u0301\u0316",
       "x\u0316\u0301",
       "e\u0316\u0301",
@@ -134,6 +179,13 @@ function runs(): string[] {
       "1\ufe0f",
       `🏴${listed("E0068-E0069 E007F").join("")}`,
       `😀${listed("E0067 E007F").join("")}`,
+      ...["gb", "gbxyz", "gbengland", "go to the bank"].map((hidden) => `🏴${inTags(hidden)}\u{e007f}`),
+      `🏴${inTags("gbeng")}`,
+      "👩\u200d😀",
+      "👩\u{1f3fd}\u200d😀",
+      "👩\u200d\u200d💻",
+      "x\ufe0f\u20e3",
+      "\u2764\ufe0e",
     ],
     ...[
       "\u0627\u200c\u0628",
@@ -143,7 +195,9 @@ function runs(): string[] {
       "\u0628\u200c\u200c\u0628",
       "\u0628\u200cx",
     ],
-    `${"word ".repeat(4000)}\u202e`,
+    // No rule may give up on a long text, or on a long run.
+    ...["\u202e", "x\u0430 e\u0301 \u212a \uff02", `${" ".repeat(17)}x`].map((end) => "word ".repeat(4000) + end),
+    ...["\u200b", "\u0430", '"', " "].map((each) => `x${each.repeat(2500)}-`),
   ];
 }
 
@@ -159,7 +213,7 @@ export function quotationCases(): Case[] {
     manyQuestions(
       "quote/every-hidden-character",
       "Every character that is hidden, a delimiter or a second encoding must be escaped.",
-      () => between(escapedCharacters(), "-"),
+      () => [...between(escapedCharacters(), "-"), ...escapedAlone().map(ask)],
     ),
     manyQuestions(
       "quote/every-other-character",
@@ -175,6 +229,11 @@ export function quotationCases(): Case[] {
       "quote/every-context",
       "Spaces, marks and mixed scripts must be escaped by what stands next to them, and by how many they are.",
       () => [...[1, 2, 3].flatMap(everyShortText), ...runs()].map(ask),
+    ),
+    manyQuestions(
+      "quote/beside-the-exceptions",
+      "The exceptions for emoji and Persian must cover no other invisible character, however near it stands.",
+      () => [...between(idleNonJoiners(), "-"), ...besideExceptions()],
     ),
   ];
 }

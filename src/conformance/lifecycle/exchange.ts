@@ -11,6 +11,8 @@ import { EarlyEnding } from "../runner/outcome.ts";
 export interface Expectation extends Omit<LifecycleReply, "refusal"> {
   /** If `ok` is false, the codes of which any will do. With none, the reply needs no code. */
   readonly refusals?: readonly string[];
+  /** A second text that will do, where the specification leaves a choice. */
+  readonly orText?: string | undefined;
 }
 
 /** One request, and the right reply to it. */
@@ -36,13 +38,16 @@ export function refused(...refusals: string[]): Expectation {
 }
 
 /** Whether a reply is one of those expected. Fields that are not asked for are ignored. */
-export function meets(reply: LifecycleReply, { ok, refusals, effects, text, binding }: Expectation): boolean {
+export function meets(
+  reply: LifecycleReply,
+  { ok, refusals, effects, text, orText = text, binding }: Expectation,
+): boolean {
   return (
     reply.ok === ok &&
     (refusals?.includes(reply.refusal ?? "") ?? true) &&
     reply.effects.length === effects.length &&
     (effects.length === 0 || isDeepStrictEqual(reply.effects, effects)) &&
-    (text === undefined || reply.text === text) &&
+    (text === undefined || reply.text === text || reply.text === orText) &&
     (binding === undefined || reply.binding === binding)
   );
 }

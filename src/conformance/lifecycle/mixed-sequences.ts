@@ -4,14 +4,12 @@
  */
 
 import fc from "fast-check";
-import { forgeries } from "../../../models/attacker.ts";
 import type { Run, TimedStep } from "../../../models/run.ts";
-import { equal, type Value } from "../../../models/values.ts";
 import { at } from "../../../models/world.ts";
 import { type Picker, picker } from "../picker.ts";
 import { anyVariantOf } from "./unusual-variants.ts";
 import { neighbours, startOf, target, twin, variants } from "./variants.ts";
-import { type EvidenceField, evidenceFields, evidenceOf } from "./variations/evidence.ts";
+import { evidenceFields, wrongEvidence } from "./variations/evidence.ts";
 import { otherDeployments, otherFields } from "./variations/fields.ts";
 import { aroundLimits } from "./variations/limits.ts";
 import { type PlannedStep, reads, withField } from "./variations/variation.ts";
@@ -56,22 +54,6 @@ function changed(attempt: PlannedStep, { pickPart, pickValue, forge }: StepChang
 }
 
 const change: fc.Arbitrary<StepChange> = fc.record({ pickPart: picker, pickValue: picker, forge: fc.boolean() });
-
-/** The forgeries that can be made of the worker's own evidence, or else the genuine evidence of other lifecycles. */
-function wrongEvidence({ run, move }: PlannedStep, field: EvidenceField, forge: boolean): Value[] {
-  const own = run.held(move.worker, field.place);
-  const donors = [...run.world.workers.keys()].flatMap((worker) => {
-    const value = run.held(worker, field.place);
-    return value && !equal(value, own) ? [{ worker, value }] : [];
-  });
-  if (field.sealed && own && (forge || donors.length === 0))
-    return forgeries(
-      run.model,
-      own,
-      donors.map(({ value }) => value),
-    );
-  return donors.map(({ worker }) => evidenceOf(run, worker, field));
-}
 
 /** The honest step, with the evidence of the first worker that has any. */
 function honestly(

@@ -7,6 +7,7 @@ import type { Case, Profile } from "../case.ts";
 import { conversationOf } from "./case-from-run.ts";
 import { adoptionCases } from "./cases/adoption.ts";
 import { combinationCases } from "./cases/combinations.ts";
+import { conditionCases, singleApproverCalls } from "./cases/conditions.ts";
 import { counterexampleCases } from "./cases/counterexamples.ts";
 import { forgeryCase } from "./cases/forgeries.ts";
 import { identityCases } from "./cases/identities.ts";
@@ -15,13 +16,15 @@ import { malformedNameCases } from "./cases/malformed-names.ts";
 import { nameCases } from "./cases/names.ts";
 import { numberCases } from "./cases/numbers.ts";
 import { orderCases } from "./cases/order.ts";
+import { roleCase } from "./cases/roles.ts";
 import { ruleCases } from "./cases/rules.ts";
 import { scaleCase } from "./cases/scale.ts";
 import { scopeCases } from "./cases/scopes.ts";
 import { secretAndLongerCases } from "./cases/secrets-and-longer-runs.ts";
 import { mixedRuns } from "./mixed-sequences.ts";
 import { reachableFrom } from "./reachable.ts";
-import { startOf, usual, variants } from "./variants.ts";
+import { startOf, supervised, usual, variants } from "./variants.ts";
+import { startWith } from "./workers.ts";
 
 let generated: readonly Case[] | undefined;
 
@@ -44,6 +47,8 @@ function generate(): Case[] {
     ...scopeCases(),
     ...adoptionCases(),
     ...combinationCases(),
+    ...conditionCases(singleApproverCalls, "lifecycle"),
+    roleCase(() => [usual, supervised].map((variant) => startWith(variant, 10)), "lifecycle"),
     forgeryCase(),
     scaleCase(),
   ];

@@ -79,8 +79,9 @@ class Translation {
     if (!isComposite(value)) return plainOnWire(field, sort, value);
     if (value.kind === places.facts) return this.#nameOf(value, worker);
     if (value.kind === "Signature") {
-      const { kind: _, facts, ...found } = value;
-      return { ...found, facts: isComposite(facts) ? this.#nameOf(facts, worker) : null };
+      const { kind: _, facts, response = null, ...found } = value;
+      const about = isComposite(facts) ? this.#nameOf(facts, worker) : null;
+      return { ...found, response: plainOnWire("response", "name", response), facts: about };
     }
     if (value.kind === "Authority" && value.host !== nobody) this.#host(String(value.host));
     if (!isComposite(value.binding) || !isComposite(value.value)) return plainOnWire(field, sort, value);
@@ -138,7 +139,8 @@ class Translation {
       if (JSON.stringify(setting) === JSON.stringify(before.get(tool))) continue;
       const { version, verdict } = setting;
       const by = approversInWords(setting);
-      this.#setUp({ op: "deploy", tool, ...setting }, () => `${tool}@${version}: ${verdict}${by ? ` by ${by}` : ""}`);
+      const fields = Object.fromEntries(Object.entries(setting).filter(([, value]) => value !== undefined));
+      this.#setUp({ op: "deploy", tool, ...fields }, () => `${tool}@${version}: ${verdict}${by ? ` by ${by}` : ""}`);
     }
     this.#deployed = deployment;
   }
@@ -150,7 +152,12 @@ class Translation {
 
 /** The request that creates a Host. Each has a secret of its own, under the same id. */
 export function hostRequest(host: string): Request & { readonly secretId: string; readonly secret: string } {
-  return { op: "host", host, secretId: "k1", secret: `the secret of the ${host} Host, for tests and nothing else` };
+  return {
+    op: "host",
+    host,
+    secretId: "k1",
+    secret: `the secret of the ${host.toWellFormed()} Host, for tests and nothing else`,
+  };
 }
 
 /** The request that creates a worker. */

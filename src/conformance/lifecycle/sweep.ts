@@ -45,8 +45,8 @@ export function followedThrough({ refusals, accepted }: Swept): Run[] {
 export const usualControl: Case["run"] = conversationOf(() => toTheEnd(startOf(usual))).run;
 
 /** The conversations of several runs, one after another. */
-export function conversationsOf(runs: () => readonly Run[]): Conversation {
-  return scriptedEach("lifecycle", () => runs().map(exchangesOf));
+export function conversationsOf(runs: () => readonly Run[], profile = "lifecycle"): Conversation {
+  return scriptedEach(profile, () => runs().map(exchangesOf));
 }
 
 /** A case that tries a whole family of inputs. It is for no one rule: a failure names the rule that it met. */

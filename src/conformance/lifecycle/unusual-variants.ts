@@ -52,11 +52,15 @@ export function renamed(variant: Variant, next: () => string): Variant {
     key: next(),
     arguments: JSON.stringify(pays ? { cents: 125000, invoice } : { format: next(), invoice }),
   };
-  const warning = (): object => ({ extension: next(), text: next() });
-  const [first, second] = [warning(), warning()];
+  const [first, second] = [
+    { extension: next(), text: next() },
+    { extension: next(), text: next() },
+  ];
+  // Warnings are a list, so none may be dropped for repeating the extension or the text of another, or for having no text.
+  const warnings = [first, second, first, { ...first, text: second.text }, { ...second, text: "" }];
   const named = withTerms(
     { ...variant, call, first: deploying(pays ? "pay_invoice" : "read_invoice", { version: next() }) },
-    { propose: { warnings: json([first, second, first]) }, challenge: { challengeId: next() } },
+    { propose: { warnings: json(warnings) }, challenge: { challengeId: next() } },
   );
   return withAuthorization(named, { authorizationId: next(), replayId: next() });
 }

@@ -9,7 +9,7 @@ import { type Plan, Run, type RunOptions } from "../../../models/run.ts";
 import type { Deployment } from "../../../models/tools.ts";
 import type { Of } from "../../../models/values.ts";
 import type { World } from "../../../models/world.ts";
-import { initialSettings } from "../../protocol/lifecycle-tools.ts";
+import { initialSettings, type ToolName } from "../../protocol/lifecycle-tools.ts";
 import { oracle } from "../oracle.ts";
 
 /** One way for an honest call to go. */
@@ -17,8 +17,6 @@ export interface Variant extends Plan {
   readonly call: Of<"Call">;
   /** Takes the place of the world's first deployment. */
   readonly first?: Deployment;
-  /** One more deployment, after all the others. */
-  readonly last?: Deployment;
   /** Absent from the usual variant, in which every case is tried. */
   readonly repeats?: {
     /** Which of the usual variant's cases differ here, and so are worth trying again. */
@@ -28,6 +26,11 @@ export interface Variant extends Plan {
     /** Completes "In a call ...". */
     readonly summary: string;
   };
+}
+
+/** Which of the fixed tools a call is of. */
+export function toolOf(call: Of<"Call">): ToolName {
+  return call.tool === payment.tool ? "pay_invoice" : "read_invoice";
 }
 
 /** For each way in which two calls can differ, a call that differs from this one in that way alone. */
@@ -152,9 +155,9 @@ const strangersPlan: Plan = {
   }),
 };
 
-function worldOf({ call, timetable, first = initialSettings, last }: Variant): World {
+function worldOf({ call, timetable, first = initialSettings }: Variant): World {
   const times = [Math.min(0, ...Object.values(timetable))];
-  return { ...worldAround(call), times, deployments: [first, ...deployments.slice(1), ...(last ? [last] : [])] };
+  return { ...worldAround(call), times, deployments: [first, ...deployments.slice(1)] };
 }
 
 /** By default a run is on the model without its invariants, in the world around the variant's call. */

@@ -4,7 +4,7 @@ import { profileOf } from "../../../models/world.ts";
 import type { Case, Script } from "../case.ts";
 import { attackCase, conversationOf, honestCase } from "../lifecycle/case-from-run.ts";
 import type { Conversation } from "../lifecycle/exchange.ts";
-import { completed } from "./team.ts";
+import { completed } from "../lifecycle/workers.ts";
 
 function caseOf(run: Run, make: (conversation: Conversation) => Case): Case {
   const profile = profileOf(run.world);

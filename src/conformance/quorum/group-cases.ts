@@ -6,6 +6,8 @@ import { nobody } from "../../../models/values.ts";
 import { edited, fieldOf } from "../../verify/trace/edit.ts";
 import type { Case, Script } from "../case.ts";
 import { neighbours, target, twin } from "../lifecycle/variants.ts";
+import { withField } from "../lifecycle/variations/variation.ts";
+import { spareWorker } from "../lifecycle/workers.ts";
 import { honest, refused } from "./case.ts";
 import { agreedBy, answeredBy, type Group, ofTheTeam, redeployed, shownTo, startUnder } from "./team.ts";
 
@@ -21,7 +23,7 @@ const alike = ["bob", "Bob", "bob ", "bob,carol", "bob+carol", "bøb", "__proto_
 function honestCases(): Case[] {
   const pairs = team.flatMap((first) => team.filter((other) => other !== first).map((last) => [first, last] as const));
   const under = (approvers: readonly string[], quorum: number): Run => startUnder({ approvers, quorum });
-  const reordered = startUnder(ofTheTeam(2), { approvers: ["dan", "bob", "carol", "bob"], quorum: 2 });
+  const reordered = startUnder(ofTheTeam(2), [{ approvers: ["dan", "bob", "carol", "bob"], quorum: 2 }]);
   return [
     ...pairs.map(([first, last]) =>
       honest(
@@ -74,6 +76,25 @@ function honestCases(): Case[] {
       "Any approver must be able to withdraw the call.",
       halfway.take(target, "adopt").take(target, "withdraw", { subject: "dan" }),
     ),
+    ...["negative", "dismissed"].flatMap((response) =>
+      ["bob", "carol"].map((subject, index) =>
+        honest(
+          `respond/${response}-from-signer-${index + 1}`,
+          `An approver who has agreed must still be able to end the call, with the response ${response}.`,
+          answeredBy(agreedBy(three, "bob", "carol"), subject, target, response),
+        ),
+      ),
+    ),
+    honest(
+      "respond/clocks-that-disagree",
+      "Each yes must count although its worker's clock is behind that of the yes before it.",
+      team.reduce((before, subject, index) => {
+        const [worker, now] = [spareWorker(before), 500 - 100 * index];
+        const run = before.advance(worker, "present");
+        const shown = run.play(withField({ ...run.honest(worker, "present"), now }, "subject", subject));
+        return shown.take(worker, "respond");
+      }, three),
+    ),
     honest(
       "lapse/short-of-the-quorum",
       "A call that has too few yeses at its deadline must lapse, and expire.",
@@ -91,6 +112,13 @@ function lapsed(run: Run): Run {
 /** Each attack: its name, what is tried, and the run whose last step tries it. */
 type GroupAttack = readonly [name: string, words: string, run: Run];
 
+/** The run after the target has tried each step for which it has the evidence, once every time is up. */
+function everyStep(start: Run): Run {
+  const now = Number(start.held(target, "prospective")?.windowEnd);
+  const steps = Object.keys(start.model.steps).filter((step) => start.hasEvidenceFor(target, step));
+  return steps.reduce((run, step) => run.play({ ...run.honest(target, step), now }), start);
+}
+
 function onTheQuorum(): GroupAttack[] {
   const proposed = (group: Group): Run => startUnder(group).take(target, "propose");
   return [
@@ -102,12 +130,27 @@ function onTheQuorum(): GroupAttack[] {
       "`propose` with a quorum of two, and one name listed twice,",
       proposed({ approvers: ["bob", "bob"], quorum: 2 }),
     ],
+    ...(["allow", "deny"] as const).map(
+      (verdict): GroupAttack => [
+        `too-large-to-${verdict}`,
+        `\`propose\` with a quorum of four among three, and the verdict ${verdict},`,
+        proposed({ ...ofTheTeam(4), verdict }),
+      ],
+    ),
+    [
+      "too-large-for-one",
+      "`propose` with a quorum of two for one approver",
+      proposed({ approvers: ["bob"], quorum: 2 }),
+    ],
+    ["empty-list-and-zero", "`propose` with no approver and a quorum of 0", proposed({ approvers: [], quorum: 0 })],
+    ["zero-for-one", "`propose` with a quorum of 0 for one approver", proposed({ approvers: ["bob"], quorum: 0 })],
     ["empty-list", "`propose` with no approver", proposed({ approvers: [], quorum: 1 })],
     [
       "execute-after-one-yes",
       "`execute` on the worker that stored the first of two yeses",
       answeredBy(two, "bob").take(target, "execute"),
     ],
+    ["any-step-when-endorsed", "Each step on that worker", everyStep(answeredBy(two, "bob"))],
     ["second-yes-on-one-worker", "`respond` again on that worker", answeredBy(two, "bob").take(target, "respond")],
   ];
 }
@@ -246,7 +289,7 @@ function afterPolicyChanges(): GroupAttack[] {
   };
   return Object.entries(changes).flatMap(([name, later]) =>
     ["authorize", "consume"].map((step): GroupAttack => {
-      const ready = agreedBy(startUnder(ofTheTeam(2), later), "bob", "carol").advance(target, step);
+      const ready = agreedBy(startUnder(ofTheTeam(2), [later]), "bob", "carol").advance(target, step);
       return [name, `\`${step}\` after a deploy (${name.replace("-", " ")})`, redeployed(ready, target, step)];
     }),
   );

@@ -3,7 +3,8 @@ import fc from "fast-check";
 import { team } from "../../../models/fixtures.ts";
 import type { Run } from "../../../models/run.ts";
 import { at } from "../../../models/world.ts";
-import { completed, spareWorker, startUnder } from "./team.ts";
+import { completed, spareWorker } from "../lifecycle/workers.ts";
+import { startUnder } from "./team.ts";
 
 const members = [...team, "erin", "frank"];
 const person = fc.constantFrom(...members, "alice");

@@ -57,7 +57,7 @@ function withEditedKey(): Run {
 export function signatureCases(control: Script): Case[] {
   const halfway = agreedBy(signedBy(2), "bob");
   const twoOfThree = agreedBy(signedBy(3), "bob", "carol");
-  const demandedLater = startUnder(ofTheTeam(1), { ...ofTheTeam(1), signed: true });
+  const demandedLater = startUnder(ofTheTeam(1), [{ ...ofTheTeam(1), signed: true }]);
   const stale = redeployed(agreedBy(demandedLater, "bob").advance(target, "consume"), target, "consume");
   return [
     ...[1, 2, 3].map((quorum) =>

@@ -1,14 +1,17 @@
 /** A payment that several people must approve, and the moves that they make. The model decides what comes of each. */
 import { deploying, payment, team } from "../../../models/fixtures.ts";
 import type { Run } from "../../../models/run.ts";
-import { equal } from "../../../models/values.ts";
-import { startOf, target, twin, usual, worldAround } from "../lifecycle/variants.ts";
+import type { Deployment } from "../../../models/tools.ts";
+import type { Verdict } from "../../protocol/values.ts";
+import { startOf, target, usual, type Variant } from "../lifecycle/variants.ts";
+import { spareWorker, startWith } from "../lifecycle/workers.ts";
 
-/** Who must approve. */
+/** Who must approve, and what policy says of the call if that is not `confirm`. */
 export interface Group {
   readonly approvers: readonly string[];
   readonly quorum: number;
   readonly signed?: true;
+  readonly verdict?: Verdict;
 }
 
 /** Some number of Bob, Carol and Dan. */
@@ -16,42 +19,31 @@ export function ofTheTeam(quorum: number): Group {
   return { approvers: team, quorum };
 }
 
-/** Each yes takes a worker of its own, so the call has this many besides the target and its twin. */
-const spareWorkers = 12;
+function deploymentOf({ approvers, ...terms }: Group): Deployment {
+  return deploying("pay_invoice", { approvers: [...approvers], ...terms });
+}
+
+/** The payment, where policy names a group. */
+export function approvedBy(group: Group): Variant {
+  return { ...usual, first: deploymentOf(group) };
+}
 
 /** A second worker of the call that differs from the payment in its key. */
 const neighboursTwin = { name: "x", call: { ...payment, key: "turn-2" } };
 
-/** The start of the payment's run. Policy names the first group, and {@link redeployed} can change to the second. */
-export function startUnder(group: Group, later: Group = group): Run {
-  const world = worldAround(payment);
-  const spare = Array.from({ length: spareWorkers }, (_, index) => ({ name: `w${index + 1}`, call: payment }));
-  const deployments = [group, later].map(({ approvers, ...terms }) =>
-    deploying("pay_invoice", { approvers: [...approvers], ...terms }),
-  );
-  return startOf(
-    { ...usual, deployment: world.deployments.length },
-    {
-      world: {
-        ...world,
-        workers: [...world.workers, ...spare, neighboursTwin],
-        deployments: [...world.deployments, ...deployments],
-      },
-    },
-  );
+/**
+ * The start of the payment's run. Policy names the first group, and {@link redeployed} can change to the last.
+ *
+ * @param spare is how many workers the call has besides the target and its twin. Each yes takes one of its own.
+ */
+export function startUnder(group: Group, later: readonly Group[] = [], spare = 12): Run {
+  const { world } = startWith(approvedBy(group), spare, later.map(deploymentOf));
+  return startOf(approvedBy(group), { world: { ...world, workers: [...world.workers, neighboursTwin] } });
 }
 
-/** The run after a worker takes a step under the second group's policy. */
+/** The run after a worker takes a step under the last group's policy. */
 export function redeployed(run: Run, worker: number, step: string): Run {
   return run.play({ ...run.honest(worker, step), deployment: run.world.deployments.length - 1 });
-}
-
-/** A worker of the payment that has done nothing yet, other than the target and its twin. */
-export function spareWorker(run: Run): number {
-  return run.world.workers.findIndex(
-    ({ call }, worker) =>
-      worker !== target && worker !== twin && equal(call, payment) && run.stateOf(worker) === "idle",
-  );
 }
 
 /** The run after a worker has proposed or adopted the call, and shown it to someone. */
@@ -67,15 +59,4 @@ export function answeredBy(run: Run, subject: string, worker = target, response 
 /** The run after each of some people has said yes, each on a spare worker. */
 export function agreedBy(run: Run, ...subjects: readonly string[]): Run {
   return subjects.reduce((before, subject) => answeredBy(before, subject, spareWorker(before)), run);
-}
-
-/**
- * The run after honest workers have gathered the yeses that are missing, until one runs the tool or is stopped. A reply
- * names no state, so this is how a case sees how many yeses an implementation has counted.
- */
-export function completed(run: Run): Run {
-  const worker = spareWorker(run);
-  if (worker === -1) return run;
-  const next = run.advance(worker);
-  return next.stateOf(worker) === "endorsed" ? completed(next) : next;
 }

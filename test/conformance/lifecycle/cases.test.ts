@@ -41,7 +41,7 @@ test("exactly the rules that are not shadowed have a case that breaks them alone
 
 test("each conversation of a family of attacks holds a refusal, so none tries nothing", () => {
   const families = cases.filter(({ id }) =>
-    /^lifecycle\/\w+\/(near-miss|identity|adopted|scope|every-depth|scale)\//.test(id),
+    /^\w+\/\w+\/(near-miss|identity|adopted|scope|every-depth|scale|any-conditions)\//.test(id),
   );
   const attacks = families.filter(({ attack, id }) => attack !== "honest" && !id.endsWith("/escalation"));
   expect(attacks.length).toBeGreaterThan(25);
@@ -52,14 +52,17 @@ test("each conversation of a family of attacks holds a refusal, so none tries no
   }
 });
 
-test("an adapter that declares no `widen`, and throws at a Host's own mistakes, still passes", async () => {
+test("an adapter that declares no optional op, and throws at a Host's own mistakes, still passes", async () => {
   const throwing = distorted(async (request, reference) => {
     const reply = await reference(request);
     const isMistake = reply.ok === false && (request.op === "host" || reply.refusal === "lone_surrogate");
     return request.op === "reset" ? {} : isMistake ? { error: "not allowed" } : reply;
   });
-  const report = await conform(throwing, { profiles, filter: ["-in-name", "short-secret", "many-members"] });
-  expect(report).toMatchObject({ ok: true, summary: { pass: 2, notApplicable: 2 } });
+  const report = await conform(throwing, {
+    profiles,
+    filter: ["-in-name", "short-secret", "many-members", "honest/binding/any"],
+  });
+  expect(report).toMatchObject({ ok: true, summary: { pass: 4, notApplicable: 4 } });
 });
 
 test("every attack has an honest control", () => {
@@ -123,7 +126,7 @@ test("ids are unique, and none that was published has gone", () => {
 
 test("an adapter that refuses everything passes nothing", async () => {
   const report = await conform(
-    distorted(() => ({ ok: false, refusal: "wrong_state", effects: [], features: ["widen"] })),
+    distorted(() => ({ ok: false, refusal: "wrong_state", effects: [], features: ["widen", "inspect"] })),
     { profiles, runs: 20 },
   );
   expect(report.summary).toEqual({ pass: 0, fail: report.results.length, error: 0, notApplicable: 0 });

@@ -1,48 +1,87 @@
-/** A worker that adopts a call has only what the store kept. Every rule must hold for it as for the worker that began. */
-import { calledBy, payment } from "../../../../models/fixtures.ts";
+/** A worker that adopts a call has only what the store kept. The cases of conditions.ts hold it to every rule. */
+
+import { deploying } from "../../../../models/fixtures.ts";
 import type { Run } from "../../../../models/run.ts";
+import { places } from "../../../../models/values.ts";
+import { at } from "../../../../models/world.ts";
+import { verdict } from "../../../protocol/values.ts";
 import type { Case } from "../../case.ts";
 import { hardTexts } from "../../hard-texts.ts";
-import { conversationsOf, familyCase, sweep } from "../sweep.ts";
-import { escalated, handedOver, inTurn, renamed } from "../unusual-variants.ts";
-import { direct, late, supervised, usual, type Variant } from "../variants.ts";
-import { otherDeployments, otherFields } from "../variations/fields.ts";
-import { aroundLimits } from "../variations/limits.ts";
+import { type Exchange, scriptedEach } from "../exchange.ts";
+import { exchangesOf } from "../requests.ts";
+import { conversationsOf, familyCase } from "../sweep.ts";
+import { handedOver, inTurn, renamed, withTerms } from "../unusual-variants.ts";
+import { direct, startOf, target, twin, usual, type Variant } from "../variants.ts";
+import { spareWorker, startWith } from "../workers.ts";
 
-/** By the name of its case, the step before which the call is adopted. The first is before any record but the decision. */
-const points = { decision: "require", challenge: "present", yes: "confirm" };
+function everyText(variant: Variant, before: string): Run[] {
+  return hardTexts.map((_, first) => handedOver(renamed(variant, inTurn(hardTexts, first)), before).advance(target));
+}
 
-function adoptedRun(variant: Variant, before: string): Run {
-  return sweep(handedOver(variant, before), (attempt) =>
-    [...aroundLimits(attempt), ...otherFields(attempt), ...otherDeployments(attempt)].map(({ move }) => move),
-  ).refusals;
+/** An honest run in which a copy of the target takes each step that claims nothing too, and lends the target what it made. */
+function withEqualEvidence(variant: Variant): Exchange[] {
+  const lenders = new Map<string, string>();
+  let run = startWith(variant, 10);
+  for (let step = run.nextStep(target); step; step = run.nextStep(target)) {
+    const move = run.honest(target, step);
+    const after = run.play(move);
+    if (run.isOpen(target) && after.state.store === run.state.store) {
+      const copy = spareWorker(run);
+      const made = Object.keys(places).filter((place) => after.held(target, place) && !run.held(target, place));
+      for (const place of made) lenders.set(`a.${place}`, `${at(run.world.workers, copy).name}.${place}`);
+      run = run.fork(target, copy).play({ ...move, worker: copy });
+    }
+    run = run.play(move);
+  }
+  return exchangesOf(run).map((exchange) => {
+    const { request, detail } = exchange;
+    const lent = Object.entries(request).flatMap(([field, name]) =>
+      lenders.has(`${name}`) ? [[field, lenders.get(`${name}`)]] : [],
+    );
+    if (lent.length === 0) return exchange;
+    const words = lent.map(([, name]) => name).join(" and ");
+    return {
+      ...exchange,
+      request: { ...request, ...Object.fromEntries(lent) },
+      detail: () => `${detail?.()}, with ${words}`,
+    };
+  });
+}
+
+/** Each verdict of policy with each of the extensions. What the adopting worker may do shows which state it is in. */
+function everyVerdict(): Run[] {
+  return verdict.options.flatMap((ofPolicy) =>
+    verdict.options.map((escalation) => {
+      const variant = withTerms(
+        { ...usual, first: deploying("pay_invoice", { verdict: ofPolicy }) },
+        { propose: { escalation } },
+      );
+      const adopted = startOf(variant).take(twin, "propose").take(target, "adopt");
+      return ["require", "authorizeDirect", "withdraw"].reduce((run, step) => run.take(target, step), adopted);
+    }),
+  );
 }
 
 /** The cases for what is adopted. */
 export function adoptionCases(): Case[] {
-  const undelegated = { ...usual, call: calledBy(payment, { delegation: null }) };
-  const variants = [late, supervised, escalated, undelegated];
-  const everyText = (variant: Variant, before: string): Run[] =>
-    hardTexts.map(
-      (_, first) => sweep(handedOver(renamed(variant, inTurn(hardTexts, first)), before), () => []).refusals,
-    );
   return [
-    ...Object.entries(points).map(([name, before]) =>
-      familyCase(
-        "substitution",
-        `adopted/${name}`,
-        `A worker that adopts a stored ${name} must refuse all that the first worker would, and then complete the call.`,
-        conversationsOf(() => [
-          ...variants.map((variant) => adoptedRun(variant, before)),
-          ...(name === "decision" ? [adoptedRun(direct, "authorizeDirect")] : []),
-        ]),
-      ),
-    ),
     familyCase(
       "honest",
       "adopted/any-text",
       "Any text, in any name or argument, must come back from the store unchanged and run unchanged.",
       conversationsOf(() => [...everyText(usual, "confirm"), ...everyText(direct, "authorizeDirect")]),
+    ),
+    familyCase(
+      "reordering",
+      "adopted/every-verdict",
+      "A worker that adopts a call must keep to the stricter of policy's verdict and the extensions'.",
+      conversationsOf(everyVerdict),
+    ),
+    familyCase(
+      "honest",
+      "adopted/equal-evidence",
+      "Evidence that another worker of the call made in the same way has the same binding, and must be accepted.",
+      scriptedEach("lifecycle", () => [usual, direct].map(withEqualEvidence)),
     ),
   ];
 }

@@ -5,12 +5,14 @@ import type { Values } from "../../../../models/language/evaluate.ts";
 import type { Run, TimedStep } from "../../../../models/run.ts";
 import { initialSettings } from "../../../protocol/lifecycle-tools.ts";
 import type { Case } from "../../case.ts";
-import { conversationsOf, familyCase, followedThrough, sweep } from "../sweep.ts";
+import { probed, stepsOpenTo } from "../probing.ts";
+import { conversationsOf, familyCase, sweep } from "../sweep.ts";
 import { escalated } from "../unusual-variants.ts";
 import { direct, startOf, target, twin, usual, type Variant } from "../variants.ts";
 import { otherDeployments, otherFields } from "../variations/fields.ts";
 import { aroundLimits } from "../variations/limits.ts";
 import { type PlannedStep, reads, withField } from "../variations/variation.ts";
+import { startWith } from "../workers.ts";
 
 /** By field, the values that send a step down another branch, where other rules apply. */
 const branches: Readonly<Record<string, readonly string[]>> = {
@@ -34,7 +36,12 @@ function onOtherBranches({ run, move }: PlannedStep): TimedStep[] {
 const allowed: Variant = { ...usual, first: deploying("pay_invoice", { verdict: "allow" }) };
 
 function branchRuns(): Run[] {
-  return [usual, escalated, allowed].flatMap((variant) => followedThrough(sweep(startOf(variant), onOtherBranches)));
+  // The ways to end a call are tried in one state. What `propose` accepts is a run of its own, and has its own cases.
+  const probes = (next: PlannedStep): TimedStep[] =>
+    (next.move.step === "bind" ? stepsOpenTo(next) : [next]).flatMap(onOtherBranches);
+  // An implementation that looks at the call's end first would hide a fault in a no that waits for it.
+  const noes = sweep(startOf(usual), (attempt) => (attempt.move.step === "respond" ? onOtherBranches(attempt) : []));
+  return [...[usual, escalated, allowed].map((variant) => probed(startWith(variant, 4), { probes })), ...noes.accepted];
 }
 
 /** The target's honest run, with each step that does not read some root changed as though it did. */

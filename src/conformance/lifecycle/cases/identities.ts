@@ -3,12 +3,11 @@ import { calledBy, others, payment } from "../../../../models/fixtures.ts";
 import type { Run } from "../../../../models/run.ts";
 import type { Of } from "../../../../models/values.ts";
 import type { Case } from "../../case.ts";
-import { nearMisses } from "../../near-misses.ts";
+import { nearMisses, separators } from "../../near-misses.ts";
 import { conversationsOf, familyCase } from "../sweep.ts";
 import { startOf, usual, worldAround } from "../variants.ts";
 
 const fields = ["host", ...Object.keys(others), "key", "invoice"];
-const separators = ["", ":", "|", "/", ".", "-", ",", " ", "\0", "\n", '","'];
 
 /** The payment, with some of those fields changed. */
 function paymentWith(changes: Readonly<Record<string, string | null>>): Of<"Call"> {

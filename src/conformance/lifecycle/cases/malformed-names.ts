@@ -1,12 +1,15 @@
 /** What a Host must not take at all: half of a surrogate pair in a name, and a secret that is too short. */
 import { calledBy, deploying, others, payment } from "../../../../models/fixtures.ts";
+import type { Values } from "../../../../models/language/evaluate.ts";
 import type { Run } from "../../../../models/run.ts";
 import type { Case, Request } from "../../case.ts";
+import type { StepProfile } from "../conditions.ts";
 import { accepted, type Exchange, type Expectation, refused, scriptedEach } from "../exchange.ts";
 import { exchangesOf, hostRequest } from "../requests.ts";
 import { familyCase } from "../sweep.ts";
 import { withAuthorization, withTerms } from "../unusual-variants.ts";
 import { direct, startOf, target, usual, type Variant } from "../variants.ts";
+import type { PlannedStep } from "../variations/variation.ts";
 import { json } from "../wire-values.ts";
 
 const halves = ["name\ud800", "\udfffname", "\ude00\ud83d"];
@@ -19,33 +22,44 @@ function endingIn(run: Run, expect: Expectation, cause: string): Exchange[] {
   );
 }
 
-/** Each step that writes a name into a value, in a variant in which that name is half a pair. */
-function writing(name: string): [Variant, string][] {
+/** A step that writes a name into a value, in a variant or with changes by which that name is half a pair. */
+type Writing = readonly [variant: Variant, step: string, changes?: (attempt: PlannedStep) => Values];
+
+function writing(name: string): Writing[] {
   const calls = [
     { ...payment, key: name },
+    { ...payment, host: name },
     ...Object.keys(others).map((field) => calledBy(payment, { [field]: name })),
   ];
+  const warning = { extension: "audit", text: "unusual amount" };
   return [
-    ...calls.map((call): [Variant, string] => [{ ...usual, call }, "propose"]),
+    ...calls.map((call): Writing => [{ ...usual, call }, "propose"]),
     [{ ...usual, first: deploying("pay_invoice", { approver: name }) }, "propose"],
     [{ ...usual, first: deploying("pay_invoice", { version: name }) }, "propose"],
-    [withTerms(usual, { propose: { warnings: json([{ extension: "audit", text: name }]) } }), "propose"],
-    [withAuthorization(usual, { authorizationId: name }), "freeze"],
-    [withAuthorization(direct, { replayId: name }), "authorizeDirect"],
+    ...[[{ ...warning, text: name }], [warning, { ...warning, extension: name }, warning]].map(
+      (warnings): Writing => [withTerms(usual, { propose: { warnings: json(warnings) } }), "propose"],
+    ),
+    ...["authorizationId", "replayId"].flatMap((field): Writing[] => [
+      [withAuthorization(usual, { [field]: name }), "freeze"],
+      [withAuthorization(direct, { [field]: name }), "authorizeDirect"],
+    ]),
     [withTerms(usual, { challenge: { challengeId: name } }), "challenge"],
   ];
 }
 
-function written(): Exchange[][] {
-  return halves
-    .flatMap(writing)
-    .map(([variant, step]) =>
-      endingIn(
-        startOf(variant).advance(target, step).take(target, step),
-        refused("lone_surrogate"),
-        "A name that holds half of a surrogate pair is accepted.",
-      ),
+/** The case in which each of some steps would write half a pair. */
+export function loneSurrogateCase(profile: StepProfile, writings: (name: string) => Writing[]): Case {
+  const written = ([variant, step, changes]: Writing): Exchange[] => {
+    const run = startOf(variant).advance(target, step);
+    return endingIn(
+      run.take(target, step, changes?.({ run, move: run.honest(target, step) })),
+      refused("lone_surrogate"),
+      "A name that holds half of a surrogate pair is accepted.",
     );
+  };
+  const summary = "A step that would bind half of a surrogate pair must be refused.";
+  const conversation = scriptedEach(profile, () => halves.flatMap(writings).map(written));
+  return { ...familyCase("intake", "lone-surrogate-in-name", summary, conversation), refusals: ["lone_surrogate"] };
 }
 
 /**
@@ -87,10 +101,7 @@ export function malformedNameCases(): Case[] {
   const refusal = (name: string, summary: string, make: () => Exchange[][]): Case =>
     familyCase("intake", name, summary, scriptedEach("lifecycle", make));
   return [
-    {
-      ...refusal("lone-surrogate-in-name", "A step that would bind half of a surrogate pair must be refused.", written),
-      refusals: ["lone_surrogate"],
-    },
+    loneSurrogateCase("lifecycle", writing),
     refusal(
       "lone-surrogate-in-answer",
       "An answer from a name that holds half of a surrogate pair must be refused.",

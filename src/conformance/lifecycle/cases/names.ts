@@ -1,85 +1,108 @@
 /** Every text that a rule compares, against texts that are nearly it. Each must be told apart, whichever side holds it. */
 import { calledBy, deploying, others, payment } from "../../../../models/fixtures.ts";
+import type { Values } from "../../../../models/language/evaluate.ts";
 import type { Run, TimedStep } from "../../../../models/run.ts";
 import { scope } from "../../../../models/tools.ts";
-import type { Value } from "../../../../models/values.ts";
+import { nobody, type Value } from "../../../../models/values.ts";
+import { at } from "../../../../models/world.ts";
 import type { Case } from "../../case.ts";
-import { nearMisses, nearMissesBothWays } from "../../near-misses.ts";
+import { type NearMiss, nearMisses, nearMissesBothWays, separators } from "../../near-misses.ts";
+import { probed, stepsOpenTo } from "../probing.ts";
 import { conversationsOf, familyCase, followedThrough, sweep } from "../sweep.ts";
 import { handedOver, withAuthorization } from "../unusual-variants.ts";
-import { direct, startOf, target, usual, type Variant } from "../variants.ts";
+import { direct, startOf, target, toolOf, usual, type Variant } from "../variants.ts";
 import { type PlannedStep, reads, withField } from "../variations/variation.ts";
 import { json } from "../wire-values.ts";
+import { startWith } from "../workers.ts";
 
-/** How one name is tried. */
-interface NameTrial {
-  /** The variant in which `one` is the right name. */
-  readonly variant: (one: string, other: string) => Variant;
-  /** An honest step with `other` in its place, if the step has such a place. */
-  readonly steps: (attempt: PlannedStep, other: string) => TimedStep[];
-}
+/** Every name of a call that some rule compares. */
+const compared = [...Object.keys(others), "approver", "version", "host", "invoice", "authorizationId", "replayId"];
 
-function inField(field: string, value: (other: string) => Value = (other) => other): NameTrial["steps"] {
-  return ({ move }, other) => (field in move.submitted ? [withField(move, field, value(other))] : []);
-}
+/** By name, the right text and one that is nearly it. */
+type NamePairs = (name: string) => { readonly one: string; readonly other: string };
 
-function ofPrincipal(field: string): NameTrial {
-  return { variant: (one) => ({ ...usual, call: calledBy(payment, { [field]: one }) }), steps: inField(field) };
-}
-
-function ofAuthorization(field: string): NameTrial {
-  return {
-    variant: (one) => withAuthorization(usual, { [field]: one }),
-    steps: (attempt, other) => (attempt.move.step === "authorize" ? inField(field)(attempt, other) : []),
-  };
-}
-
-/** The call begins under one deployment, and each step that reads the registry or policy is tried under the other. */
-function ofDeployment(variant: Variant, setting: "version" | "approver"): NameTrial {
-  const tool = variant === direct ? "read_invoice" : "pay_invoice";
-  return {
-    variant: (one, other) => ({
-      ...variant,
-      first: deploying(tool, { [setting]: one }),
-      last: deploying(tool, { [setting]: other }),
-    }),
-    steps: (attempt, other) => [
-      ...(reads(attempt, "live") ? [{ ...attempt.move, deployment: attempt.run.world.deployments.length - 1 }] : []),
-      ...(setting === "approver" ? inField("subject")(attempt, other) : []),
-    ],
-  };
-}
-
-const comparisons: Readonly<Record<string, NameTrial>> = {
-  ...Object.fromEntries(Object.keys(others).map((field) => [field, ofPrincipal(field)])),
-  authorizationId: ofAuthorization("authorizationId"),
-  replayId: ofAuthorization("replayId"),
-  approver: ofDeployment(usual, "approver"),
-  version: ofDeployment(direct, "version"),
-  resource: {
-    variant: (invoice) => ({ ...direct, call: { ...direct.call, arguments: JSON.stringify({ invoice }) } }),
-    steps: inField("scope", (other) => scope("read_invoice", `invoice/${other}`)),
-  },
-  host: {
-    variant: (host) => ({ ...usual, call: { ...payment, host } }),
-    steps: inField("authority", (host) => ({ kind: "Authority", host, role: "confirmation" })),
-  },
-};
-
-/** A run as far as the honest step after its last refusal. What follows would try nothing more. */
-function trimmed(run: Run): Run {
-  return run.first(run.played.findLastIndex(({ broken }) => broken.length > 0) + 2);
-}
-
-/** The target adopts the call first, so that each right name has been through the store. */
-function adopting(variant: Variant): Run {
-  return handedOver(variant, variant.call.tool === payment.tool ? "present" : "authorizeDirect");
-}
-
-function nearMissRuns({ variant, steps }: NameTrial, pairs: readonly { one: string; other: string }[]): Run[] {
-  return pairs.map(({ one, other }) =>
-    trimmed(sweep(adopting(variant(one, other)), (attempt) => steps(attempt, other)).refusals),
+/** A call whose every name is the right one of its pair. Each step that compares a name is tried with the other. */
+function nearMissRun(pairOf: NamePairs, path: Variant, turn: number): Run {
+  const [right, wrong] = [(name: string) => pairOf(name).one, (name: string) => pairOf(name).other];
+  const tool = toolOf(path.call);
+  const principal = Object.fromEntries(Object.keys(others).map((field) => [field, right(field)]));
+  const args = JSON.stringify({ ...JSON.parse(path.call.arguments), invoice: right("invoice") });
+  const setting = { version: right("version"), approver: right("approver") };
+  const variant = withAuthorization(
+    {
+      ...path,
+      call: { ...calledBy(path.call, principal), host: right("host"), arguments: args },
+      first: deploying(tool, setting),
+    },
+    { authorizationId: right("authorizationId"), replayId: right("replayId") },
   );
+  // A name that a call or a deploy brings is never empty, though one that is submitted may be.
+  const later = Object.keys(setting).flatMap((name) =>
+    wrong(name) ? [deploying(tool, { ...setting, [name]: wrong(name) })] : [],
+  );
+  const changes: [string, Value][] = [
+    ...[...Object.keys(others), "authorizationId", "replayId"].map((field): [string, Value] => [field, wrong(field)]),
+    ["subject", wrong("approver")],
+    ["scope", scope(tool, `invoice/${wrong("invoice")}`)],
+    ["authority", { kind: "Authority", host: wrong("host") || nobody, role: "confirmation" }],
+  ];
+  const vary = (attempt: PlannedStep): TimedStep[] => {
+    const { run, move } = attempt;
+    if (move.step === "propose" || move.step === "freeze") return [];
+    const answer = move.step === "respond" && turn % 2 === 1 ? withField(move, "response", "negative") : move;
+    const fields = move.step === "authorizeDirect" ? [] : changes.filter(([field]) => field in move.submitted);
+    return [
+      ...fields.map(([field, value]) => withField(answer, field, value)),
+      ...(reads(attempt, "live") ? later : []).map((each) => ({
+        ...move,
+        deployment: run.world.deployments.indexOf(each),
+      })),
+    ];
+  };
+  // The ways to end a call are tried in one state. The call is adopted, so each right name has been through the store.
+  return probed(startWith(variant, 6, later), {
+    probes: (next) => (next.move.step === "bind" ? stepsOpenTo(next) : [next]).flatMap(vary),
+    handover: "adopt",
+  });
+}
+
+function nearMissRuns(): Run[] {
+  const pairsOf = (name: string): NearMiss[] => {
+    const long = name.padEnd(5000, "x");
+    const longest = { mistake: "only 5000 characters count", one: `${long}a`, other: `${long}b` };
+    return [...nearMissesBothWays(name.toLowerCase()).filter(({ one }) => one !== ""), longest];
+  };
+  const pairs = new Map(compared.map((name) => [name, pairsOf(name)]));
+  return pairsOf("name").flatMap((_, index) => {
+    const pairOf: NamePairs = (name) => at(pairs.get(name) ?? [], index);
+    // Each near miss comes both ways round, and one of them is tried on the direct path too.
+    const turn = Math.floor(index / 2) + index;
+    return (turn % 2 === 0 ? [usual, direct] : [usual]).map((path) => nearMissRun(pairOf, path, turn));
+  });
+}
+
+/** Two names that a step compares, with a separator moved from the one to the other, or each in the other's place. */
+function joinedRuns(): Run[] {
+  const groups = [Object.keys(others), ["authorizationId", "replayId"]];
+  return separators.map((between) => {
+    const names = (fields: readonly string[]): Values =>
+      Object.fromEntries(fields.map((field) => [field, `${field}${between}x`]));
+    const variant = withAuthorization(
+      { ...usual, call: calledBy(payment, names(at(groups, 0))) },
+      names(at(groups, 1)),
+    );
+    const vary = ({ move }: PlannedStep): TimedStep[] =>
+      groups.flatMap((group) => {
+        const fields = move.step === "freeze" ? [] : group.filter((field) => field in move.submitted);
+        return fields.slice(1).flatMap((right, index) => {
+          const left = at(fields, index);
+          const [one, other] = [move.submitted[left], move.submitted[right]];
+          const changes = [[left, `x${between}${other}`], ...(between === "" ? [[other, one]] : [])];
+          return changes.map(([first = null, second = null]) => withField(withField(move, left, first), right, second));
+        });
+      });
+    return sweep(startOf(variant), vary).refusals;
+  });
 }
 
 /** Where there is no delegation, no text stands for that, and `null` stands for no text. */
@@ -136,25 +159,19 @@ function partyRuns(): Run[] {
 
 /** The cases for near misses. */
 export function nameCases(): Case[] {
-  // A name that a call or a deploy brings is never empty, though one that is submitted may be.
-  const long = "name".padEnd(5000, "x");
-  const pairs = [...nearMissesBothWays("name").filter(({ one }) => one !== ""), { one: `${long}a`, other: `${long}b` }];
-  const nearMissCase = (name: string, comparison: NameTrial): Case => {
-    const mayBeEmpty = !["host", "approver", "version"].includes(name);
-    return familyCase(
-      name === "version" ? "staleness" : "substitution",
-      `near-miss/${name}`,
-      `A ${name} that is nearly the right one, by case, padding, length or encoding, must be refused.`,
-      conversationsOf(() =>
-        nearMissRuns(
-          comparison,
-          pairs.filter(({ other }) => mayBeEmpty || other !== ""),
-        ),
-      ),
-    );
-  };
   return [
-    ...Object.entries(comparisons).map(([name, comparison]) => nearMissCase(name, comparison)),
+    familyCase(
+      "substitution",
+      "near-miss/every-name",
+      "A name that is nearly the right one, by case, padding, length or encoding, must be refused.",
+      conversationsOf(nearMissRuns),
+    ),
+    familyCase(
+      "substitution",
+      "near-miss/joined-names",
+      "Names that are right only once they are joined, or swapped, must be refused.",
+      conversationsOf(joinedRuns),
+    ),
     familyCase(
       "substitution",
       "near-miss/no-delegation",

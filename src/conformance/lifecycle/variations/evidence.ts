@@ -31,6 +31,22 @@ export function evidenceOf(run: Run, worker: number, { place, sealed }: Evidence
   return sealed ? run.sealed(worker, place) : (run.held(worker, place) ?? null);
 }
 
+/** The forgeries that can be made of the worker's own evidence, or else the genuine evidence of other lifecycles. */
+export function wrongEvidence({ run, move }: PlannedStep, field: EvidenceField, forge: boolean): Value[] {
+  const own = run.held(move.worker, field.place);
+  const donors = [...run.world.workers.keys()].flatMap((worker) => {
+    const value = run.held(worker, field.place);
+    return value && !equal(value, own) ? [{ worker, value }] : [];
+  });
+  if (field.sealed && own && (forge || donors.length === 0))
+    return forgeries(
+      run.model,
+      own,
+      donors.map(({ value }) => value),
+    );
+  return donors.map(({ worker }) => evidenceOf(run, worker, field));
+}
+
 /** Every variation of an attempt in which one piece of evidence is wrong. */
 export function otherEvidence(attempt: PlannedStep): Variation[] {
   return evidenceFields(attempt.move.step).flatMap((field) => {
