@@ -103,7 +103,7 @@ async function play(store: Store, moves, holds: (invariant: string, claim: boole
     const { prompt } = ghost;
     if (!prompt) return;
     const digest = ghosts[digestOf].prompt?.digest ?? "";
-    const result = await human[op]({ id: prompt.id, digest, by: people[by], response });
+    const result = await human[op]({ id: prompt.id, by: people[by], ...(op === "respond" && { digest, response }) });
     if (op === "respond" && response === "affirmative") {
       if (!result.ok) return;
       holds("bound-evidence", by === prompt.approver && digest === prompt.digest);
