@@ -20,11 +20,16 @@ export function purposesOf(model: Model): Purposes {
   return new Map(
     model.rules.flatMap(({ id }) => {
       const recorded = purposes[id];
-      const removals = attacksOn(id).flatMap((attack) => played(model, attack));
+      const removals = removalsOf(model, id);
       const stands = recorded && (recorded.class === "early" || removals.length > 0);
       return stands ? [[id, { ...recorded, removals }] as const] : [];
     }),
   );
+}
+
+/** The recorded attacks on a rule that work on this model. */
+export function removalsOf(model: Model, id: string): Removal[] {
+  return attacksOn(id).flatMap((attack) => played(model, attack));
 }
 
 function played(model: Model, attack: RemovalAttack): Removal[] {

@@ -87,6 +87,15 @@ describe("pasted text", () => {
   ])("a failure opens at its refused move: %s", (_, text) => {
     expect(opened(text).past.broken.map(({ id }) => id)).toEqual(["respond.subject"]);
   });
+
+  test("a failure with no link opens at a move that its rule refuses, for each rule of `respond` and `consume`", () => {
+    const named = model.rules.map(({ id }) => id).filter((id) => /^(respond|consume)\./.test(id));
+    expect(named).toContain("consume.registry");
+    const unopened = named.filter(
+      (rule) => !opened(`FAIL  gate/a/b  (rule ${rule})`).past.broken.some(({ id }) => id === rule),
+    );
+    expect(unopened).toEqual([]);
+  });
 });
 
 test("every recorded attack, opened from its link, ends with its invariant marked as broken", () => {

@@ -31,7 +31,7 @@ export async function layoutFaults(isWide) {
   for (let text = texts.nextNode(); text; text = texts.nextNode()) {
     range.selectNode(text);
     if (range.getClientRects().length < 2) continue;
-    for (const { 0: word, index } of text.data.matchAll(/(?<!\S)\w{2,20}(?=[.,:]?(\s|$))/g)) {
+    for (const { 0: word, index } of text.data.matchAll(/(?<!\S)\w{2,24}(?=[.,:]?(\s|$))/g)) {
       range.setStart(text, index);
       range.setEnd(text, index + word.length);
       if (new Set([...range.getClientRects()].map(({ top }) => top)).size > 1) note("breaks in the middle", word);

@@ -35,11 +35,14 @@ export function fill(target: Element, ...content: Content[]): void {
 
 /** Inline code, which may break after a dot, a comma or an underscore. */
 export function code(text: string): HTMLElement {
-  return element(
-    "code",
-    {},
-    text.split(/(?<=[.,_])/).map((part, index) => [index > 0 && element("wbr", {}), part]),
-  );
+  return element("code", {}, breakable(text));
+}
+
+/** Text that a narrow column breaks after punctuation, or between the words of a name such as ProspectiveAuthorization. */
+export function breakable(text: string): Content {
+  return text
+    .split(/(?<=[.,_])|(?<=[a-z])(?=[A-Z][a-z]{9})/)
+    .map((part, index) => [index > 0 && element("wbr", {}), part]);
 }
 
 /** A sentence of the model, whose backticks mark inline code. */

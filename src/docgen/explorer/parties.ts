@@ -2,7 +2,7 @@
 import { isComposite, namesIn, places, type Value } from "../../../models/values.ts";
 import { at } from "../../../models/world.ts";
 import { parseJson } from "../../protocol/json.ts";
-import { button, type Content, code, element, facts } from "./dom.ts";
+import { breakable, button, type Content, code, element, facts } from "./dom.ts";
 import type { ExplorerSession } from "./session.ts";
 import { inside, valueText } from "./values.ts";
 
@@ -124,7 +124,7 @@ function retained(session: ExplorerSession): Content {
   if (values.length === 0) return nothing("Only the call.");
   return values.map((value) => {
     const { kind, ...fields } = value;
-    const rows = Object.entries(fields).map(([field, held]) => [field, valueText(session, held)] as const);
+    const rows = Object.entries(fields).map(([field, held]) => [field, breakable(valueText(session, held))] as const);
     return element("details", { open: value === values.at(-1) }, element("summary", {}, kind), facts(rows));
   });
 }

@@ -1,6 +1,10 @@
 /** Links into the explorer and out of it. */
+import type { Model } from "../../../models/model.ts";
+import type { Run } from "../../../models/run.ts";
 import { isWholeLink } from "../../verify/trace/link.ts";
+import { removalsOf } from "../purpose.ts";
 import { stories, tell } from "../stories/stories.ts";
+import { exampleRun } from "../stories/world.ts";
 import { button, type Content, element, fill } from "./dom.ts";
 import type { ExplorerSession } from "./session.ts";
 
@@ -24,17 +28,26 @@ function fragmentIn(text: string): string | undefined {
   return first && more.reduce((fragment, line) => (isWholeLink(fragment) ? fragment : fragment + line), first);
 }
 
-/** Only a failure that is a run of the model has a link. For another, a ready attack may show the same rule at work. */
+/** Only a failure that is a run of the model has a link. For another, an attack may show the same rule at work. */
 function openAttackLike(session: ExplorerSession, failed: string, rules: readonly string[]): void {
-  for (const story of Object.values(stories)) {
-    const run = tell(session.run.base, story);
+  for (const [title, run] of knownAttacks(session.run.base, rules)) {
     if (!run.broken.some(({ id }) => rules.includes(id))) continue;
-    session.open(run, `${failed} is not a run of the model. The same rule refuses this attack: ${story.title}.`);
+    session.open(run, `${failed} is not a run of the model. The same rule refuses this attack: ${title}.`);
     return;
   }
   session.say(
     `${failed} came with no link: only a run of the model has one. For its steps, run: countersign explain ${failed}`,
   );
+}
+
+/** Attacks with their titles, each up to its refused move: the ready ones, then those that these rules are known to stop. */
+function* knownAttacks(model: Model, rules: readonly string[]): Generator<[string, Run]> {
+  for (const story of Object.values(stories)) yield [story.title, tell(model, story)];
+  for (const { run } of rules.flatMap((rule) => removalsOf(model, rule))) {
+    const start = exampleRun(model, [], run.world);
+    const refused = run.moves.reduce((sofar, move) => (sofar.refused ? sofar : sofar.play(move)), start);
+    yield ["one that the search finds without it", refused];
+  }
 }
 
 /** The box for a link from elsewhere. It outlives each move, so that what could not be opened can be mended. */
