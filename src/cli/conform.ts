@@ -31,6 +31,9 @@ interface Flags {
 const referenceAdapter = [process.execPath, fileURLToPath(new URL("main.js", import.meta.url)), "adapter"];
 /** Its processes share nothing. With more than two, the runner's own work sets the pace. */
 const referenceJobs = 2;
+const runsByProfile = Object.entries(defaults.runs)
+  .map((entry) => entry.join(" "))
+  .join(", ");
 const examples = `
 Examples:
   countersign conform                                  judge the reference implementation
@@ -46,18 +49,27 @@ export function define(command: Command): void {
     .argument("[command...]", "what starts the adapter; by default, the reference implementation")
     .option(
       "--profile <name>",
-      `${profileNames.join(", ")}; repeatable (default: all that the adapter declares)`,
+      `${profileNames.join(", ")}; repeat it, or join names with commas (default: all that the adapter declares)`,
       names,
     )
     .option(
       "--filter <text>",
-      "only the cases whose id holds this text, or that test this rule or refusal code; repeatable",
+      "only the case with this id or, if there is none, those whose id holds this text or that test this rule or refusal code; repeatable",
       collect,
     )
-    .option("--runs <count>", "sequences per random case, 0 for none (default: 100, or fewer where slow)", wholeNumber)
+    .option("--runs <count>", `sequences per random case, 0 for none (default: ${runsByProfile})`, wholeNumber)
     .option("--seed <number>", "what they are drawn from", wholeNumber, defaults.seed)
-    .option("--timeout <ms>", "how long a reply may take", wholeNumber, defaults.timeout)
-    .option("--jobs <count>", "cases at a time, each on its own adapter process (default: 1; 2 for ours)", wholeNumber)
+    .option(
+      "--timeout <ms>",
+      "how long a reply may take, the adapter's start-up included",
+      wholeNumber,
+      defaults.timeout,
+    )
+    .option(
+      "--jobs <count>",
+      "cases at a time, each on its own adapter process; those must share no port or database, and races still run alone (default: 1; 2 for ours)",
+      wholeNumber,
+    )
     .addOption(
       new Option("--baseline <file>", "known failures and declined cases, one case id to a line").conflicts(
         "writeBaseline",
@@ -68,7 +80,7 @@ export function define(command: Command): void {
       "record this run's failures and declined cases as known, keeping the file's comments",
     )
     .addOption(new Option("--format <name>", "the report's format").choices(formats).default("text"))
-    .option("--trace", "show the wire, and the adapter's log, on standard error")
+    .option("--trace", "show the wire, and the adapter's log, on standard error, each line after its process's number")
     .addOption(
       new Option("--list", "list the cases, and run nothing").conflicts(["format", "baseline", "writeBaseline"]),
     )

@@ -27,15 +27,24 @@ export function define(command: Command): void {
     .usage("[options] -- COMMAND...")
     .argument("<COMMAND...>", "the server, as the client would have started it")
     .passThroughOptions()
-    .option("--name <NAME>", "what prompts call the server (default: its command line)", text)
+    .option(
+      "--name <NAME>",
+      "what prompts call the server, and its Host's name (default: its command line, with a keyed digest in place of each word that could be a password)",
+      text,
+    )
     .option("--allow <TOOL>", "run this tool without a question; can be repeated", collect)
     .option("--deny <TOOL>", "never run this tool; can be repeated", collect)
     .option("--policy <FILE>", "verdicts by tool and by argument, approvers and grants, as JSON", once)
     .option("--state <DIR>", "where the secret and the store are kept", text, defaultStateFolder())
     .option("--session <NAME>", "keep questions and grants across restarts (default: one run)", text)
     .addOption(ask.choices(["client", "inbox"]).default("client"))
-    .option("--wait <SECONDS>", "how long a request waits for an answer, before the model is told", seconds, 30)
-    .option("--timeout <SECONDS>", "how long the server may take over a call", seconds, 3600)
+    .option(
+      "--wait <SECONDS>",
+      "how long a request waits for an answer, before the model is told; the SDKs' clients give up after 60, which must also cover the tool",
+      seconds,
+      30,
+    )
+    .option("--timeout <SECONDS>", "how long the server may take over a call, before that is cancelled", seconds, 3600)
     .action(async (server: string[], options: Flags) => {
       const isOrderly = await proxy(server, options).catch((error) => {
         throw new Error(escapeTerminal(messageOf(error)));
