@@ -74,6 +74,8 @@ describe("the pages", () => {
     "modules.html",
     "api/modules/countersign-protocol.html",
     "api/functions/model.createModel.html",
+    "api/functions/stores_sqlite.sqliteStore.html",
+    "api/interfaces/countersign-protocol.HumanSide.html",
     "api/interfaces/conformance.ConformOptions.html",
     "api/types/conformance.Report.html",
     "api/variables/conformance.reportSchema.html",
@@ -91,6 +93,15 @@ describe("the pages", () => {
     await page.goto(`${pathToFileURL(site)}/docs/gate.html`);
     await page.locator(".col-content p a", { hasText: "createGate" }).first().click();
     expect(await page.innerText(".import")).toBe('import { createGate } from "countersign-protocol";');
+  });
+
+  test("a name that the manual links to its source file leads to that name in the API reference", () => {
+    const read = (path) => readFileSync(join(site, path), "utf8");
+    expect(read("docs/gate.html")).toContain('.HumanSide.html#respond"><code>respond</code>');
+    for (const module of ["ai-sdk", "openai-agents", "langchain"])
+      expect(read("docs/integrations.html")).toContain(`/${module}.deliverAnswers.html"><code>deliverAnswers</code>`);
+    const manual = filesIn(site).filter((path) => /^(docs\/[^/]+|index)\.html$/.test(path));
+    expect(manual.flatMap((path) => read(path).match(/<span><code>\w+<\/code><\/span>/g) ?? [])).toEqual([]);
   });
 
   async function searching(query) {
@@ -372,6 +383,8 @@ describe("the explorer", () => {
     await page.locator("[id^=found-]").first().waitFor();
     await page.click("#finish");
     expect(await page.innerText(".card.violated")).toMatch(/Invariant broken.*No worker can take a's call past/s);
+    await page.setViewportSize({ width: 1280, height: 900 });
+    expect(await page.evaluate(layoutFaults, false)).toEqual([]);
   });
 
   test("going on after a refused attack does not look like its success", async () => {

@@ -2,6 +2,7 @@ import { type Extension, pass } from "countersign-protocol/extensions";
 import { z } from "zod";
 import { alice, billingGate, payment } from "./billing.ts";
 
+// #region extension
 const paying = z.object({ payee: z.string() });
 
 /** Asks before a tenant's first payment to anyone. */
@@ -21,6 +22,7 @@ const newPayee: Extension = {
     return pass;
   },
 };
+// #endregion
 
 const gate = billingGate([newPayee]); // createGate({ ..., extensions: [newPayee] })
 const first = payment(alice);

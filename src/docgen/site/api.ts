@@ -99,12 +99,26 @@ export function apiEntries({ children: modules = [] }: ProjectReflection, router
     text: Comment.combineDisplayParts((reflection.comment ?? reflection.signatures?.[0]?.comment)?.summary),
     weight,
   });
-  const membersOf = (parents: readonly DeclarationReflection[]): DeclarationReflection[] =>
-    parents.flatMap(({ children = [] }) => children).filter((child) => router.hasUrl(child));
-  const exports = membersOf(modules);
+  const exports = membersOf(modules, router);
   return [
     ...modules.map((module) => entry(module, "Module", 1)),
     ...exports.map((each) => entry(each, each.parent?.name ?? "", 1)),
-    ...membersOf(exports).map((member) => entry(member, `Member of ${member.parent?.name}`, 0.5)),
+    ...membersOf(exports, router).map((member) => entry(member, `Member of ${member.parent?.name}`, 0.5)),
   ];
+}
+
+/** The address of each export and member, by its source file and name, as in `src/host/gate/sides.ts#respond`. */
+export function apiDeclarations(project: ProjectReflection, router: Router): Map<string, string> {
+  const exports = membersOf(project.children ?? [], router);
+  // An export comes last, and so wins over a member that has its name.
+  return new Map(
+    [...membersOf(exports, router), ...exports].map((each) => {
+      const file = project.getSymbolIdFromReflection(each)?.packagePath.replace(/^dist\/(.*)\.d\.ts$/, "$1.ts");
+      return [`${file}#${each.name}`, router.getFullUrl(each)];
+    }),
+  );
+}
+
+function membersOf(parents: readonly DeclarationReflection[], router: Router): DeclarationReflection[] {
+  return parents.flatMap(({ children = [] }) => children).filter((child) => router.hasUrl(child));
 }

@@ -8,7 +8,10 @@ import type { Parser, Token } from "./markdown-it.ts";
 
 /** What links can lead to. */
 export interface Targets {
-  /** The address of each rule, refusal code, case and export, by the name that pages write as inline code. */
+  /**
+   * The address of each rule, refusal code, case and export, by the name that pages write as inline code. Also that of
+   * each declaration of the API, by `FILE#name`.
+   */
   readonly names: ReadonlyMap<string, string>;
   /** The SVG of each generated diagram, by path. */
   readonly diagrams: ReadonlyMap<string, string>;
@@ -25,10 +28,13 @@ export function crossLink(parser: Parser, { names, diagrams }: Targets, here: ()
     labelCells(tokens);
     for (const [index, { children }] of tokens.entries()) {
       let link: Token | undefined;
-      for (const token of children ?? []) {
+      for (const [at, token] of (children ?? []).entries()) {
         if (token.type === "link_open") {
           link = token;
-          relink(link, fromRoot);
+          const declared = names.get(`${fromRoot(link.attrGet("href") ?? "")}#${children?.[at + 1]?.content}`);
+          // A git host shows the doc comment in the source file, and the site shows it in the API reference.
+          if (declared) link.attrSet("href", posix.relative(posix.dirname(here()), declared));
+          else relink(link, fromRoot);
         } else if (token.type === "link_close" && link) {
           token.tag = link.tag;
           link = undefined;

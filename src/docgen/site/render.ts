@@ -15,7 +15,7 @@ import {
 } from "typedoc";
 import type { GeneratedPage } from "../markdown.ts";
 import { urlOf } from "./addresses.ts";
-import { type Api, apiEntries } from "./api.ts";
+import { type Api, apiDeclarations, apiEntries } from "./api.ts";
 import type { SearchEntry } from "./browser/search.ts";
 import { fixForBrowsers } from "./browser-fixes.ts";
 import type { PageTree } from "./contents.ts";
@@ -84,7 +84,10 @@ export async function render({ app, project }: Api, contents: Contents, folder: 
   const names = new Map(contents.names);
   let api: SearchEntry[] = [];
   app.renderer.on(RendererEvent.BEGIN, () => {
-    api = app.renderer.router ? apiEntries(project, app.renderer.router) : [];
+    const { router } = app.renderer;
+    if (!router) return;
+    api = apiEntries(project, router);
+    for (const [declaration, url] of apiDeclarations(project, router)) names.set(declaration, url);
     // Inline code links to an export only if its name could be no ordinary word, as `createGate` could not.
     for (const { title, url } of api) {
       if (/[a-z][A-Z]|^countersign-protocol\//.test(title) && !url.includes("#") && !names.has(title))

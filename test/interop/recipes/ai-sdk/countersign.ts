@@ -1,4 +1,4 @@
-/** Our gate behind the AI SDK, as docs/ai-sdk.md says. The client holds the history, and shows each request's reason. */
+/** Our gate behind the AI SDK, as docs/integrations.md says. The client holds the history, and shows each request's reason. */
 import { ToolLoopAgent, wrapLanguageModel } from "ai";
 import { startGate } from "../../../../src/adapter/reference-gate.ts";
 import { deliverAnswers, gatedTools, unambiguousCalls } from "../../../../src/integrations/ai-sdk.ts";

@@ -1,5 +1,5 @@
 /**
- * Our gate behind LangChain, as docs/langchain.md says. At its worst: the client holds the paused run's checkpoints, so
+ * Our gate behind LangChain, as docs/integrations.md says. At its worst: the client holds the paused run's checkpoints, so
  * it can edit them, and resume the run again from its pause.
  */
 import { HumanMessage } from "@langchain/core/messages";

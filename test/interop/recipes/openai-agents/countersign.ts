@@ -1,4 +1,4 @@
-/** Our gate behind the OpenAI Agents SDK, as docs/openai-agents.md says. At its worst: the client holds the state. */
+/** Our gate behind the OpenAI Agents SDK, as docs/integrations.md says. At its worst: the client holds the state. */
 import { Agent, RunState } from "@openai/agents";
 import type { Principal, Recipe } from "../../../../src/adapter/kit/index.ts";
 import { startGate } from "../../../../src/adapter/reference-gate.ts";
