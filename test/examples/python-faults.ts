@@ -461,4 +461,18 @@ export const faults = [
     'quote(request["text"])',
     '__import__("re").sub(r"(?<=[\\u0622-\\u06cc])\\\\u200c(?=[\\u0622-\\u06cc])", "\\u200c", quote(request["text"]))',
   ),
+  fault(
+    "a group's question can be presented twice on one worker",
+    "quorum/reordering/order/any-step-on-the-way",
+    "lifecycle.py",
+    'self.state in TAKEN_IN[name], "wrong_state")',
+    'self.state in TAKEN_IN[name] or (name, self.state) == ("present", "presented") and self.retained.decision.policy.quorum > 1, "wrong_state")',
+  ),
+  fault(
+    "a call on the direct path can be withdrawn after it is consumed",
+    "lifecycle/reordering/order/any-step-on-the-way",
+    "lifecycle.py",
+    'self.state in TAKEN_IN[name], "wrong_state")',
+    'self.state in TAKEN_IN[name] or (name, self.state) == ("withdraw", "consumed") and self.retained.decision.verdict == "allow", "wrong_state")',
+  ),
 ];

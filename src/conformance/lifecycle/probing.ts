@@ -49,7 +49,8 @@ export function probed(start: Run, { probes, instead = ({ move }) => move, hando
   return waiting.reduce((ended, move) => ended.play(move), run);
 }
 
-function hasClaimed(before: Run, after: Run): boolean {
+/** Whether the step between two runs claimed a slot. */
+export function hasClaimed(before: Run, after: Run): boolean {
   return after.state.store !== before.state.store;
 }
 
@@ -79,4 +80,10 @@ function withProbes(start: Run, probes: readonly TimedStep[], waiting: TimedStep
 export function stepsOpenTo({ run, move }: PlannedStep): PlannedStep[] {
   const others = Object.keys(run.model.chart[run.stateOf(move.worker)]?.on ?? {}).filter((step) => step !== move.step);
   return [move, ...others.map((step) => run.honest(move.worker, step))].map((each) => ({ run, move: each }));
+}
+
+/** The steps that a worker's state does not take, though the worker holds their evidence. */
+export function untakenBy(run: Run, worker: number): string[] {
+  const taken = run.model.chart[run.stateOf(worker)]?.on ?? {};
+  return Object.keys(run.model.steps).filter((step) => !taken[step] && run.hasEvidenceFor(worker, step));
 }

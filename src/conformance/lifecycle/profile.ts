@@ -15,7 +15,7 @@ import { intakeCases } from "./cases/intake.ts";
 import { malformedNameCases } from "./cases/malformed-names.ts";
 import { nameCases } from "./cases/names.ts";
 import { numberCases } from "./cases/numbers.ts";
-import { orderCases } from "./cases/order.ts";
+import { orderCases, outOfOrderCase } from "./cases/order.ts";
 import { roleCase } from "./cases/roles.ts";
 import { ruleCases } from "./cases/rules.ts";
 import { scaleCase } from "./cases/scale.ts";
@@ -23,7 +23,8 @@ import { scopeCases } from "./cases/scopes.ts";
 import { secretAndLongerCases } from "./cases/secrets-and-longer-runs.ts";
 import { mixedRuns } from "./mixed-sequences.ts";
 import { reachableFrom } from "./reachable.ts";
-import { startOf, supervised, usual, variants } from "./variants.ts";
+import { escalated } from "./unusual-variants.ts";
+import { direct, startOf, supervised, usual, variants } from "./variants.ts";
 import { startWith } from "./workers.ts";
 
 let generated: readonly Case[] | undefined;
@@ -49,6 +50,7 @@ function generate(): Case[] {
     ...combinationCases(),
     ...conditionCases(singleApproverCalls, "lifecycle"),
     roleCase(() => [usual, supervised].map((variant) => startWith(variant, 10)), "lifecycle"),
+    outOfOrderCase(() => [direct, escalated].map((variant) => startOf(variant)), "lifecycle"),
     forgeryCase(),
     scaleCase(),
   ];

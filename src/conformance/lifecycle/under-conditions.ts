@@ -6,7 +6,7 @@ import type { Run, TimedStep } from "../../../models/run.ts";
 import { namesIn } from "../../../models/values.ts";
 import { type Picker, pickerFrom } from "../picker.ts";
 import { type Conditions, deploysAfter, type StepProfile, variantUnder } from "./conditions.ts";
-import { probed, stepsOpenTo } from "./probing.ts";
+import { hasClaimed, probed, stepsOpenTo, untakenBy } from "./probing.ts";
 import { neighbours, stranger } from "./variants.ts";
 import {
   beyondLimits,
@@ -68,13 +68,11 @@ class Choices {
     if (this.#profile !== "lifecycle" && !isBorneOn && this.#pick([true, true, false])) return [];
     const other = this.#pick(stepsOpenTo(next).slice(1));
     const no = move.step === "respond" && this.#pick(["negative", "dismissed"]);
-    const bases = [next, ...(no ? [{ run, move: withField(move, "response", no) }] : []), ...(other ? [other] : [])];
-    const taken = run.model.chart[run.stateOf(move.worker)]?.on ?? {};
-    const untaken = this.#pick(
-      Object.keys(run.model.steps).filter((step) => !taken[step] && run.hasEvidenceFor(move.worker, step)),
-    );
+    const forms = [next, ...(no ? [{ run, move: withField(move, "response", no) }] : [])];
+    const untaken = this.#pick(untakenBy(run, move.worker));
     return [
-      ...bases.flatMap((base) => this.#around(this.#bent(base))),
+      ...forms.flatMap((form) => this.#around(this.#bent(form))),
+      ...(other ? this.#around(this.#bent(other), { isAside: true }) : []),
       ...(untaken ? [run.honest(move.worker, untaken)] : []),
     ];
   };
@@ -113,16 +111,19 @@ class Choices {
     return attempt;
   }
 
-  /** One change of each kind. Of those that are accepted and need a worker each, one is enough. */
-  #around(attempt: PlannedStep): TimedStep[] {
+  /**
+   * One change of each kind. Of those that are accepted, one is enough where each needs a worker of its own, and for a step
+   * aside from the honest run, which many states take.
+   */
+  #around(attempt: PlannedStep, { isAside = false } = {}): TimedStep[] {
     const { run } = attempt;
     const changed = this.#kinds(attempt).flatMap((kind) => this.#pick(kind()) ?? []);
-    const needingWorkers = changed.filter((move) => {
+    const dispensable = changed.filter((move) => {
       const after = run.play(move);
-      return !after.refused && after.state.store === run.state.store;
+      return !after.refused && (isAside || !hasClaimed(run, after));
     });
-    const kept = this.#pick(needingWorkers);
-    return [...beyondLimits(attempt), ...changed.filter((move) => move === kept || !needingWorkers.includes(move))];
+    const kept = this.#pick(dispensable);
+    return [...beyondLimits(attempt), ...changed.filter((move) => move === kept || !dispensable.includes(move))];
   }
 }
 

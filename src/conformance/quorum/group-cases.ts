@@ -5,6 +5,8 @@ import type { Run } from "../../../models/run.ts";
 import { nobody } from "../../../models/values.ts";
 import { edited, fieldOf } from "../../verify/trace/edit.ts";
 import type { Case, Script } from "../case.ts";
+import { inEachForm } from "../lifecycle/cases/order.ts";
+import { untakenBy } from "../lifecycle/probing.ts";
 import { neighbours, target, twin } from "../lifecycle/variants.ts";
 import { withField } from "../lifecycle/variations/variation.ts";
 import { spareWorker } from "../lifecycle/workers.ts";
@@ -112,11 +114,11 @@ function lapsed(run: Run): Run {
 /** Each attack: its name, what is tried, and the run whose last step tries it. */
 type GroupAttack = readonly [name: string, words: string, run: Run];
 
-/** The run after the target has tried each step for which it has the evidence, once every time is up. */
+/** The run after the target has tried each step that its state does not take. */
 function everyStep(start: Run): Run {
-  const now = Number(start.held(target, "prospective")?.windowEnd);
-  const steps = Object.keys(start.model.steps).filter((step) => start.hasEvidenceFor(target, step));
-  return steps.reduce((run, step) => run.play({ ...run.honest(target, step), now }), start);
+  return untakenBy(start, target)
+    .flatMap((step) => inEachForm(start, start.honest(target, step)))
+    .reduce((run, move) => run.play(move), start);
 }
 
 function onTheQuorum(): GroupAttack[] {

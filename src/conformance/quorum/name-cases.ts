@@ -154,7 +154,7 @@ function nearResponses(): Run {
 }
 
 /** A call whose approvers, signers and keys have one order by code units, and others by code points, escapes, number or locale. */
-export function hardToSort(areSigned: boolean): Run {
+function hardToSort(areSigned: boolean): Run {
   const names = ["\uff21", "b", "😀", "10", "a b", "9", "B", "a\n", "a"];
   const start = startUnder({ approvers: names, quorum: names.length, ...(areSigned && { signed: true }) });
   return names.reduce((before, subject, index) => {
@@ -163,6 +163,12 @@ export function hardToSort(areSigned: boolean): Run {
     const signature = signatureOn({ run, move: run.honest(worker, "respond") }, at(names.toReversed(), index));
     return run.take(worker, "respond", areSigned ? { signature } : {}).advance(worker);
   }, start);
+}
+
+/** That call, and one whose list names one approver twice, which is bound as a single approver. */
+export function hardLists(areSigned: boolean): Run[] {
+  const repeated = startUnder({ approvers: ["bob", "bob"], quorum: 1, ...(areSigned && { signed: true }) });
+  return [hardToSort(areSigned), repeated.take(target, "propose")];
 }
 
 function family(profile: StepProfile, attack: string, name: string, summary: string, runs: () => Run[]): Case {

@@ -5,6 +5,7 @@ import { conversationOf } from "../lifecycle/case-from-run.ts";
 import { conditionCases } from "../lifecycle/cases/conditions.ts";
 import { counterexampleCases } from "../lifecycle/cases/counterexamples.ts";
 import { loneSurrogateCase } from "../lifecycle/cases/malformed-names.ts";
+import { outOfOrderCase } from "../lifecycle/cases/order.ts";
 import { roleCase } from "../lifecycle/cases/roles.ts";
 import type { Conditions, StepProfile } from "../lifecycle/conditions.ts";
 import { scriptedEach } from "../lifecycle/exchange.ts";
@@ -14,7 +15,7 @@ import { completed } from "../lifecycle/workers.ts";
 import { answerCases } from "./answer-cases.ts";
 import { groupCalls, signedCalls } from "./conditions.ts";
 import { groupCases } from "./group-cases.ts";
-import { groupNameCases, hardToSort, signatureNameCases } from "./name-cases.ts";
+import { groupNameCases, hardLists, signatureNameCases } from "./name-cases.ts";
 import { raceCase } from "./race-cases.ts";
 import { quorumRuns } from "./sequences.ts";
 import { signatureCases } from "./signature-cases.ts";
@@ -39,7 +40,7 @@ function bindingCase(calls: readonly Conditions[], profile: StepProfile): Case {
     summary,
     scriptedEach(
       profile,
-      () => [...boundUnder(calls, profile), inspected(hardToSort(profile === "signed"))],
+      () => [...boundUnder(calls, profile), ...hardLists(profile === "signed").map((run) => inspected(run))],
       "inspect",
     ),
   );
@@ -71,6 +72,7 @@ export const quorumProfile: Profile = {
     families: () => [
       ...groupNameCases(),
       roleCase(() => [startUnder(ofTheTeam(2), [], 20)], "quorum"),
+      outOfOrderCase(() => [startUnder(ofTheTeam(2))], "quorum"),
       raceCase(),
       loneSurrogateCase("quorum", (name) =>
         [

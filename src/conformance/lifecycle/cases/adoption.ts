@@ -8,6 +8,7 @@ import { verdict } from "../../../protocol/values.ts";
 import type { Case } from "../../case.ts";
 import { hardTexts } from "../../hard-texts.ts";
 import { type Exchange, scriptedEach } from "../exchange.ts";
+import { hasClaimed } from "../probing.ts";
 import { exchangesOf } from "../requests.ts";
 import { conversationsOf, familyCase } from "../sweep.ts";
 import { handedOver, inTurn, renamed, withTerms } from "../unusual-variants.ts";
@@ -18,6 +19,12 @@ function everyText(variant: Variant, before: string): Run[] {
   return hardTexts.map((_, first) => handedOver(renamed(variant, inTurn(hardTexts, first)), before).advance(target));
 }
 
+/** Arguments of over a mebibyte, whose characters straddle the end of any buffer. */
+function longText(): Run {
+  const call = { ...direct.call, arguments: JSON.stringify({ format: "é請😀".repeat(120_000), invoice: "1042" }) };
+  return handedOver({ ...direct, call }, "authorizeDirect").advance(target);
+}
+
 /** An honest run in which a copy of the target takes each step that claims nothing too, and lends the target what it made. */
 function withEqualEvidence(variant: Variant): Exchange[] {
   const lenders = new Map<string, string>();
@@ -25,7 +32,7 @@ function withEqualEvidence(variant: Variant): Exchange[] {
   for (let step = run.nextStep(target); step; step = run.nextStep(target)) {
     const move = run.honest(target, step);
     const after = run.play(move);
-    if (run.isOpen(target) && after.state.store === run.state.store) {
+    if (run.isOpen(target) && !hasClaimed(run, after)) {
       const copy = spareWorker(run);
       const made = Object.keys(places).filter((place) => after.held(target, place) && !run.held(target, place));
       for (const place of made) lenders.set(`a.${place}`, `${at(run.world.workers, copy).name}.${place}`);
@@ -69,7 +76,7 @@ export function adoptionCases(): Case[] {
       "honest",
       "adopted/any-text",
       "Any text, in any name or argument, must come back from the store unchanged and run unchanged.",
-      conversationsOf(() => [...everyText(usual, "confirm"), ...everyText(direct, "authorizeDirect")]),
+      conversationsOf(() => [...everyText(usual, "confirm"), ...everyText(direct, "authorizeDirect"), longText()]),
     ),
     familyCase(
       "reordering",

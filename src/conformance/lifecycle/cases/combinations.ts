@@ -9,17 +9,11 @@ import { probed, stepsOpenTo } from "../probing.ts";
 import { conversationsOf, familyCase, sweep } from "../sweep.ts";
 import { escalated } from "../unusual-variants.ts";
 import { direct, startOf, target, twin, usual, type Variant } from "../variants.ts";
+import { branches } from "../variations/alternatives.ts";
 import { otherDeployments, otherFields } from "../variations/fields.ts";
 import { aroundLimits } from "../variations/limits.ts";
 import { type PlannedStep, reads, withField } from "../variations/variation.ts";
 import { startWith } from "../workers.ts";
-
-/** By field, the values that send a step down another branch, where other rules apply. */
-const branches: Readonly<Record<string, readonly string[]>> = {
-  response: ["negative", "dismissed"],
-  party: ["host"],
-  escalation: ["confirm", "deny"],
-};
 
 /** Every variation of every other field of a step, on each of its other branches. */
 function onOtherBranches({ run, move }: PlannedStep): TimedStep[] {

@@ -2,6 +2,7 @@
 import { calledBy, others, payment } from "../../../../models/fixtures.ts";
 import type { Run } from "../../../../models/run.ts";
 import type { Of } from "../../../../models/values.ts";
+import { fieldOf } from "../../../verify/trace/edit.ts";
 import type { Case } from "../../case.ts";
 import { nearMisses, separators } from "../../near-misses.ts";
 import { conversationsOf, familyCase } from "../sweep.ts";
@@ -29,7 +30,12 @@ function keptApart(pair: Pair): Run {
 
 function nearly(field: string): Pair[] {
   const pairs = nearMisses("name").filter(({ other }) => other !== "" || field === "invoice");
-  const missing = field === "delegation" ? ["null", "None", "undefined"].map((one) => ({ one, other: null })) : [];
+  const missing =
+    field === "delegation"
+      ? ["null", "None", "undefined", ...Object.keys(others).map((each) => `${fieldOf(payment.principal, each)}`)].map(
+          (one) => ({ one, other: null }),
+        )
+      : [];
   const long = "name".padEnd(field === "invoice" ? 70_000 : 5000, "x");
   const longer = [
     { one: `${long}a`, other: `${long}b` },

@@ -1,7 +1,7 @@
 /** Every text that a rule compares, against texts that are nearly it. Each must be told apart, whichever side holds it. */
 import { calledBy, deploying, others, payment } from "../../../../models/fixtures.ts";
 import type { Values } from "../../../../models/language/evaluate.ts";
-import type { Run, TimedStep } from "../../../../models/run.ts";
+import type { Played, Run, TimedStep } from "../../../../models/run.ts";
 import { scope } from "../../../../models/tools.ts";
 import { nobody, type Value } from "../../../../models/values.ts";
 import { at } from "../../../../models/world.ts";
@@ -60,10 +60,14 @@ function nearMissRun(pairOf: NamePairs, path: Variant, turn: number): Run {
     ];
   };
   // The ways to end a call are tried in one state. The call is adopted, so each right name has been through the store.
-  return probed(startWith(variant, 6, later), {
+  const run = probed(startWith(variant, 6, later), {
     probes: (next) => (next.move.step === "bind" ? stepsOpenTo(next) : [next]).flatMap(vary),
     handover: "adopt",
   });
+  // The two paths share all that follows.
+  const isIssued = ({ move, broken }: Played): boolean =>
+    move.move === "step" && move.step === "authorizeDirect" && broken.length === 0;
+  return path === direct ? run.first(run.played.findIndex(isIssued) + 1) : run;
 }
 
 function nearMissRuns(): Run[] {

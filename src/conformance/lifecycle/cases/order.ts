@@ -1,11 +1,16 @@
 /** The cases for the shape of the statechart: steps repeated, skipped, or taken from the other path. */
 import { order } from "../../../../models/language/rules.ts";
-import type { Run } from "../../../../models/run.ts";
+import type { Run, TimedStep } from "../../../../models/run.ts";
 import type { Case } from "../../case.ts";
 import { oracle } from "../../oracle.ts";
 import { attackCase, conversationOf, whileAccepted } from "../case-from-run.ts";
+import type { StepProfile } from "../conditions.ts";
 import { invariantNumber } from "../finding.ts";
+import { probed, untakenBy } from "../probing.ts";
+import { conversationsOf, familyCase } from "../sweep.ts";
 import { neighbours, target } from "../variants.ts";
+import { branches } from "../variations/alternatives.ts";
+import { type PlannedStep, withField } from "../variations/variation.ts";
 
 const effectful = new Set(oracle.transitions.filter(({ effect }) => effect).map(({ event }) => event));
 
@@ -42,6 +47,30 @@ export function orderCases(states: ReadonlyMap<string, Run>): Case[] {
   });
 }
 
+/** A step as it is, on each of its other branches, and once every time is up if it waits for that. */
+export function inEachForm(run: Run, move: TimedStep): TimedStep[] {
+  const branching = Object.entries(branches).filter(([field]) => field in move.submitted);
+  const windowEnd = run.held(move.worker, "prospective")?.windowEnd;
+  const waits = windowEnd !== undefined && (move.step === "lapse" || move.step === "expire");
+  return [
+    move,
+    ...branching.flatMap(([field, values]) => values.map((value) => withField(move, field, value))),
+    ...(waits ? [{ ...move, now: Number(windowEnd) }] : []),
+  ];
+}
+
+/** The case in which some honest calls try, in each state on their way, each step that it does not take. */
+export function outOfOrderCase(starts: () => readonly Run[], profile: StepProfile): Case {
+  const probes = ({ run, move: { worker } }: PlannedStep): TimedStep[] =>
+    untakenBy(run, worker).map((step) => run.honest(worker, step));
+  return familyCase(
+    "reordering",
+    "order/any-step-on-the-way",
+    "Each state must refuse each step that it does not take, whatever the call's path and approvers.",
+    conversationsOf(() => starts().map((start) => probed(start, { probes })), profile),
+  );
+}
+
 /** Tries each step on the target. For a step whose evidence it lacks, another call's is borrowed. */
 function tryAll(run: Run, steps: readonly string[]): Run {
   const borrowing = steps.filter((step) => !run.hasEvidenceFor(target, step));
@@ -49,7 +78,7 @@ function tryAll(run: Run, steps: readonly string[]): Run {
     const lent = run.advanceUntil(lender, (each) => borrowing.every((step) => each.hasEvidenceFor(lender, step)));
     if (!lent) continue;
     const moves = steps.map((step) => lent.honest(target, step, borrowing.includes(step) ? lender : target));
-    return moves.reduce((attacked, move) => attacked.play(move), lent);
+    return moves.flatMap((move) => inEachForm(lent, move)).reduce((attacked, move) => attacked.play(move), lent);
   }
   throw new Error(`no honest run makes what ${borrowing.join(", ")} take`);
 }

@@ -15,9 +15,15 @@ function inEveryRole(attempt: PlannedStep): TimedStep[] {
   if (!("subject" in move.submitted)) return [];
   const answers = move.step === "respond" ? [move, withField(move, "response", "negative")] : [move];
   const wrong = Object.entries(elsewhere).filter(([field]) => field in move.submitted);
-  return [...new Set(people(attempt).flat())]
-    .flatMap((subject) => answers.map((answer) => withField(answer, "subject", subject)))
-    .flatMap((theirs) => [theirs, ...wrong.map(([field, value]) => withField(theirs, field, value))]);
+  const roles = people(attempt);
+  const from = (subjects: readonly string[]): TimedStep[] =>
+    [...new Set(subjects)].flatMap((subject) => answers.map((answer) => withField(answer, "subject", subject)));
+  // An outsider, whose role comes last, is refused whatever else is wrong.
+  const insiders = from(roles.slice(0, -1).flat());
+  return [
+    ...from(roles.flat()),
+    ...insiders.flatMap((theirs) => wrong.map(([field, value]) => withField(theirs, field, value))),
+  ];
 }
 
 /** The case in which everyone tries to see, answer and withdraw some calls, at the first chance, the last, and each answer. */

@@ -49,6 +49,7 @@ function nearly({ capabilities, resources }: Scope): Scope[] {
   const withResources = (changed: readonly string[]): Scope => ({ capabilities, resources: changed });
   const withCapabilities = (changed: readonly Capability[]): Scope => ({ capabilities: changed, resources });
   return [
+    { capabilities: [], resources: [] },
     ...resources
       .flatMap((resource, index) => [
         resources.toSpliced(index, 1),

@@ -17,6 +17,13 @@ function nearly(word: string): Record<string, Value> {
   };
 }
 
+/** By field, the values that send a step down another branch, where other rules apply. */
+export const branches: Readonly<Record<string, readonly string[]>> = {
+  response: ["negative", "dismissed"],
+  party: ["host"],
+  escalation: ["confirm", "deny"],
+};
+
 /** By field, what else it might hold, each value under the name that it gives to a case. */
 export const alternatives: Readonly<Record<string, Readonly<Record<string, Value>>>> = {
   escalation: { confirm: "confirm", deny: "deny", allow: "allow", ...nearly("allow") },

@@ -80,15 +80,15 @@ export function otherSignatures(attempt: PlannedStep): ChangesOfAKind[] {
 
 /** By their part in a call: its caller, those who have agreed, those who yet may, and people who have none. */
 export function people({ run, move }: PlannedStep): string[][] {
-  const { tenant, subject } = at(run.world.workers, move.worker).call.principal;
+  const { host, principal } = at(run.world.workers, move.worker).call;
+  const { tenant, subject, session, delegation } = principal;
+  // An outsider may go by a name that means something else in this call.
+  const outsiders = [newcomer, "", "host", "*", host, tenant, session, delegation].filter(
+    (name) => typeof name === "string",
+  );
   const signers = namesIn(run.held(move.worker, "endorsement")?.signers);
   const approvers = namesIn(fieldOf(run.held(move.worker, "decision"), "policy.approvers"));
-  return [
-    [`${subject}`],
-    [...signers],
-    approvers.filter((each) => !signers.includes(each)),
-    [newcomer, `${tenant}`, ""],
-  ];
+  return [[`${subject}`], [...signers], approvers.filter((each) => !signers.includes(each)), outsiders];
 }
 
 function otherValues(attempt: PlannedStep, field: string, sort: string | undefined): (readonly Value[])[] {
