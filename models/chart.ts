@@ -84,7 +84,9 @@ export const chart = {
 
   consumed: state("This worker holds the one Permit.", { execute }),
   running: state("The tool has started.", { settle }),
-  lapsed: state("The deadline passed before the call had its yes. None can be accepted now.", { expire: expireAtOnce }),
+  lapsed: state("The deadline passed before the call had its yes, and no yes can be accepted now.", {
+    expire: expireAtOnce,
+  }),
 
   ...compound(
     "ended",
@@ -93,7 +95,9 @@ export const chart = {
       succeeded: state("The tool ran and succeeded."),
       failed: state("The tool ran and failed."),
       unknown: state("The tool may have run. It is never run again."),
-      endorsed: state("A yes is stored, and the quorum needs more. A worker that adopts the call takes the next."),
+      endorsed: state(
+        "A yes is stored, and the quorum needs more. The next yes goes to a worker that adopts the call.",
+      ),
       denied: state("Policy or an extension denied the call."),
       declined: state("An approver said no."),
       dismissed: state("An approver closed the question without an answer."),

@@ -146,7 +146,7 @@ export const invariants: readonly Invariant[] = [
         clause(
           "shown",
           onAuthorize,
-          "Each signer was shown the facts in full, with an explicit choice.",
+          "Each signer (an approver whose yes is counted) was shown the facts in full, and had an explicit choice.",
           wasShown(facts, principal),
         ),
       ),
@@ -284,7 +284,7 @@ export const invariants: readonly Invariant[] = [
       clause(
         "presentation",
         { on: ["respond"] },
-        "The presentation that is answered does not lie in the future.",
+        "The presentation was made no later than its answer.",
         notAfter(submitted.presentation.binding.presentedAt, now),
       ),
       clause(
@@ -357,7 +357,7 @@ export const invariants: readonly Invariant[] = [
       clause(
         "direct",
         { on: ["authorizeDirect"] },
-        "The direct path authorizes only a call that policy allowed, and never asked to confirm.",
+        "The direct path authorizes only a call that policy has allowed, and for which it has never demanded confirmation.",
         happened(fact("Ruled", { call: issued.decision.consumptionId, verdict: "allow" })),
         not(happened(fact("Ruled", { call: issued.decision.consumptionId, verdict: "confirm" }))),
       ),
@@ -430,7 +430,7 @@ export const invariants: readonly Invariant[] = [
       clause(
         "again",
         onConsume,
-        "At consumption the extensions allow the call, or demand a confirmation that it has.",
+        "At consumption, either the extensions allow the call, or they demand confirmation and the call has its yes.",
         any(
           same(submitted.escalation, "allow"),
           all(same(submitted.escalation, "confirm"), not(same(storedYes, null))),
@@ -446,7 +446,7 @@ export const invariants: readonly Invariant[] = [
       "A call that has neither ended nor lapsed can still be run, by any live worker whose snapshots match the stored ones and that is in time. In time means before the Challenge expires or, once there is a yes, before that yes expires. The worker takes honest steps, and may wait or start again; the approvers must have any keys that the call needs. An accepted yes is never lost, and a call ends only for a reason that the protocol allows.",
     progress: {
       name: "completes",
-      statement: "A worker that starts afresh on an open call, in time and with the same snapshots, can run it.",
+      statement: "A new worker can run any open call whose time is not up and whose snapshots are unchanged.",
       premise: all(
         not(unclaimed("proposal")),
         unclaimed("end"),
@@ -467,7 +467,7 @@ export const invariants: readonly Invariant[] = [
         clause(
           "counted",
           aYes,
-          "The evidence of a yes names everyone whose yes was accepted before it, so that none is lost.",
+          "The evidence of a yes also names every approver who agreed earlier, so that no yes is lost.",
           implies(hasAgreed, among(each, including(retained.endorsement.signers, submitted.subject))),
         ),
       ),
@@ -496,7 +496,7 @@ export const invariants: readonly Invariant[] = [
       clause(
         "expired",
         { on: ["expire"] },
-        "A call expires only when no worker can hold, or still gain, a yes that is valid at this time.",
+        "A call expires only if it has lapsed, or if its yes has expired.",
         not(unclaimed("answer")),
         any(same(storedYes, null), notAfter(storedYes.expiresAt, now)),
       ),

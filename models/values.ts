@@ -102,7 +102,7 @@ export const controlled = {
     },
   },
   Requirement: {
-    summary: "The obligation to ask. It never turns the decision into an allow.",
+    summary: "A record that a person must be asked. Nothing can turn it into permission to run.",
     fields: { decision: ["PolicyDecision", "The decision that demands confirmation"] },
   },
   ProspectiveAuthorization: {
@@ -139,7 +139,7 @@ export const controlled = {
     },
   },
   PresentationEvidence: {
-    summary: "The Presenter's word that an approver saw every fact and had an explicit choice.",
+    summary: "The Presenter's report that an approver saw every fact and had an explicit choice.",
     fields: {
       challenge: ["Challenge", "The question"],
       facts: ["PresentationFacts", "What was shown"],
@@ -162,7 +162,7 @@ export const controlled = {
     },
   },
   AuthorityEvidence: {
-    summary: "The yes that makes the quorum: the Confirmation Authority's word that an approver explicitly agreed.",
+    summary: "The yes that makes the quorum: the Confirmation Authority's report that an approver explicitly agreed.",
     fields: {
       challenge: ["Challenge", "The question"],
       presentation: ["PresentationEvidence", "The presentation that was answered"],
@@ -192,7 +192,8 @@ export const controlled = {
     },
   },
   Authorization: {
-    summary: "Scoped, expiring evidence that one call may be consumed. It is not yet permission to run.",
+    summary:
+      "Evidence that one call may be consumed, within a scope and for a limited time. It is not yet permission to run.",
     fields: {
       decision: ["PolicyDecision", "The call, its scope and its snapshots"],
       eligibility: ["Eligibility", "The confirmation, or nothing on the direct path"],

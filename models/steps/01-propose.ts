@@ -29,7 +29,7 @@ const rules = [
     attack: "non-affirmative",
   }),
   rule("propose.undecided", {
-    statement: "A call MUST have one decision: the first that is stored.",
+    statement: "The store MUST NOT already hold a decision for this call.",
     holds: unclaimed("proposal"),
     refusal: "already_proposed",
     attack: "replay",

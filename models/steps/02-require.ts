@@ -8,7 +8,7 @@ const submitted = submission(fields);
 const rules = [
   ...evidence("require", "decision", "decision_mismatch"),
   rule("require.verdict", {
-    statement: "A Requirement MUST derive only from a decision whose verdict is `confirm`.",
+    statement: "The decision's verdict MUST be `confirm`.",
     holds: same(submitted.decision.value.verdict, "confirm"),
     refusal: "wrong_verdict",
     attack: "reordering",

@@ -23,7 +23,7 @@ const rules = [
     attack: "expiry",
   }),
   rule("freeze.expiresAt", {
-    statement: "The issue window MUST NOT end after the Authorization does.",
+    statement: "The issue window MUST NOT end after the Authorization expires.",
     holds: notAfter(submitted.windowEnd, submitted.expiresAt),
     refusal: "invalid_lifetime",
     attack: "expiry",

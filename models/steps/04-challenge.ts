@@ -26,7 +26,7 @@ const rules = [
   }),
   hasNotEnded("challenge"),
   rule("challenge.unasked", {
-    statement: "A call MUST have one Challenge: the first that is stored.",
+    statement: "The store MUST NOT already hold a Challenge for this call.",
     holds: unclaimed("challenge"),
     refusal: "already_challenged",
     attack: "replay",

@@ -88,7 +88,7 @@ const forAnyAnswer = [
     attack: "substitution",
   }),
   rule("respond.subject", {
-    statement: "The answer MUST come from the approver to whom that presentation was made.",
+    statement: "The answer MUST come from the approver who was shown that presentation.",
     holds: same(submitted.subject, retained.presentation.subject),
     refusal: "subject_mismatch",
     attack: "substitution",
@@ -190,25 +190,25 @@ const forAnEndorsement = [
 
 const forTheLastYes = [
   rule("respond.lifetime", {
-    statement: "A yes MUST end in the future.",
+    statement: "A yes MUST expire later than the time at which it is given.",
     holds: before(now, submitted.expiresAt),
     refusal: "invalid_lifetime",
     attack: "expiry",
   }),
   rule("respond.windowStart", {
-    statement: "A yes MUST last until the issue window has opened.",
+    statement: "A yes MUST expire later than the start of the issue window.",
     holds: before(retained.prospective.windowStart, submitted.expiresAt),
     refusal: "invalid_lifetime",
     attack: "expiry",
   }),
   rule("respond.windowEnd", {
-    statement: "A yes MUST NOT outlast the issue window.",
+    statement: "A yes MUST NOT expire later than the end of the issue window.",
     holds: notAfter(submitted.expiresAt, retained.prospective.windowEnd),
     refusal: "invalid_lifetime",
     attack: "expiry",
   }),
   rule("respond.unanswered", {
-    statement: "The call MUST NOT already have its yes, or have lapsed.",
+    statement: "The call MUST NOT already have the yes that makes its quorum, and MUST NOT have lapsed.",
     holds: unclaimed("answer"),
     refusal: "already_answered",
     attack: "replay",

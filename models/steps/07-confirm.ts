@@ -15,7 +15,7 @@ const rules = [
   ...evidence("confirm", "yes", "yes_mismatch"),
   ...yesIsCurrent("confirm"),
   rule("confirm.lifetime", {
-    statement: "The Artifact MUST end in the future.",
+    statement: "The Artifact MUST expire later than the time at which it is made.",
     holds: before(now, submitted.expiresAt),
     refusal: "invalid_lifetime",
     attack: "expiry",

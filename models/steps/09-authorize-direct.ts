@@ -18,13 +18,13 @@ const expiresAt = min(submitted.expiresAt, plus(now, submitted.maxLifetime));
 const rules = [
   ...evidence("authorizeDirect", "decision", "decision_mismatch"),
   rule("authorizeDirect.verdict", {
-    statement: "The direct path MUST take only a decision whose verdict is `allow`.",
+    statement: "The decision's verdict MUST be `allow`.",
     holds: same(submitted.decision.value.verdict, "allow"),
     refusal: "wrong_verdict",
     attack: "reordering",
   }),
   rule("authorizeDirect.lifetime", {
-    statement: "The Authorization MUST end in the future.",
+    statement: "The Authorization MUST expire later than the time at which it is issued.",
     holds: before(now, expiresAt),
     refusal: "invalid_lifetime",
     attack: "expiry",

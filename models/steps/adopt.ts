@@ -4,7 +4,7 @@ import { all, any, not, same, stored, unclaimed } from "../language/terms.ts";
 
 const rules = [
   rule("adopt.known", {
-    statement: "Only a call whose proposal is stored MAY be adopted.",
+    statement: "The store MUST hold a proposal for this call.",
     holds: not(unclaimed("proposal")),
     refusal: "unknown_call",
     attack: "reordering",
@@ -32,7 +32,7 @@ const isAnswered = all(isAsked, not(unclaimed("answer")));
 
 // To adopt a record is not to accept it: its times and its end are judged by the steps that follow.
 export const adopt: StepDeclaration<Record<never, never>> = {
-  summary: "A worker starts from the stored record, whole: after a restart, or after losing a race.",
+  summary: "A worker takes up a call from what the store holds, as it does after a restart or after losing a race.",
   fields: {},
   transitions: [
     to("denied", { guard: "storeHoldsDenial", when: not(any(allows, confirms)), rules, retain: decided }),

@@ -21,7 +21,7 @@ export const lapse: StepDeclaration<Record<never, never>> = {
         }),
         hasNotEnded("lapse"),
         rule("lapse.unanswered", {
-          statement: "The call MUST NOT already have its yes, or have lapsed.",
+          statement: "The call MUST NOT already have the yes that makes its quorum, and MUST NOT have lapsed.",
           holds: unclaimed("answer"),
           refusal: "already_answered",
           attack: "replay",
@@ -43,7 +43,7 @@ export const expire: StepDeclaration<Record<never, never>> = {
       guard: "windowHasEnded",
       rules: [
         rule("expire.due", {
-          statement: "A call MUST NOT expire until it has lapsed, or it has an issue window that has ended.",
+          statement: "A call MUST NOT expire unless it has lapsed, or its issue window has ended.",
           holds: all(not(same(retained.prospective, null)), notAfter(retained.prospective.windowEnd, now)),
           refusal: "not_due",
           attack: "expiry",

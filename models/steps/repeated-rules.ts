@@ -16,7 +16,7 @@ import {
 export function yesIsCurrent(step: string): Rule[] {
   return [
     rule(`${step}.notEarly`, {
-      statement: "The yes MUST NOT lie in the future.",
+      statement: "The time of the yes MUST NOT be later than this worker's clock.",
       holds: notAfter(retained.yes.confirmedAt, now),
       refusal: "not_yet_valid",
       attack: "expiry",
@@ -33,7 +33,7 @@ export function yesIsCurrent(step: string): Rule[] {
 export function authorizationIsCurrent(step: string): Rule[] {
   return [
     rule(`${step}.notEarly`, {
-      statement: "The Authorization MUST NOT have been issued in the future.",
+      statement: "The Authorization's time of issue MUST NOT be later than this worker's clock.",
       holds: notAfter(retained.authorization.issuedAt, now),
       refusal: "not_yet_valid",
       attack: "expiry",

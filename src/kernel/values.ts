@@ -33,7 +33,7 @@ export interface PolicyDecision extends Controlled<"PolicyDecision"> {
   readonly warnings: readonly Readonly<Warning>[];
 }
 
-/** The obligation to ask. It never turns the decision into an allow. */
+/** A record that a person must be asked. Nothing can turn it into permission to run. */
 export interface Requirement extends Controlled<"Requirement"> {
   /** The decision that demands confirmation. */
   readonly decision: PolicyDecision;
@@ -81,7 +81,7 @@ export interface Challenge extends Controlled<"Challenge"> {
   readonly expiresAt: EpochSeconds;
 }
 
-/** The Presenter's word that an approver saw every fact and had an explicit choice. */
+/** The Presenter's report that an approver saw every fact and had an explicit choice. */
 export interface PresentationEvidence extends Controlled<"PresentationEvidence"> {
   /** The question. */
   readonly challenge: Challenge;
@@ -109,7 +109,7 @@ export interface Endorsement extends Controlled<"Endorsement"> {
   readonly confirmedAt: EpochSeconds;
 }
 
-/** The yes that makes the quorum: the Confirmation Authority's word that an approver explicitly agreed. */
+/** The yes that makes the quorum: the Confirmation Authority's report that an approver explicitly agreed. */
 export interface AuthorityEvidence extends Controlled<"AuthorityEvidence"> {
   /** The question. */
   readonly challenge: Challenge;
@@ -151,7 +151,7 @@ export interface Eligibility extends Controlled<"Eligibility"> {
   readonly qualifiedAt: EpochSeconds;
 }
 
-/** Scoped, expiring evidence that one call may be consumed. It is not yet permission to run. */
+/** Evidence that one call may be consumed, within a scope and for a limited time. It is not yet permission to run. */
 export interface Authorization extends Controlled<"Authorization"> {
   /** The call, its scope and its snapshots. */
   readonly decision: PolicyDecision;

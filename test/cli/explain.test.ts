@@ -30,7 +30,7 @@ test("a necessary rule comes with its attacks", () => {
 });
 
 test.each([
-  ["authorize.policy", /class: +early refusal\n +kept for: +It issues no Authorization/],
+  ["authorize.policy", /class: +early refusal\n +kept for: +It keeps the Host from issuing/],
   ["require.verdict", /early refusal, shadowed/],
   ["5", /No is final.*consume\.unclaimed.*Broken promise/s],
   ["agent-holds-nothing", /judged on a gate/],

@@ -19,7 +19,7 @@ const leftToApplication = (how: string): string => `Left to the application: ${h
 
 const idempotencyKey = leftToApplication("give the external service an idempotency key.");
 const singleUse = leftToApplication("the protocol says that a server which needs single use must enforce it.");
-const usedUp = "The server example cures it, by using the state up before it resumes.";
+const usedUp = "The server example cures it, by marking the saved state as used before it resumes.";
 const allSilent: Difference["docs"] = {
   "ai-sdk": silent,
   "openai-agents": silent,
@@ -55,7 +55,7 @@ export const differences: readonly Difference[] = [
   },
   {
     name: "yes spent again",
-    what: "An answer names a run or a thread, and no call. A yes that is sent again, or that comes after a later turn, approves whatever is waiting by then, which nobody has agreed to.",
+    what: "An answer names a run or a thread, but not a call. So a yes that is sent again, or that comes after a later turn, approves whichever call is waiting by then.",
     hostile: "nobody. It takes a double click, or a request that is sent again.",
     explains: /runs another, which has no yes|part-of-batch: A call runs although it got no answer/,
     docs: {
@@ -132,7 +132,7 @@ export const differences: readonly Difference[] = [
   },
   {
     name: "repeated turn",
-    what: "A call has no identity beyond one run. If the same turn is played again it is a new call, whatever became of the first, and if policy allows it, it runs with nobody asked.",
+    what: "A call is not recognized outside its own run. If the same turn is sent again, it is a new call whatever became of the first, and runs again if policy allows it.",
     hostile: "nobody. It takes a request that is retried after a time-out.",
     explains:
       /A retry runs|when it is retried|one-question|one-deadline|policy-relaxed|on-retry: The agent|not-asked-again/,
@@ -158,7 +158,7 @@ export const differences: readonly Difference[] = [
   },
   {
     name: "yes after no",
-    what: "A no is not recorded where the next answer would meet it, so the same question can still be approved.",
+    what: "A no is not remembered, so a later yes to the same question runs the call.",
     hostile: "whoever can send an answer as the approver; or nobody, with a second tab.",
     explains: /A yes after a no runs the call/,
     docs: {
@@ -170,7 +170,7 @@ export const differences: readonly Difference[] = [
   },
   {
     name: "inexact deadline",
-    what: "State holds its expiry but not its start, so a clock that reads earlier than the question accepts it. It is also accepted in the second of its expiry.",
+    what: "The signed state says when it expires but not when it was made, so a worker accepts it even if its clock is earlier than the question. It is also accepted in the second in which it expires.",
     hostile: "nobody. A worker whose clock is wrong lengthens the deadline by that much.",
     explains: /^mcp-strongest .*(from-the-future|exact-deadline)/,
     docs: { mcp: silent },

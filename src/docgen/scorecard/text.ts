@@ -1,12 +1,12 @@
 /** The parts of the scorecard that no run changes. */
 
-export const introduction = `The [\`gate\` profile](../spec/gate-profile.md), run on the approval features of real frameworks: each on its own code
-and a scripted model, in the recipe that its docs show first and in the strongest that they offer.
+export const introduction = `We ran the [\`gate\` profile](../spec/gate-profile.md) on the approval features of real frameworks, with a scripted model. A *recipe* is one
+documented way of using a framework: the basic one is what its docs show first, and the strongest is the safest that they offer.
 
 These are differences from our specification, which none of these projects set out to follow. Many are choices that
 their docs state, or leave to the application on purpose. One cause can fail many cases, so the counts are no ranking.
-The cases and the gate are both ours, so the last column shows that the integrations lose nothing, and is no
-independent test.`;
+The cases and the gate are both ours, so the last column is no independent test. It shows only that the gate loses nothing
+inside a framework.`;
 
 export const identity = `**Checks of identity belong to the recipe.** No framework here has a login, so who may answer depends on what the
 application hands it. A basic recipe takes nothing from the login: the id of the run or thread comes back from the client.

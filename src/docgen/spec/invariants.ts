@@ -34,7 +34,7 @@ export function invariantsPage(model: Model, purposes: Purposes, cases: readonly
       ),
     ),
     "## History",
-    "History is the set of facts about what really happened. No rule can read it and no implementation keeps it. The invariants read it so that they never rest on a rule's own conclusion. A step's facts enter it after that step's clauses are judged.",
+    "History records what really happened in a run. No rule can read it and no implementation keeps it. The invariants are judged against it, so that they do not depend on the rules that they check. A step's facts enter it after that step's clauses are judged.",
     table(["When this is accepted", "This fact enters history"], history),
   );
 }
@@ -62,7 +62,7 @@ function clauses({ clauses, progress }: Invariant): string {
       lines(clause.holds),
     ]),
     progress && [
-      `**${progress.name}**: ${progress.statement} This is owed in every state where:`,
+      `**${progress.name}**: ${progress.statement} This must hold in every state where:`,
       lines(progress.premise),
     ],
   );

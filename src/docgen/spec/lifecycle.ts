@@ -15,11 +15,11 @@ const judging = `A worker judges a step in this order.
 1. It finds the step's transitions from the present state. If there is none, it refuses with ${code(order.refusal)}. This is the rule ${code(order.id)}: ${order.statement}
 2. It picks the transition whose *When* holds. Exactly one does.
 3. It checks that transition's rules. If any is broken, it refuses with that rule's code; where several are, the code of any of them will do. A refused step changes nothing.
-4. It retains what the step makes, claims the slots that the step names, and enters the new state. Every term is read as things stood before the step.
+4. It retains what the step makes, claims the slots that the step names, and enters the new state. Every expression is evaluated on the state before the step.
 
 A claim stores a value in a slot of the call unless the slot has one. The check that a slot is empty and the claim of that same slot MUST be one atomic operation.
 
-A call whose quorum is *k* has *k* − 1 seats, which are slots of their own, numbered from 1. An Endorsement claims the seat whose number is that of its signers, and \`stored.seat\` reads as the last seat that is claimed. The yes that makes the quorum claims \`answer\`, as \`lapse\` does, so exactly one of those two wins. An implementation that has only single approvers needs no seats.`;
+A call whose quorum is *k* has *k* − 1 seats, which are slots of their own, numbered from 1. The first Endorsement claims seat 1, the second seat 2, and so on, and \`stored.seat\` reads as the last seat that is claimed. The yes that makes the quorum claims \`answer\`, as \`lapse\` does, so exactly one of those two wins. An implementation that has only single approvers needs no seats.`;
 
 const shadowed = ["shadowed", "Also: no move can break it alone, so no conformance case can tell if it is missing."];
 

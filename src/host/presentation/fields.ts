@@ -50,7 +50,7 @@ export function redact(schema: Outline, args: Json): Json {
 const mostFields = 2000;
 /** Below this too, so that nesting cannot push a value off the screen. */
 const deepestField = 8;
-/** The same goes for the lines of blocks. A text for which there is no room is only quoted. */
+/** The same goes for the lines of blocks. A text that would exceed those limits is given only as a quotation. */
 const mostLines = 50_000;
 /** How many characters marks may add to blocks. Without a limit, a call's receipt could be too large to verify. */
 const mostMarks = 1_000_000;

@@ -12,7 +12,10 @@ import generated from "./purposes.generated.json" with { type: "json" };
 /** Each class of rule: its name for a reader, and what it means. A rule that has no purpose is `unclassed`. */
 export const classes = {
   necessary: ["necessary", "Without it, the search finds an attack on an invariant."],
-  early: ["early refusal", "No invariant needs it. It refuses sooner, or more plainly, what would come to nothing."],
+  early: [
+    "early refusal",
+    "No invariant needs it. A later rule would stop the call anyway; this one does so sooner, or with a clearer refusal.",
+  ],
   unclassed: ["not classed", "The search has not classed it in this model."],
 } as const;
 
