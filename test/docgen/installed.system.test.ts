@@ -52,6 +52,7 @@ test("a file that holds no model is refused by name", () => {
 test("an installed package gives the whole site", () => {
   expect(followLinks(join(project, "site")).dead).toEqual([]);
   expect(read("api/functions/model.createModel.html")).toContain("Builds a model.");
+  expect(read("docs/gate.html")).toContain(".HumanSide.html#respond");
 });
 
 test("the added rule and state are in the pages and the diagrams", () => {

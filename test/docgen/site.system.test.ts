@@ -98,8 +98,11 @@ describe("the pages", () => {
   test("a name that the manual links to its source file leads to that name in the API reference", () => {
     const read = (path) => readFileSync(join(site, path), "utf8");
     expect(read("docs/gate.html")).toContain('.HumanSide.html#respond"><code>respond</code>');
-    for (const module of ["ai-sdk", "openai-agents", "langchain"])
-      expect(read("docs/integrations.html")).toContain(`/${module}.deliverAnswers.html"><code>deliverAnswers</code>`);
+    expect(read("docs/integrations.html").match(/[\w-]+(?=\.deliverAnswers\.html")/g)).toEqual([
+      "ai-sdk",
+      "openai-agents",
+      "langchain",
+    ]);
     const manual = filesIn(site).filter((path) => /^(docs\/[^/]+|index)\.html$/.test(path));
     expect(manual.flatMap((path) => read(path).match(/<span><code>\w+<\/code><\/span>/g) ?? [])).toEqual([]);
   });

@@ -88,10 +88,13 @@ export async function render({ app, project }: Api, contents: Contents, folder: 
     if (!router) return;
     api = apiEntries(project, router);
     for (const [declaration, url] of apiDeclarations(project, router)) names.set(declaration, url);
-    // Inline code links to an export only if its name could be no ordinary word, as `createGate` could not.
-    for (const { title, url } of api) {
-      if (/[a-z][A-Z]|^countersign-protocol\//.test(title) && !url.includes("#") && !names.has(title))
-        names.set(title, url);
+    // Inline code links to an export only if its name could be no ordinary word, as `createGate` could not, and only
+    // if one module has it: three have a `deliverAnswers`.
+    const linkable = api.filter(
+      ({ title, url }) => /[a-z][A-Z]|^countersign-protocol\//.test(title) && !url.includes("#"),
+    );
+    for (const { title, url } of linkable) {
+      if (!names.has(title) && linkable.filter((other) => other.title === title).length === 1) names.set(title, url);
     }
   });
   fixForBrowsers(app.renderer);
