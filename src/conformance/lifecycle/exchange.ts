@@ -6,6 +6,7 @@ import { type LifecycleReply, lifecycleReply, lifecycleResetReply } from "../../
 import type { Row } from "../../verify/trace/lines.ts";
 import type { Case, Finding, Request, Script, Session } from "../case.ts";
 import { EarlyEnding } from "../runner/outcome.ts";
+import { bearingOnTheLast } from "./bearing.ts";
 
 /** What a reply must say. */
 export interface Expectation extends Omit<LifecycleReply, "refusal"> {
@@ -23,6 +24,9 @@ export interface Exchange {
   readonly detail?: (() => string) | undefined;
   /** The request holds a mistake of the Host's own, so an `error` reply will do in the place of a refusal. */
   readonly mayThrow?: boolean;
+  /** The call that a step is for, and whether it claims a slot, which bears on that call's other workers. */
+  readonly call?: object;
+  readonly claims?: boolean;
   /** Whether a generated attack has reached its target once this is sent. */
   readonly isTarget?: boolean;
   /** Says what a wrong reply is evidence of. */
@@ -100,13 +104,20 @@ async function send(session: Session, exchange: Exchange, replies: LifecycleRepl
 /** How many rightly refused requests a trace shows. A case that tries a whole family has many, and they change nothing. */
 const mostRefusalsShown = 3;
 
+/** A trace with more rows than this shows only those that bear on its last. */
+const mostRowsShown = 30;
+
 /** The exchanges that got a reply, without those that only prepared for others. */
 function rowsOf(exchanges: readonly Exchange[], replies: readonly LifecycleReply[]): (() => Row)[] {
   const answered = replies.map((reply, index) => ({ reply, exchange: at(exchanges, index) }));
   const rightlyRefused = answered.filter(({ reply, exchange }) => !reply.ok && meets(reply, exchange.expect));
   const hidden = new Set(rightlyRefused.slice(0, -mostRefusalsShown));
-  return answered
-    .filter((each) => (each.exchange.detail && !hidden.has(each)) || !meets(each.reply, each.exchange.expect))
+  const shown = answered.filter(
+    (each) => (each.exchange.detail && !hidden.has(each)) || !meets(each.reply, each.exchange.expect),
+  );
+  const bearing = shown.length > mostRowsShown ? bearingOnTheLast(shown.map(({ exchange }) => exchange)) : undefined;
+  return shown
+    .filter(({ exchange }) => bearing?.has(exchange) ?? true)
     .map(
       ({ reply, exchange }) =>
         () =>

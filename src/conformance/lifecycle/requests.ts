@@ -61,6 +61,8 @@ class Translation {
       request,
       expect: codes.length > 0 ? refused(...new Set(codes)) : { ok: true, effects: effectsOnWire(effect) },
       detail,
+      call: at(this.#run.world.workers, move.worker).call,
+      claims: next.store !== before.store,
       finding: (reply) => findingOf(this.#run.first(index + 1), move.step, reply),
     });
 

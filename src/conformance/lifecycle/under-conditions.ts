@@ -7,7 +7,7 @@ import { namesIn } from "../../../models/values.ts";
 import { type Picker, pickerFrom } from "../picker.ts";
 import { type Conditions, deploysAfter, type StepProfile, variantUnder } from "./conditions.ts";
 import { hasClaimed, probed, stepsOpenTo, untakenBy } from "./probing.ts";
-import { neighbours, stranger } from "./variants.ts";
+import { neighbours, stranger, target } from "./variants.ts";
 import {
   beyondLimits,
   type ChangesOfAKind,
@@ -44,7 +44,8 @@ class Choices {
   /** The start, once another call has made evidence to swap in. Only the stranger's needs no quorum. */
   besideAnotherCall(): Run {
     const lender = this.#profile === "lifecycle" ? this.#pick([...neighbours.values()]) : stranger;
-    return this.start.advance(lender ?? stranger, "consume");
+    // A trace describes each call by how it differs from the first, which should be the target's.
+    return this.start.take(target, "adopt").advance(lender ?? stranger, "consume");
   }
 
   /** An honest step, often at another time, for another approver or with other terms, so long as the tool still runs. */

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { model } from "../../../models/model.ts";
+import { referenceAdapter } from "../../../src/adapter/index.ts";
+import { conform } from "../../../src/conformance/index.ts";
 import { singleApproverCalls } from "../../../src/conformance/lifecycle/cases/conditions.ts";
 import { pairwise } from "../../../src/conformance/lifecycle/pairwise.ts";
 import { probedUnder } from "../../../src/conformance/lifecycle/under-conditions.ts";
@@ -39,4 +41,15 @@ test("each rule of an answer is broken alone under each option of each condition
     }),
   );
   expect(untried).toEqual([]);
+});
+
+test("the trace of a probed call that fails leaves out the workers that had no part in it", async () => {
+  const reference = referenceAdapter();
+  const careless = (request) => reference(request.op === "consume" ? { ...request, escalation: "allow" } : request);
+  const filter = "signed/substitution/any-conditions/confirmed";
+  const [{ trace, rules }] = (await conform(careless, { profiles: ["signed"], filter })).results;
+  expect(rules).toContain("consume.escalation");
+  const steps = trace.filter(({ op, outcome }) => op in model.steps && outcome === "accepted").map(({ op }) => op);
+  expect(steps.filter((op) => op === "freeze" || op === "bind")).toEqual(["freeze", "bind"]);
+  expect(steps.at(-1)).toBe("consume");
 });
