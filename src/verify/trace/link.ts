@@ -33,7 +33,7 @@ const call = z.object({
 const workers = z
   .array(z.object({ name, call }))
   .min(1)
-  .max(32)
+  .max(128)
   .refine((all) => new Set(all.map((worker) => worker.name)).size === all.length, "two workers have the same name");
 const link = z.object({
   workers,
