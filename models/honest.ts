@@ -4,6 +4,7 @@ import type { StepField } from "./language/steps.ts";
 import { pathsIn, type Term } from "./language/terms.ts";
 import type { Transition } from "./machine.ts";
 import type { Model } from "./model.ts";
+import { onceEach } from "./once-each.ts";
 import type { Value } from "./values.ts";
 import { environmentFor, type StepMove, type World, type WorldState } from "./world.ts";
 
@@ -31,10 +32,10 @@ export function honestValue({ honest, onlyIf }: StepField, environment: Environm
 }
 
 /** What must be there for a term to be an honest value. A choice from a set need only find a name, since a set may be empty. */
-function partsNeeded(term: Term): Term[] {
+const partsNeeded = onceEach((term: Term): readonly Term[] => {
   if (term.op === "firstOutside") return [term];
   return term.op === "record" ? Object.values(term.fields).flatMap(partsNeeded) : pathsIn(term);
-}
+});
 
 /** Whether a worker holds all the evidence that a step takes. */
 export function hasEvidenceFor(model: Model, step: string, environment: Environment): boolean {

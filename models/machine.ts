@@ -55,9 +55,11 @@ export type LifecycleMachine<
   StateSchema
 >;
 
+const emptyPlaces = Object.fromEntries(Object.keys(places).map((place) => [place, null]));
+
 /** What a lifecycle has retained before its first step. */
 export function initialContext(call: Of<"Call">): Values {
-  return { call, ...Object.fromEntries(Object.keys(places).map((place) => [place, null])) };
+  return { call, ...emptyPlaces };
 }
 
 function environmentOf({ context, event }: { context: Values; event: LifecycleEvent }): Environment {

@@ -148,10 +148,14 @@ export function apply(model: Model, world: World, state: WorldState, move: Move)
 }
 
 /** What the invariants and the observations read of an accepted event: all that the rules did, and what came of it. */
-export function aftermath(transition: Transition, retained: Values, before: Environment): Environment & Aftermath {
+export function aftermath(
+  transition: Transition,
+  retained: Values,
+  before: Omit<Environment, keyof Aftermath>,
+): Environment & Aftermath {
   const retainsNothing = Object.keys(transition.retain).length === 0;
   const made = retainsNothing ? retained : { ...retained, ...evaluateEach(transition.retain, before) };
-  return { ...before, made, effect: transition.effect ? evaluate(transition.effect, before) : null };
+  return { made, effect: transition.effect ? evaluate(transition.effect, before) : null, ...before };
 }
 
 interface Aftermath {
@@ -172,7 +176,7 @@ function accept(
   transition: Transition,
   before: Environment,
 ): Outcome {
-  const after = aftermath(transition, at(state.workers, worker).context, { ...before, history: state.history });
+  const after = aftermath(transition, at(state.workers, worker).context, { history: state.history, ...before });
   const { made, effect } = after;
 
   const violations = model.invariants.flatMap(({ id, clauses }) =>
