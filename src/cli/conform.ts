@@ -13,6 +13,7 @@ import { escapeTerminal } from "../protocol/escape.ts";
 import { profileNames } from "../protocol/wire.ts";
 import { exitStatus } from "./exit-status.ts";
 import { programName } from "./program.ts";
+import { tuneForShortRun } from "./short-run.ts";
 
 interface Flags {
   readonly profile?: string[];
@@ -29,8 +30,8 @@ interface Flags {
 }
 
 const referenceAdapter = [process.execPath, fileURLToPath(new URL("main.js", import.meta.url)), "adapter"];
-/** Its processes share nothing. With more than two, the runner's own work sets the pace. */
-const referenceJobs = 2;
+/** Its processes share nothing. Three keep two cores busy, and with more the runner's own work sets the pace. */
+const referenceJobs = 3;
 const runsByProfile = Object.entries(defaults.runs)
   .map((entry) => entry.join(" "))
   .join(", ");
@@ -67,7 +68,7 @@ export function define(command: Command): void {
     )
     .option(
       "--jobs <count>",
-      "cases at a time, each on its own adapter process; those must share no port or database, and races still run alone (default: 1; 2 for ours)",
+      "cases at a time, each on its own adapter process; those must share no port or database, and races still run alone (default: 1; 3 for ours)",
       wholeNumber,
     )
     .addOption(
@@ -86,6 +87,7 @@ export function define(command: Command): void {
     )
     .addHelpText("after", examples)
     .action(async (adapter: string[], flags: Flags) => {
+      tuneForShortRun();
       try {
         await (flags.list ? list(flags) : run(adapter, flags));
       } catch (cause) {

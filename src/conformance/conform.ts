@@ -25,6 +25,7 @@ export interface Progress {
   /** The case that is about to be run. */
   readonly id: string;
   readonly total: number;
+  /** Those so far, in the order in which their cases ended. */
   readonly results: readonly Result[];
 }
 
@@ -94,7 +95,7 @@ export async function conformTo(
     const offered = await listCases(chooseProfiles(asked, hello));
     const chosen = applyFilters(offered, filters).filter((listed) => runs !== 0 || !("sequences" in listed));
     const newRunner = (name: ProfileName): CaseRunner =>
-      new CaseRunner(pool, { runs: runs ?? defaults.runs[name], seed, signal });
+      new CaseRunner(pool, chosen, { runs: runs ?? defaults.runs[name], seed, signal });
     const run = timedRun(chosen.length, newRunner, options);
     const results = markKnown(await runAll(chosen, { jobs: pool.canStartMore ? jobs : 1, run, signal }), baseline);
 
@@ -135,14 +136,17 @@ function timedRun(
   options: ConformOptions,
 ): Schedule["run"] {
   const runners: Partial<Record<ProfileName, CaseRunner>> = {};
-  return async (listed, results) => {
+  const results: Result[] = [];
+  return async (listed, earlier) => {
     options.onProgress?.({ id: listed.id, total, results });
     const runner = runners[listed.profile] ?? newRunner(listed.profile);
     runners[listed.profile] = runner;
     const started = performance.now();
-    const result = await runner.run(listed, results);
+    const result = { ...(await runner.run(listed, earlier)), seconds: secondsSince(started) };
     // A case that was cut short has no verdict.
-    return options.signal?.aborted ? undefined : { ...result, seconds: secondsSince(started) };
+    if (options.signal?.aborted) return undefined;
+    results.push(result);
+    return result;
   };
 }
 

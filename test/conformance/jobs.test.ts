@@ -1,8 +1,9 @@
 import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
+import { conformTo } from "../../src/conformance/conform.ts";
 import { inProcess } from "../../src/conformance/transport/transport.ts";
-import { echo, judge, toyAdapter, toyCase } from "./fixtures/toy-profile.ts";
+import { echo, hello, judge, toyAdapter, toyCase } from "./fixtures/toy-profile.ts";
 
 const wrongAtSeven = toyAdapter((n) => (n % 10 === 7 ? { said: "wrong" } : undefined));
 const processes = { start: () => inProcess(wrongAtSeven) };
@@ -43,6 +44,27 @@ test.each([
   const { cases, together } = watched(Array(6).fill({ n: 1, turns: 3, attack: "toy" }));
   await judge(adapter, cases, { jobs });
   expect(Math.max(...together.map(({ length }) => length))).toBe(most);
+});
+
+test("jobs are spread over the profiles, and a random case still hears of every earlier cause", async () => {
+  const started = [];
+  const slowlyWrong = async (session) => {
+    for (let turn = 0; turn < 50; turn++) await setImmediate();
+    await echo(7)(session);
+  };
+  const load = async (name) => ({
+    name,
+    cases: () => [1, 2].map((n) => toyCase(n, name === "gate" ? slowlyWrong : echo(n), { id: `${name}/toy/${n}` })),
+    sequences: name === "durable" ? () => fc.constant(echo(17)) : undefined,
+    schemas: {},
+  });
+  const profiles = ["lifecycle", "gate", "durable"];
+  const adapter = {
+    start: () => inProcess((line) => (line.op === "hello" ? { ...hello, profiles } : wrongAtSeven(line))),
+  };
+  const { results } = await conformTo(load, adapter, { jobs: 3, onProgress: ({ id }) => started.push(id) });
+  expect(started.slice(0, 3)).toEqual(profiles.map((name) => `${name}/toy/1`));
+  expect(results.at(-1)).toMatchObject({ id: "durable/random/sequences", sameAs: "gate/toy/2" });
 });
 
 test("cases that are under way together share one run of their control", async () => {

@@ -16,25 +16,29 @@ export class CaseRunner {
   readonly #pool: AdapterPool;
   readonly #sampling: Pick<Sampling, "seed" | "runs" | "signal">;
   readonly #controls = new Map<Script, Promise<Outcome>>();
-  readonly #summaries = new Map<Script, string>();
+  readonly #cases: readonly ListedCase[];
   #errorsFromTheStart = 0;
   #everWorked = false;
   #hopeless: Outcome | undefined;
 
-  constructor(pool: AdapterPool, sampling: Pick<Sampling, "seed" | "runs" | "signal">) {
+  /** @param cases are all those of the run, among which a control may be a case in its own right. */
+  constructor(pool: AdapterPool, cases: readonly ListedCase[], sampling: Pick<Sampling, "seed" | "runs" | "signal">) {
     this.#pool = pool;
+    this.#cases = cases;
     this.#sampling = sampling;
   }
 
-  /** @param earlier holds the run's results so far, whose causes random sequences go on past. */
-  async run(listed: ListedCase, earlier: readonly Result[]): Promise<Result> {
-    if ("sequences" in listed) return this.#runRandom(listed, earlier);
-    this.#summaries.set(listed.run, listed.summary);
+  /** @param earlier gives the results of the cases before this one, whose causes random sequences go on past. */
+  async run(listed: ListedCase, earlier: () => readonly Result[]): Promise<Result> {
+    if ("sequences" in listed) return this.#runRandom(listed, earlier());
     if (listed.control) {
       const running = this.#controls.get(listed.control) ?? this.#runScript(listed.control);
       this.#controls.set(listed.control, running);
       const control = await running;
-      if (control.verdict !== "pass") return resultOfControl(listed, control, this.#summaries.get(listed.control));
+      if (control.verdict !== "pass") {
+        const honest = this.#cases.find((other) => "run" in other && other.run === listed.control);
+        return resultOfControl(listed, control, honest?.summary);
+      }
     }
     return resultOf(listed, await this.#runScript(listed.run));
   }
