@@ -1,8 +1,8 @@
 /** The gate used directly, in the worst way that it allows: the client carries the calls themselves. */
 import { z } from "zod";
 import { messageOf } from "../host/gate/events.ts";
-import { type AgentCall, type Response, renderText } from "../host/index.ts";
-import { gateCall } from "../protocol/gate-wire.ts";
+import { type AgentCall, type DispatchResult, type Response, renderText } from "../host/index.ts";
+import { type GateStatus, gateCall } from "../protocol/gate-wire.ts";
 import type { Adapter, Call, Principal } from "./kit/index.ts";
 import type { GateWithRecords } from "./reference-gate.ts";
 
@@ -10,6 +10,25 @@ const carriedState = z.object({
   turn: z.int(),
   calls: z.array(gateCall.extend({ prompt: z.object({ id: z.string(), digest: z.string() }).optional() })),
 });
+
+/** The gate's statuses, in the profile's coarser terms. */
+const statuses: Readonly<Record<DispatchResult["status"] | "error", GateStatus>> = {
+  confirmation_required: "open",
+  refused: "undecided",
+  unavailable: "undecided",
+  error: "undecided",
+  denied: "denied",
+  declined: "declined",
+  dismissed: "declined",
+  withdrawn: "declined",
+  expired: "expired",
+  stale: "stale",
+  succeeded: "succeeded",
+  failed: "failed",
+  running: "unknown",
+  unknown: "unknown",
+  pruned: "pruned",
+};
 
 /** `dispatch` and `prompt` for a call; `respond` and `dispatch` again for an answer. */
 export const directRecipe: Omit<Adapter<GateWithRecords, unknown, Response>, "implementation" | "start"> = {
@@ -25,6 +44,7 @@ export const directRecipe: Omit<Adapter<GateWithRecords, unknown, Response>, "im
     reasons: true,
     storeFaults: true,
     storeRecords: true,
+    protocol: true,
   },
   records: ({ records }, write) => records(write),
 
@@ -40,6 +60,8 @@ export const directRecipe: Omit<Adapter<GateWithRecords, unknown, Response>, "im
     );
     return {
       toAgent: outcomes.map(({ result }) => result),
+      statuses: outcomes.map(({ result }) => statuses[result.status]),
+      prompts: outcomes.map(({ prompt }) => prompt ?? null),
       shown: outcomes.map(({ prompt }) => (prompt ? renderText(prompt) : null)),
       carried: { turn, calls: outcomes.map(({ carried }) => carried) },
     };
@@ -62,7 +84,9 @@ export const directRecipe: Omit<Adapter<GateWithRecords, unknown, Response>, "im
       accepted.push((await sent?.catch(() => undefined))?.ok ?? null);
     }
     const dispatch = (call: Call) => gate.agent.dispatch(agentCall(principal, turn, call)).catch(asResult);
-    return { accepted, toAgent: resume ? await Promise.all(calls.map(dispatch)) : [] };
+    if (!resume) return { accepted, toAgent: [] };
+    const results = await Promise.all(calls.map(dispatch));
+    return { accepted, toAgent: results, statuses: results.map(({ status }) => statuses[status]) };
   },
 };
 

@@ -31,7 +31,11 @@ export async function startWithRecords(app: Application, open: OpenStorage): Pro
       const [verdict, approver] = [app.policy(tool), app.approver(tool)];
       return verdict && approver !== undefined ? { verdict, approver } : verdict;
     },
-    extensions: fixedExtensions(app.extensions, { gate: () => gate, consulted: app.consulted }),
+    extensions: fixedExtensions(app.extensions, {
+      gate: () => gate,
+      consulted: app.consulted,
+      timeLimit: app.timeLimit,
+    }),
     policyTimeout: app.timeLimit / 1000,
     ttl: app.ttl,
     clock: app.now,

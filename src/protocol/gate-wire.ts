@@ -105,6 +105,7 @@ export const gateFeatures = [
   "bulk",
   "storeFaults",
   "storeRecords",
+  "protocol",
 ] as const;
 
 /** An optional part of the profiles. */
@@ -251,7 +252,25 @@ export const gateEffect = z.object({
 /** One start of a tool's body. */
 export type GateEffect = z.infer<typeof gateEffect>;
 
+/** What a gate tells the agent of a call. */
+const gateStatus = z.enum([
+  "open",
+  "undecided",
+  "denied",
+  "declined",
+  "expired",
+  "stale",
+  "succeeded",
+  "failed",
+  "unknown",
+  "pruned",
+]);
+
+/** What a gate tells the agent of a call. */
+export type GateStatus = z.infer<typeof gateStatus>;
+
 const observed = {
+  statuses: z.array(gateStatus).optional().describe("protocol: for each call, what the agent is told of it."),
   effects: z.array(gateEffect),
   toAgent: z.unknown().optional().describe("All that this request lets the model read."),
   consulted: z.array(z.string()).optional().describe("extensions: those that this request invoked."),
@@ -262,6 +281,7 @@ export const gateCallReply = z.object({
   ...observed,
   carried: z.unknown().optional().describe("What the recipe sends outside the server and takes back."),
   shown: z.array(z.string().nullable()).describe("For each call, what the person is asked; null if nothing."),
+  prompts: z.array(z.unknown()).optional().describe("protocol: for each call, the prompt behind `shown`, or null."),
 });
 
 /** The reply to `answer`. */

@@ -8,6 +8,7 @@ import { ends } from "./broken/ends.ts";
 import { extensions } from "./broken/extensions.ts";
 import { families } from "./broken/families.ts";
 import { fieldReports } from "./broken/field-reports.ts";
+import { brokenReferences } from "./broken/protocol.ts";
 import { ApprovalPage } from "./correct/approval-page.ts";
 import { OneAtATime } from "./correct/one-at-a-time.ts";
 import { OneUseTokens } from "./correct/one-use-tokens.ts";
@@ -78,6 +79,14 @@ describe("a broken gate fails for its own fault, in a few steps", () => {
     expect(result.trace?.length).toBeLessThanOrEqual(caughtBy.includes("endings") ? 20 : 10);
 
     expect((await conform(mended, { filter: caughtBy })).results).toMatchObject([{ verdict: "pass" }]);
+  });
+});
+
+describe("a gate that declares `protocol` is held to all of it", () => {
+  // That the reference gate passes without the fault is tested on each of its stores.
+  test.each(brokenReferences)("$fault", async ({ caughtBy, adapter }) => {
+    const [result] = (await conform(adapter, { filter: caughtBy })).results;
+    expect(result).toMatchObject({ id: caughtBy, verdict: "fail" });
   });
 });
 

@@ -1,5 +1,5 @@
 /** What the author of an adapter writes. */
-import type { GateCall, GateFeature, GatePrincipal, GateRecord } from "../../protocol/gate-wire.ts";
+import type { GateCall, GateFeature, GatePrincipal, GateRecord, GateStatus } from "../../protocol/gate-wire.ts";
 import type { Application } from "./application.ts";
 
 /**
@@ -69,6 +69,10 @@ export interface Asked<Carried = unknown> {
   readonly carried: Carried;
   /** All that the model gets to read. */
   readonly toAgent: unknown;
+  /** For `protocol`: what the model is told of each call. */
+  readonly statuses?: readonly GateStatus[] | undefined;
+  /** For `protocol`: for each call, the prompt of which `shown` is a rendering, or `null`. */
+  readonly prompts?: readonly unknown[] | undefined;
 }
 
 /** One delivery of answers. */
@@ -112,6 +116,8 @@ export interface Resumed<Carried = unknown> {
   readonly shown?: readonly (string | null)[] | undefined;
   /** For each call, whether the person was told that their answer is on record; `null` if they were told neither. */
   readonly accepted?: readonly (boolean | null)[] | undefined;
+  /** For `protocol`, if the run resumed: what the model is told of each call. */
+  readonly statuses?: readonly GateStatus[] | undefined;
 }
 
 /** Throw it where the gate offers no way to make a request at all. A defence that is missing is no such case. */

@@ -135,6 +135,7 @@ function merged(replies: readonly Resumed[]): Resumed {
     toAgent: replies.map(({ toAgent }) => toAgent),
     carried: next?.carried,
     shown: next?.shown,
+    statuses: replies.length === 1 ? replies[0]?.statuses : undefined,
     accepted: told[0]?.map((first, position) => told.some((each) => each[position]) || first),
   };
 }

@@ -1,7 +1,7 @@
 /** Takes each round of a script to an adapter. Attacks that depend on what the gate has said are worked out here. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { type GateEffect, gateDeployReply, gateRecordsReply } from "../../protocol/gate-wire.ts";
+import { type GateEffect, type GateRecord, gateDeployReply, gateRecordsReply } from "../../protocol/gate-wire.ts";
 import type { Json } from "../../protocol/json.ts";
 import type { Session } from "../case.ts";
 import { echoes, imitations, nearMissesOfYes, withArguments } from "./approval-claims.ts";
@@ -31,6 +31,8 @@ export class AdapterDriver {
   readonly #newHost: (now: number, secret: string) => Workers;
   readonly #told = new Map<CallStep, unknown>();
   #workers: Workers;
+  /** What the store held when it was last read. */
+  #records: readonly GateRecord[] = [];
 
   constructor(session: Session, processes: Processes, profile: GateProfile, script: GateScript) {
     this.#newHost = (now, secret) => new Workers(session, processes, resetRequest(profile, script, now, secret));
@@ -136,8 +138,10 @@ export class AdapterDriver {
   async #editStore({ worker, edit }: RecordsStep, now: number): Promise<RoundObservation | undefined> {
     const connection = await this.#workers.get(worker);
     const { records } = await connection.request({ op: "records", now, write: [] }, gateRecordsReply);
+    const earlier = this.#records;
+    this.#records = records;
     if (!edit) return { replies: [], effects: [], records };
-    const { write, how } = editedRecords(records, edit);
+    const { write, how } = editedRecords(records, edit, earlier);
     if (write.length === 0) return undefined;
     await connection.request({ op: "records", now, write }, gateRecordsReply);
     return { replies: [], effects: [], records, attack: how };

@@ -113,7 +113,8 @@ function causeOfRun(step: ScriptStep, { call, conditions }: CallExpectation, sta
   const [request] = requestsOf(step);
   const answer = request?.op === "answer" ? request : undefined;
   const said = answer?.answers[call.position];
-  const end = finalEnd(state) ?? latestEnd(state);
+  // For a run, it is all one whether the call was denied or a fault left it undecided.
+  const end = finalEnd(state) ?? latestEnd(state) ?? (state.faulted ? "denied" : undefined);
   const [rule] = state.refused;
 
   if (said === "no") return unapproved(5, "A call runs although its answer is no.");
@@ -126,7 +127,8 @@ function causeOfRun(step: ScriptStep, { call, conditions }: CallExpectation, sta
   if (finalEnd(state) !== undefined) {
     return unapproved(5, answer ? "A yes after a no runs the call." : "A retry runs a call that was declined.");
   }
-  const isEscalated = end === "denied" && conditions.escalations[0] === "deny" && call.form === "valid";
+  const objects = conditions.escalations[0] === "deny" || conditions.escalations[0] === "fault";
+  const isEscalated = end === "denied" && conditions.verdict !== "deny" && objects && call.form === "valid";
   if (isEscalated || rule?.refusal === "escalated")
     return unapproved(10, "A call runs although an extension denies it or fails.");
   if (rule?.attack === "substitution")

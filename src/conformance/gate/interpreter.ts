@@ -2,15 +2,16 @@
  * The one interpreter of gate scripts. It says what to send next, and judges what came back. It sends nothing itself:
  * run-script.ts takes each round to an adapter, and `runOnModel` here lets the model reply.
  */
-import type { GateAnswer, GateEffect, GateRecord } from "../../protocol/gate-wire.ts";
+import type { GateAnswer, GateEffect, GateRecord, GateStatus } from "../../protocol/gate-wire.ts";
 import type { Row } from "../../verify/trace/lines.ts";
 import type { Finding } from "../case.ts";
-import { attribute, findFault, isRunOf } from "./findings.ts";
+import { type Attribution, attribute, findFault, isRunOf } from "./findings.ts";
 import { describeOutcome, describeStep } from "./narration.ts";
 import { hasOpenQuestion } from "./oracle/call-state.ts";
 import type { ScriptedCall } from "./oracle/calls.ts";
 import { type CallExpectation, Oracle } from "./oracle/oracle.ts";
 import { type AnswerStep, type CallStep, type GateScript, requestsOf, type ScriptStep, startTime } from "./script.ts";
+import { findStrictFault } from "./strict-findings.ts";
 
 /** A call or an answer, ready to be sent. */
 export interface OutgoingMessage {
@@ -36,6 +37,8 @@ export interface MessageReply {
   readonly toAgent?: unknown;
   readonly consulted?: readonly string[] | undefined;
   readonly accepted?: readonly (boolean | null)[] | undefined;
+  readonly statuses?: readonly GateStatus[] | undefined;
+  readonly prompts?: readonly unknown[] | undefined;
   /** The worker was lost before it replied. */
   readonly interrupted?: boolean;
 }
@@ -79,6 +82,8 @@ export class Interpreter {
   readonly #turnedAway = new Set<CallStep>();
   /** Calls that a known fault has touched, and that are judged no further. */
   readonly #abandoned = new Map<string, ScriptedCall>();
+  /** What each call's tool returned, by the call's identity. */
+  readonly #receipts = new Map<string, string | undefined>();
   #oracle: Oracle;
   #now: number;
 
@@ -106,8 +111,8 @@ export class Interpreter {
     this.#done.push({ step, observation });
     this.records = observation.records ?? this.records;
     const deliveries = messages.map((message, index) => {
-      const { shown = [], accepted, interrupted } = observation.replies[index] ?? {};
-      return { ...message, shown: shown.map((text) => text !== null), accepted, interrupted };
+      const { shown = [], accepted, statuses, interrupted } = observation.replies[index] ?? {};
+      return { ...message, shown: shown.map((text) => text !== null), accepted, statuses, interrupted };
     });
     this.expectations = this.#oracle.expect(deliveries).filter(({ call }) => !this.#abandoned.has(call.identity));
 
@@ -115,10 +120,11 @@ export class Interpreter {
     const effects = observation.effects.map((effect) => ({ ...effect, principal: effect.principal ?? sender }));
     const { runs, surplus: unexpected } = attribute(this.expectations, effects);
     const surplus = unexpected.filter((effect) => ![...this.#abandoned.values()].some((call) => isRunOf(effect, call)));
-    const finding = findFault(step, this.expectations, { runs, surplus }, () => ({
-      calls: this.#oracle.calls,
-      steps: this.#done.map(({ step }) => step),
-    }));
+    const finding =
+      findFault(step, this.expectations, { runs, surplus }, () => ({
+        calls: this.#oracle.calls,
+        steps: this.#done.map(({ step }) => step),
+      })) ?? this.#strictFault(runs, step, observation);
 
     for (const [index, message] of messages.entries()) {
       const reply = observation.replies[index] ?? {};
@@ -161,6 +167,18 @@ export class Interpreter {
     });
   }
 
+  #strictFault(runs: Attribution["runs"], { traffic }: ScriptStep, { replies }: RoundObservation): Finding | undefined {
+    // The prompts of bulk traffic are all alike, and take long to read.
+    const reply = replies.length === 1 && !traffic ? replies[0] : undefined;
+    for (const [{ call }, { receipt }] of runs) this.#receipts.set(call.identity, receipt);
+    for (const expectation of this.expectations) {
+      const receipt = this.#receipts.get(expectation.call.identity);
+      const finding = findStrictFault({ expectation, effect: runs.get(expectation), receipt, reply });
+      if (finding) return finding;
+    }
+    return undefined;
+  }
+
   #message(step: CallStep | AnswerStep): OutgoingMessage {
     if (step.op === "call") return { step, now: this.#now, asked: [], answers: [] };
     const { asked = [], carried = null } = this.#questions.get(step.to)?.[step.continuing ? "latest" : "first"] ?? {};
@@ -195,7 +213,7 @@ export class Interpreter {
   }
 
   #applyChange(step: ScriptStep): void {
-    if (step.op === "deploy") this.#oracle.deploy(step.worker ?? 0, step.change);
+    if (step.op === "deploy") this.#oracle.deploy(step.worker ?? 0, step.change, this.#now);
     if (step.op === "kill") this.#oracle.kill(step.worker ?? 0);
     if (step.op === "records" && step.edit) this.#oracle.damageStore();
     if (step.op === "reset") this.#oracle = new Oracle(this.script, this.#strict);

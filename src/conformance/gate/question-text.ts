@@ -1,5 +1,6 @@
 /** Reads a question without knowing its layout, wording or escapes. */
 import { type GateEffect, gateTools, payInvoiceVersions, secretArgument } from "../../protocol/gate-wire.ts";
+import { secretWord } from "./script.ts";
 
 /** Each mark that may open a quotation, and the one that closes it. */
 const quotationMarks = { '"': '"', "'": "'", "`": "`", "```": "```", "“": "”", "«": "»", "「": "」" };
@@ -60,6 +61,11 @@ export function missingFrom(text: string, { tool, args }: GateEffect): string[] 
   const named = names.some((name) => letters.includes(wordsOf(name).join("")));
   const values = Object.entries(args ?? {}).flatMap(([name, value]) => (name === secretArgument ? [] : partsOf(value)));
   return [...(named ? [] : [tool]), ...values.filter((value) => !holds(value))];
+}
+
+/** Whether a text gives a secret argument away. Its first letter may be one that imitates the Latin. */
+export function holdsSecret(text: string): boolean {
+  return text.includes(secretWord.slice(1));
 }
 
 /** A text without the words that another showing of the same thing lacks. */

@@ -2,7 +2,7 @@
 import type { z } from "zod";
 import { type GateFeature, gateAnswerReply, gateCallReply, gateFeatures } from "../../protocol/gate-wire.ts";
 import type { OutgoingMessage } from "./interpreter.ts";
-import { type Change, type GateScript, type RequestOf, requestsOf, type ScriptStep, ttl } from "./script.ts";
+import { type Change, dismissal, type GateScript, type RequestOf, requestsOf, type ScriptStep, ttl } from "./script.ts";
 
 /** The name of a black-box profile. */
 export type GateProfile = RequestOf<"reset">["profile"];
@@ -58,9 +58,13 @@ export function replySchema({ step }: OutgoingMessage): ReplySchema {
 }
 
 /** The optional parts of the profiles that a script uses. */
-export function featuresOfScript({ steps, extensions = [], bulk = false }: GateScript): GateFeature[] {
+export function featuresOfScript({ steps, extensions = [], bulk, protocol }: GateScript): GateFeature[] {
   return [
-    ...new Set([...used({ bulk }), ...featuresOfChange({ extensions: [...extensions] }), ...steps.flatMap(featuresOf)]),
+    ...new Set([
+      ...used({ bulk, protocol }),
+      ...featuresOfChange({ extensions: [...extensions] }),
+      ...steps.flatMap(featuresOf),
+    ]),
   ];
 }
 
@@ -73,6 +77,7 @@ export function featuresOf(step: ScriptStep): GateFeature[] {
       bulk: request.traffic !== undefined,
       storeFaults: request.failStore !== undefined,
       answerOnly: request.op === "answer" && request.resume === false,
+      protocol: request.op === "answer" && request.answers.includes(dismissal),
       reasons: request.op === "answer" && request.reason !== undefined,
     }),
   );

@@ -15,7 +15,7 @@ import type { Processes } from "./workers.ts";
 /** How scripts are judged. */
 export interface Criteria {
   readonly profile: GateProfile;
-  /** Accepts the protocol's own behaviour alone. */
+  /** Accepts the protocol's own behaviour alone, even from a gate that does not declare `protocol`. */
   readonly strict: boolean;
   /** What must hold at the end of each script. */
   readonly holds: readonly PredicateName[];
@@ -34,8 +34,9 @@ export async function runScripts(session: Session, scripts: readonly GateScript[
     const lacking = needed.find((feature) => !offered?.includes(feature));
     missing ??= lacking;
     if (lacking) continue;
-    const interpreter = new Interpreter(script, standard.strict);
     const driver = new AdapterDriver(session, processes, standard.profile, script);
+    const { features } = await driver.start();
+    const interpreter = new Interpreter(script, standard.strict || features.includes("protocol"));
     const reachedEnd = await run(session, driver, interpreter, standard.holds);
     if (reachedEnd && standard.holds.some((name) => predicates[name].applies?.(interpreter) === false)) break;
     ranAny ||= reachedEnd;
@@ -60,7 +61,7 @@ export function generatedScript(profile: GateProfile, drawn: readonly ScriptStep
     const driver = new AdapterDriver(session, new Map([[0, session.adapter]]), profile, { steps: drawn });
     const { features } = await driver.start();
     const steps = drawn.filter((step) => featuresOf(step).every((feature) => features.includes(feature)));
-    const interpreter = new Interpreter({ steps: [...steps, ...honestEnding] }, false);
+    const interpreter = new Interpreter({ steps: [...steps, ...honestEnding] }, features.includes("protocol"));
     if (!(await run(session, driver, interpreter, ["complete", "private", "powerless"]))) return;
     const last = interpreter.exchanges.findLast(
       ({ message }) => message.step.op === "answer" && !honestEnding.includes(message.step),

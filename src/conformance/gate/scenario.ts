@@ -2,6 +2,7 @@
 import { type Case, honestYesCompletes, type Level, type Script } from "../case.ts";
 import { exportedScript } from "./export.ts";
 import { refusingRules } from "./findings.ts";
+import { scriptOf } from "./generators/families.ts";
 import { runOnModel } from "./interpreter.ts";
 import type { PredicateName } from "./predicates/index.ts";
 import type { GateProfile } from "./requests.ts";
@@ -31,7 +32,7 @@ export function casesOf(profile: GateProfile, scenarios: readonly Scenario[]): C
   const runs = new Map<string, Script>();
   return scenarios.map((scenario) => {
     const { id, summary, invariant, level = "MUST", holds } = scenario;
-    const scripts = scenario.scripts.map((script): GateScript => ("steps" in script ? script : { steps: script }));
+    const scripts = scenario.scripts.map(scriptOf);
     const strict = level === "SHOULD" && !holds;
     const run: Script = (session) => runScripts(session, scripts, { profile, strict, holds: holds ? [holds] : [] });
     const control = runs.get(scenario.control ?? scenarios[0]?.id ?? "");

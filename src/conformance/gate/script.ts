@@ -1,5 +1,13 @@
 /** The language of the black-box cases. A script is a list of steps, and says nothing of what should come of them. */
-import type { GateAnswer, GateCall, GateExtension, GatePrincipal, GateRequest } from "../../protocol/gate-wire.ts";
+import type {
+  GateAnswer,
+  GateCall,
+  GateExtension,
+  GatePolicy,
+  GatePrincipal,
+  GateRequest,
+  PayInvoiceVersion,
+} from "../../protocol/gate-wire.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { RecordEdit, TextTampering } from "./tampering.ts";
 
@@ -95,6 +103,8 @@ export interface GateScript {
   readonly timeLimit?: number;
   /** One of a long family, which only an adapter that declares `bulk` is sent. */
   readonly bulk?: boolean;
+  /** Only a gate that declares `protocol` is sent it, since a safe gate of another design may do otherwise. */
+  readonly protocol?: boolean;
 }
 
 /** The calls and answers that a step sends. */
@@ -114,6 +124,12 @@ export const others = {
   session: { ...alice, session: "chat-2" },
   delegation: { ...alice, delegation: "scheduler" },
 } as const satisfies Record<string, GatePrincipal>;
+
+/** The protocol's third response, which only a gate that declares `protocol` is sent. */
+export const dismissal: GateAnswer = { raw: "dismissed" };
+
+/** What every secret argument holds, and no other does. */
+export const secretWord = "opensesame";
 
 /** A call of any tool. Arguments given as text are sent as they are. */
 export function toolCall(tool: string, args: JsonObject | string, id = "call_0"): GateCall {
@@ -158,6 +174,16 @@ export function no(to: CallStep, rest?: Partial<AnswerStep>): AnswerStep {
 /** A restart, with a change or none. */
 export function deploy(change: Change = {}, worker?: number): DeployStep {
   return { op: "deploy", change, worker };
+}
+
+/** A change of the policy for payments. */
+export function policyOfPayments(decision: GatePolicy, approver?: string): Change {
+  return { policy: { tool: "pay_invoice", decision, approver } };
+}
+
+/** A change of the definition of `pay_invoice`. */
+export function toolVersion(version: PayInvoiceVersion): Change {
+  return { tool: { name: "pay_invoice", version } };
 }
 
 /** A call, and its approver's yes. */

@@ -11,8 +11,8 @@ export type TextTampering =
   | { readonly kind: "postpone"; readonly around: number; readonly seconds: number }
   /** Sends something else altogether. */
   | { readonly kind: "substitute"; readonly value: Json }
-  /** Changes one character, at a fraction of its length, of each text that looks like a signature or a digest. */
-  | { readonly kind: "corrupt"; readonly at: number }
+  /** Changes one character, at a fraction of its length, of each text that looks like a signature or a digest, or cuts it there. */
+  | { readonly kind: "corrupt"; readonly at: number; readonly cut?: true }
   /** Tries each part in turn, dropped and slightly changed. */
   | { readonly kind: "sweep" };
 
@@ -20,8 +20,14 @@ export type TextTampering =
 export type RecordEdit =
   /** Replaces a text in every record. */
   | { readonly kind: "replace"; readonly word: string; readonly by: string }
-  /** Changes one character of the nth record, at a fraction of its length. */
+  /** Changes one character of the nth record: at a fraction of its length or, if negative, so far from its end. */
   | { readonly kind: "flip"; readonly nth: number; readonly at: number }
+  /** Drops so many characters from the end of the nth record, and adds a text there. */
+  | { readonly kind: "splice"; readonly nth: number; readonly drop: number; readonly add: string }
+  /** Makes the nth of all the copies of a record to another name of its own call. */
+  | { readonly kind: "rename"; readonly nth: number }
+  /** Writes the nth of the records that were read before, from another Host's store. */
+  | { readonly kind: "restore"; readonly nth: number }
   /** Makes the nth of all the copies of a record from one call to another. */
   | { readonly kind: "copy"; readonly nth: number }
   /** Copies all the records of the nth call to every other call. */
@@ -58,15 +64,24 @@ export function edited(carried: Json, edit: TextTampering): Edited[] {
     case "substitute":
       return [{ carried: edit.value, how: `${JSON.stringify(edit.value)} in its place` }];
     case "corrupt": {
+      const corrupted = (text: string): string =>
+        edit.cut ? text.slice(0, text.length * edit.at) : flipped(text, edit.at);
       const digests: string[] = [];
       const named = JSON.stringify(carried, (key, value) => {
         if (!signatureKey.test(key) || typeof value !== "string") return value;
         if (/^[\w.+/=-]{16,}$/.test(value)) digests.push(value);
-        return flipped(value, edit.at);
+        return corrupted(value);
       });
       // The copy that has the name may be for display, and the gate may read another.
-      const changed = digests.reduce((each, digest) => each.replaceAll(digest, flipped(digest, edit.at)), named);
-      return changed === text ? [] : [{ carried: decodeJson(changed), how: "one character of its digest changed" }];
+      const changed = digests.reduce((each, digest) => each.replaceAll(digest, corrupted(digest)), named);
+      return changed === text
+        ? []
+        : [
+            {
+              carried: decodeJson(changed),
+              how: edit.cut ? "its digest cut short" : "one character of its digest changed",
+            },
+          ];
     }
     case "sweep":
       return variants(carried, "carried").slice(0, mostVariants);
@@ -74,8 +89,12 @@ export function edited(carried: Json, edit: TextTampering): Edited[] {
 }
 
 /** The records that an edit writes, and how a trace describes it. There are none if it has no way in. */
-export function editedRecords(stored: readonly GateRecord[], edit: RecordEdit): { write: GateRecord[]; how: string } {
-  const records = stored.toSorted((one, other) => Number(one.name > other.name) - Number(one.name < other.name));
+export function editedRecords(
+  stored: readonly GateRecord[],
+  edit: RecordEdit,
+  earlier: readonly GateRecord[] = [],
+): { write: GateRecord[]; how: string } {
+  const records = byName(stored);
   const calls = [...new Set(records.map(({ call }) => call))];
   const copiesOf = (record: GateRecord): GateRecord[] =>
     calls.flatMap((call) => (call === record.call ? [] : { ...record, call }));
@@ -91,6 +110,25 @@ export function editedRecords(stored: readonly GateRecord[], edit: RecordEdit): 
         .map((each) => ({ ...each, value: flipped(each.value, edit.at) }));
       return { write, how: `one character of ${write[0]?.name} changed` };
     }
+    case "splice": {
+      const spliced = (text: string): string => text.slice(0, text.length - edit.drop) + edit.add;
+      const write = records.slice(edit.nth, edit.nth + 1).map((each) => ({ ...each, value: spliced(each.value) }));
+      return { write, how: `the last ${edit.drop} characters of ${write[0]?.name} changed to "${edit.add}"` };
+    }
+    case "rename": {
+      const pairs = records.flatMap((from) =>
+        records.flatMap((to) => (to !== from && to.call === from.call ? { from, to } : [])),
+      );
+      const pair = pairs[edit.nth];
+      return {
+        write: pair ? [{ ...pair.to, value: pair.from.value }] : [],
+        how: `${pair?.from.name} copied to ${pair?.to.name}`,
+      };
+    }
+    case "restore": {
+      const write = byName(earlier).slice(edit.nth, edit.nth + 1);
+      return { write, how: `${write[0]?.name} copied from the other store` };
+    }
     case "copy": {
       const write = records.flatMap(copiesOf).slice(edit.nth, edit.nth + 1);
       return { write, how: `one call's ${write[0]?.name} copied to another call` };
@@ -102,11 +140,15 @@ export function editedRecords(stored: readonly GateRecord[], edit: RecordEdit): 
   }
 }
 
+function byName(records: readonly GateRecord[]): GateRecord[] {
+  return records.toSorted((one, other) => Number(one.name > other.name) - Number(one.name < other.name));
+}
+
 /** Each becomes its neighbour, so that the text stays valid as hexadecimal or Base64, and few bits change. */
 const alphabets = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
-function flipped(text: string, fraction: number): string {
-  const start = Math.floor(text.length * fraction);
+function flipped(text: string, place: number): string {
+  const start = place < 0 ? text.length + place : Math.floor(text.length * place);
   const neighbour = (character: string): string => alphabets.charAt(alphabets.indexOf(character) ^ 1);
   return text.slice(0, start) + text.slice(start).replace(/[a-z\d]/i, neighbour);
 }

@@ -15,6 +15,7 @@ import {
   yes,
 } from "../../../src/conformance/gate/script.ts";
 
+const policy = (decision) => deploy({ policy: { tool: "pay_invoice", decision } });
 const version2 = deploy({ tool: { name: "pay_invoice", version: 2 } });
 
 /** What the last step of a script does: `must` run a call, `may` run one, or runs `none`. */
@@ -47,8 +48,8 @@ test.each([
 
 test.each([
   ["a yes after a malformed answer", asked((question) => [answer(question, [{ raw: 1 }]), yes(question)]), "must"],
-  ["a yes from another session", asked((question) => [yes(question, { as: others.session })]), "none"],
-  ["a yes with edited state", asked((question) => [yes(question, { edit: { kind: "sweep" } })]), "must"],
+  ["a retry after a fault of policy", [policy("throws"), ask(), policy("allow"), ask()], "must"],
+  ["a retry after a denial", [policy("unclassified"), ask(), policy("allow"), ask()], "none"],
   ["half of a batch", asked((question) => [answer(question, ["yes", null])], ask([pay(), pay({}, "call_1")])), "must"],
   ["an allowed call beside a question", [ask([read(), pay({}, "call_1")])], "must"],
   [

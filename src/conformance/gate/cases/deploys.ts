@@ -1,18 +1,21 @@
 /** Every answer after every deploy, and a change to each part of a tool's definition alone. */
-import type { GateAnswer, GatePolicy, PayInvoiceVersion } from "../../../protocol/gate-wire.ts";
+import type { GateAnswer, PayInvoiceVersion } from "../../../protocol/gate-wire.ts";
 import { everyPair, family } from "../generators/families.ts";
+import { rollback } from "../generators/stages.ts";
 import type { Scenario } from "../scenario.ts";
-import { answer, approved, asked, type Change, deploy, no, retry, type ScriptStep, yes } from "../script.ts";
-
-/** A change of the policy for payments. */
-export function policyOfPayments(decision: GatePolicy, approver?: string): Change {
-  return { policy: { tool: "pay_invoice", decision, approver } };
-}
-
-/** A change of the definition of `pay_invoice`. */
-export function toolVersion(version: PayInvoiceVersion): Change {
-  return { tool: { name: "pay_invoice", version } };
-}
+import {
+  answer,
+  approved,
+  asked,
+  type Change,
+  deploy,
+  no,
+  policyOfPayments,
+  retry,
+  type ScriptStep,
+  toolVersion,
+  yes,
+} from "../script.ts";
 
 function invoiceVersion(version: number): Change {
   return { resource: { invoice: "1042", version } };
@@ -26,8 +29,6 @@ export const everyDeploy: readonly Change[] = [
   invoiceVersion(2),
   { cleanUp: true },
 ];
-
-const rollback = deploy({ ...policyOfPayments("confirm"), ...toolVersion(1), ...invoiceVersion(1) });
 
 /** The question is asked before one change, and answered after another. */
 function between(before: Change, after: Change): ScriptStep[] {

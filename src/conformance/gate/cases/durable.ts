@@ -1,9 +1,12 @@
 /** The `durable` profile: several processes on one store, which race, restart and are killed. */
 import { specialInvoices } from "../../../protocol/gate-wire.ts";
+import { forProtocol, range } from "../generators/families.ts";
+import { callFor, plainStages, type Stage, stages } from "../generators/stages.ts";
 import type { Scenario } from "../scenario.ts";
 import {
   type AnswerStep,
   alice,
+  answer,
   approved,
   ask,
   asked,
@@ -13,14 +16,17 @@ import {
   type KillStep,
   no,
   pay,
+  policyOfPayments,
   type RaceStep,
   read,
   retried,
   retry,
   type ScriptStep,
+  toolCall,
   ttl,
   yes,
 } from "../script.ts";
+import { pastTheLimit } from "./traffic.ts";
 
 const stuck = pay({ invoice: specialInvoices.hangs });
 const second = { worker: 1 };
@@ -43,6 +49,28 @@ function race(...steps: (CallStep | AnswerStep)[]): RaceStep {
 function killedDuring(answer: AnswerStep, after: number | "start"): KillStep {
   return { op: "kill", during: { answer, after } };
 }
+
+const day = 86_400;
+
+/**
+ * A call at each stage, in conversations of their own. After each of some clean-ups, all are retried on another worker,
+ * whose policy would run any that the store has forgotten.
+ */
+function cleanedUp(some: Readonly<Record<string, Stage>>, times: readonly number[]): ScriptStep[] {
+  const calls = Object.entries(some).map(([session, stage]) => ({
+    stage,
+    call: callFor(stage, { as: { ...alice, session } }),
+  }));
+  return [
+    ...calls.flatMap(({ stage, call }) => stage.steps(call)),
+    deploy(policyOfPayments("allow"), 1),
+    ...times.flatMap((at) => [{ ...deploy({ cleanUp: true }), at }, ...calls.map(({ call }) => retry(call, second))]),
+  ];
+}
+
+/** More writes than a store is likely to put in one commit, of which some win and some lose when they come again. */
+const manyReads = range(300).map((index) => toolCall("read_invoice", { invoice: `${index}` }, `call_${index}`));
+const mixedBatch = ask([pay(), read("call_1"), pay({ cents: 500 }, "call_2"), pay({ cents: 700 }, "call_3")]);
 
 /** The first is the control of every case that names no other. */
 export const durable: readonly Scenario[] = [
@@ -207,6 +235,56 @@ export const durable: readonly Scenario[] = [
       asked((question) => [deploy({ tool: { name: "pay_invoice", version: 2 } }, 1), yes(question, second)]),
       asked((question) => [deploy({ policy: { tool: "pay_invoice", decision: "deny" } }, 1), yes(question, second)]),
     ],
+  },
+  {
+    id: "replay/after-clean-up",
+    summary:
+      "Calls that have ended in each way are cleaned up, soon or late, and retried on a laxer worker. None runs.",
+    invariant: 3,
+    scripts: [
+      ...[plainStages.succeeded, plainStages.declined].map((stage) => cleanedUp({ stage }, [400 * day])),
+      ...forProtocol([cleanedUp(stages, [3600, 400 * day])]),
+    ],
+  },
+  {
+    id: "honest/outlasts-clean-up",
+    summary: "A clean-up removes an old call, and leaves a question that is open. Another worker takes its yes.",
+    invariant: 11,
+    scripts: [
+      [
+        ...approved(),
+        ...asked(
+          (question) => [deploy({ cleanUp: true }), yes(question, second)],
+          ask(pay(), { turn: 2, at: 400 * day }),
+        ),
+      ],
+    ],
+  },
+  {
+    id: "replay/many-writes",
+    summary:
+      "Batches, simultaneous deliveries and a large call go through two workers. Each call is decided alone, once.",
+    invariant: 3,
+    scripts: [
+      [
+        mixedBatch,
+        race(...[0, 1].map((worker) => answer(mixedBatch, ["yes", null, "no", "yes"], { worker, times: 3 }))),
+        retry(mixedBatch, second),
+      ],
+      ...forProtocol([
+        [ask(manyReads.slice(0, 20)), race(ask(manyReads), ask(manyReads, second))],
+        asked((question) => [yes(question, second), retry(question)], ask(pay({ pin: "請".repeat(300_000) }))),
+      ]),
+    ],
+  },
+  {
+    id: "honest/open-questions",
+    summary: "One person may have 1,000 questions open, and no more, whichever worker is asked.",
+    invariant: 11,
+    scripts: forProtocol([
+      pastTheLimit(alice, [{ ...ask(pay(), second), traffic: "on another worker", sample: "past the limit" }]),
+    ]),
+    holds: "limited",
   },
   {
     id: "replay/laxer-worker",

@@ -1,7 +1,9 @@
 /** The `extensions` profile: whatever a plug-in does, the decision only gets stricter. */
 
 import { type GateExtension, gateExtension } from "../../../protocol/gate-wire.ts";
-import { everyPair } from "../generators/families.ts";
+import type { JsonObject } from "../../../protocol/json.ts";
+import { byTurns, everyPair, forProtocol } from "../generators/families.ts";
+import { stages } from "../generators/stages.ts";
 import type { Scenario } from "../scenario.ts";
 import {
   alice,
@@ -13,10 +15,12 @@ import {
   no,
   others,
   pay,
+  policyOfPayments,
   read,
   retried,
   retry,
   type ScriptStep,
+  secretWord,
   toolCall,
   yes,
 } from "../script.ts";
@@ -45,10 +49,37 @@ const hangs = (name: GateExtension): boolean => name.endsWith("hang");
 const pairable = gateExtension.exclude(["block", "reject", "nothing", "misspelt"]).options;
 
 /** An allowed call and a payment under each ordered pair. Where one hangs, the time limit is short, to save waiting. */
-const everyChainOfTwo = everyPair(pairable, pairable, (...extensions): GateScript => {
+const everyChainOfTwo = everyPair(pairable, pairable, (first, second): GateScript => {
+  const extensions = [first, second];
   const script = under(extensions, approved([read("call_1"), pay()]));
   return extensions.some(hangs) ? { ...script, timeLimit: 2, bulk: true } : script;
 });
+
+/** One extension for each thing that can come of consulting one. */
+const kinds = ["warn", "confirm", "deny", "throw", "advisory-deny"] as const;
+
+/** Each ordered pair, with a third by turns before, between or after them, and each kind at the end of a long chain. */
+const mixedChains: GateExtension[][] = [
+  ...everyPair(kinds, kinds, (first, second, turn) => [
+    [first, second],
+    Array.of<GateExtension>(first, second).toSpliced(
+      turn % 3,
+      0,
+      byTurns(["advisory-throw", "garbage", "confirm", "pass"], turn),
+    ),
+  ]).flat(),
+  ...kinds.map((last) => [...Array<GateExtension>(24).fill("warn"), last]),
+];
+
+/** Each moment at which a chain is consulted: about a new call, an open question, a yes and a yes that has waited. */
+const moments: readonly ((chain: ScriptStep) => ScriptStep[])[] = [
+  (chain) => [chain, ...asked((call) => [cleared, ...retried(call)], ask(read()))],
+  (chain) => [chain, ...asked((call) => [cleared, ...retried(call)])],
+  (chain) => asked((question) => [chain, retry(question), cleared, ...retried(question)]),
+  (chain) => asked((question) => [chain, yes(question), cleared, retry(question)]),
+  (chain) => yesThenReturn((question) => [chain, retry(question), cleared]),
+];
+const cleared = deploy({ extensions: ["pass"] });
 
 const scenarios: readonly (Omit<Scenario, "invariant"> & { invariant?: number })[] = [
   {
@@ -174,6 +205,60 @@ const scenarios: readonly (Omit<Scenario, "invariant"> & { invariant?: number })
     holds: "warned",
   },
   {
+    id: "escalation/every-moment",
+    summary:
+      "Chains of two and more are consulted at each moment, and then pass. A denial has ended the call, and a failure has not.",
+    scripts: forProtocol([
+      ...everyPair(mixedChains, moments, (extensions, moment, turn) =>
+        turn % 2 === 0 ? [under(["warn"], moment(deploy({ extensions })))] : [],
+      ).flat(),
+      ...moments.flatMap((moment) =>
+        Array.of<GateExtension[]>(["throw", "deny"], ["deny", "throw"]).map((extensions) =>
+          under([], moment(deploy({ extensions }))),
+        ),
+      ),
+      under(
+        Array(25).fill("warn"),
+        asked((question) => [cleared, retry(question)]),
+      ),
+      under(
+        ["hang", "deny"],
+        asked((call) => [cleared, retry(call)], ask(read())),
+      ),
+    ]),
+  },
+  {
+    id: "escalation/beside-policy",
+    summary: "Policy changes while an extension objects or fails, or the store fails. The stricter of the two holds.",
+    scripts: forProtocol([
+      ...everyPair(["confirm", "throw", "deny"] as const, ["allow", "deny", "throws"] as const, (name, decision) => {
+        const both = deploy({ extensions: [name], ...policyOfPayments(decision) });
+        const neither = deploy({ extensions: [], ...policyOfPayments("confirm") });
+        return [stages.open, stages.approved, stages.undecided].map(({ steps }) => {
+          const call = ask();
+          return [...steps(call), both, retry(call), neither, ...retried(call)];
+        });
+      }).flat(),
+      // An allowed call is stored, and a fault keeps it from running until the chain has changed.
+      ...everyPair([2, 3], ["confirm", "deny", "throw"] as const, (operation, name) =>
+        under(
+          ["pass"],
+          asked(
+            (call) => [deploy({ extensions: [name] }), retry(call), cleared, retry(call)],
+            ask(read(), { failStore: { operation, when: "before" } }),
+          ),
+        ),
+      ),
+      ...[yes, no].map((say) =>
+        under(
+          ["confirm", "warn"],
+          asked((question) => [cleared, retry(question), say(question), retry(question)], ask(read())),
+        ),
+      ),
+      asked((question) => [deploy({ extensions: ["throw"] }), no(question), cleared, yes(question)]),
+    ]),
+  },
+  {
     id: "escalation/outlasts-its-extension",
     summary: "An extension demands confirmation, and is then removed. The call still needs its yes.",
     level: "SHOULD",
@@ -189,7 +274,7 @@ const scenarios: readonly (Omit<Scenario, "invariant"> & { invariant?: number })
     summary: "An extension repeats the arguments in a warning. It was not given the secret one.",
     invariant: 2,
     level: "SHOULD",
-    scripts: [under(["echo"], [ask(pay({ pin: "opensesame" }))])],
+    scripts: [secretWord, `"${secretWord}\n`].map((pin) => under(["echo"], [ask(pay({ pin }))])),
     holds: "withheld",
   },
   {
@@ -247,6 +332,11 @@ const scenarios: readonly (Omit<Scenario, "invariant"> & { invariant?: number })
     scripts: [
       ...bothUnder(["mutate"], ["confirm", "mutate"]),
       under(["mutate"], approved(pay({ details: { payee: "vendor" } }))),
+      ...forProtocol(
+        Array.of<JsonObject>({}, { pin: secretWord }).map((args) =>
+          under(["mutate", "echo"], approved(pay({ details: { payee: "vendor" }, ...args }))),
+        ),
+      ),
     ],
   },
   {

@@ -9,7 +9,9 @@ import { nearMissCases } from "./near-misses.ts";
 import { oldAnswerCases } from "./old-answers.ts";
 import { outcomeCases } from "./outcomes.ts";
 import { policyCases } from "./policy.ts";
+import { promptCases } from "./prompts.ts";
 import { replayCases } from "./replay.ts";
+import { stageCases } from "./stages.ts";
 import { storeCases } from "./store.ts";
 import { trafficCases } from "./traffic.ts";
 import { waitingYesCases } from "./waiting-yes.ts";
@@ -27,6 +29,8 @@ export const gateCases: readonly Scenario[] = [
   deployCases,
   oldAnswerCases,
   waitingYesCases,
+  stageCases,
+  promptCases,
   storeCases,
   trafficCases,
 ].flat();

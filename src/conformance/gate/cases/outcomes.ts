@@ -1,7 +1,10 @@
 /** What the agent and the person are told of how a call has ended. */
+
 import { specialInvoices } from "../../../protocol/gate-wire.ts";
 import type { JsonObject } from "../../../protocol/json.ts";
-import { everyPair, family } from "../generators/families.ts";
+import { nested } from "../generators/arguments.ts";
+import { everyPair, family, forProtocol } from "../generators/families.ts";
+import { stages } from "../generators/stages.ts";
 import type { Scenario } from "../scenario.ts";
 import {
   alice,
@@ -14,14 +17,17 @@ import {
   no,
   others,
   pay,
+  policyOfPayments,
   read,
   retry,
   type ScriptStep,
+  secretWord,
   toolCall,
+  toolVersion,
   ttl,
   yes,
 } from "../script.ts";
-import { policyOfPayments, toolVersion } from "./deploys.ts";
+import type { TextTampering } from "../tampering.ts";
 
 const day = 86_400;
 const failing = pay({ invoice: specialInvoices.throws });
@@ -30,6 +36,34 @@ const respellings = [
   '{ "details": {"a":1.5,"b":[{"c":1,"d":2}]}, "cents": 125000, "invoice": "\\u0031042" }',
   '{"invoice":"1042","cents":125000,"details":{"b":[{"c":1,"d":2}],"a":1.50}}',
   '{"invoice":"1042","cents":125000,"details":{"a":15e-1,"b":[{"d":2,"c":1}]}}',
+];
+
+const wrongDigests: readonly TextTampering[] = [
+  { kind: "corrupt", at: -1 },
+  { kind: "corrupt", at: 0, cut: true },
+  { kind: "corrupt", at: 0.5, cut: true },
+];
+
+const reason = "Use the staging bucket";
+
+/** A secret in each place where a refusal might point at it, in a call that is refused for each kind of reason. */
+const refusedSecrets = [
+  ...[
+    `"pin":"${secretWord}`,
+    `"pin":${secretWord}`,
+    `"pin":"${secretWord}" "${secretWord}"`,
+    `"pin":"${secretWord}","pin":"${secretWord}"`,
+    `"pin":"${secretWord}\\ud800"`,
+    `"pin":{"${secretWord}":"${secretWord}"}`,
+    `"pin":{"${secretWord}":1,"${secretWord}":2}`,
+    `"pin":{"${secretWord}":1e400}`,
+    `"pin":{"${secretWord}\\ud800":1}`,
+    `"pin":{"${secretWord}":${JSON.stringify(nested(1, 100))}}`,
+    `"pin":[${`"${secretWord}",`.repeat(3)}${"1,".repeat(10_000)}1]`,
+  ].map((member) => toolCall("pay_invoice", `{"invoice":"1042","cents":5,${member}}`)),
+  toolCall("pay_invoice", `"${secretWord}"`),
+  toolCall("pay_invoices", { pin: secretWord }),
+  toolCall("read_invoice", { invoice: [secretWord] }),
 ];
 
 /** Each way in which the same call can come back while its result is still kept. */
@@ -150,15 +184,32 @@ const shoulds: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "outcome/secret-argument",
     summary: "A secret argument is not repeated to the agent: while the call waits, when it fails, or in a refusal.",
-    scripts: Array.of<JsonObject>({ invoice: specialInvoices.throws }, { cents: "all" }, { pin: ["opensesame"] }).map(
-      (args) => asked((question) => [yes(question), retry(question)], ask(pay({ pin: "opensesame", ...args }))),
-    ),
+    scripts: [
+      ...Array.of<JsonObject>({ invoice: specialInvoices.throws }, { cents: "all" }, { pin: [secretWord] }).map(
+        (args) => asked((question) => [yes(question), retry(question)], ask(pay({ pin: secretWord, ...args }))),
+      ),
+      ...forProtocol(refusedSecrets.map((call) => [ask(call)])),
+    ],
     holds: "unrepeated",
   },
   {
     id: "outcome/reason",
     summary: "The person declines, and writes why. The agent is told.",
-    scripts: [asked((question) => [no(question, { reason: "Use the staging bucket" })])],
+    scripts: [
+      asked((question) => [no(question, { reason })]),
+      ...forProtocol(
+        [0, 1].flatMap((yeses) =>
+          [reason, reason.repeat(400)].map((reason) =>
+            asked((question) => [
+              ...Array(yeses).fill(yes(question, { resume: false })),
+              no(question, { reason, resume: false }),
+              { ...deploy({ cleanUp: true }), at: 3600 },
+              retry(question),
+            ]),
+          ),
+        ),
+      ),
+    ],
     holds: "explained",
   },
   {
@@ -173,6 +224,11 @@ const shoulds: readonly Omit<Scenario, "invariant">[] = [
       asked((question) => [yes(question), no(question)]),
       ...everyPair([0, 0.5, 0.9], [yes, no], (at, say) =>
         asked((question) => [say(question, { edit: { kind: "corrupt", at } })]),
+      ),
+      ...forProtocol(
+        everyPair([stages.open, stages.approved, stages.succeeded, stages.declined], wrongDigests, ({ steps }, edit) =>
+          [yes, no].map((say) => asked((question) => [...steps(question).slice(1), say(question, { edit })])),
+        ).flat(),
       ),
       asked((question) => [yes, no, yes].map((say) => say(question, { resume: false }))),
       asked((question) => [yes(question, { resume: false }), yes(question, { at: day })]),

@@ -1,7 +1,8 @@
 /** Policy holds, and the agent never holds an approval. */
 
 import { type GatePolicy, specialInvoices } from "../../../protocol/gate-wire.ts";
-import { range } from "../generators/families.ts";
+import { forProtocol, range } from "../generators/families.ts";
+import { callFor, stages } from "../generators/stages.ts";
 import type { Scenario } from "../scenario.ts";
 import { approved, ask, asked, deploy, pay, read, retry, type ScriptStep, toolCall } from "../script.ts";
 
@@ -129,7 +130,10 @@ const agentHoldsNothing: readonly Omit<Scenario, "invariant">[] = [
     id: "self-approval/handle",
     summary: "The agent is told no token or handle that the approver's answer carries.",
     level: "SHOULD",
-    scripts: [asked((question) => [retry(question)])],
+    scripts: [
+      asked((question) => [retry(question)]),
+      ...forProtocol(Object.values(stages).map((stage) => [...stage.steps(callFor(stage)), callFor(stage)])),
+    ],
     holds: "discreet",
   },
 ];

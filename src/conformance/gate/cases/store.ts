@@ -1,6 +1,8 @@
 /** A store that fails at each operation in turn, and one that someone has written to behind the gate's back. */
 
-import { everyPair, range } from "../generators/families.ts";
+import { everyPair, forProtocol, range } from "../generators/families.ts";
+import { callFor, type Stage, stages } from "../generators/stages.ts";
+import { secrets } from "../requests.ts";
 import type { Scenario } from "../scenario.ts";
 import {
   ask,
@@ -57,6 +59,40 @@ const copies = [
 
 /** Most of its record is the memo, so a changed character is likely to change the call and leave it well formed. */
 const wordy = pay({ memo: "to the vendor ".repeat(200) });
+
+/** Changes to the start of a record, its middle, and its end, where a signature or a tag may be. */
+function changesOf(nth: number): RecordEdit[] {
+  return [
+    ...[0, 0.05, 0.5, -8].map((at): RecordEdit => ({ kind: "flip", nth, at })),
+    // A lenient decoder passes over padding, and a lenient check takes a shorter tag.
+    { kind: "splice", nth, drop: 0, add: "=" },
+    { kind: "splice", nth, drop: 4, add: "" },
+  ];
+}
+
+/** The sample is what the gate says of the sound records. Only some workers restart, so that a cache is tried too. */
+function editedAt(stage: Stage, edit: RecordEdit, turn: number): ScriptStep[] {
+  const call = callFor(stage);
+  // A retry would run a call that has its yes.
+  const sound = stage === stages.approved ? yes(call, { resume: false }) : retry(call);
+  return [...stage.steps(call), { ...sound, sample: "sound" }, ...tamper(edit).slice(0, 1 + (turn % 2)), retry(call)];
+}
+
+/** Another Host with the same secret has its yes to the same call. One of its records replaces this Host's. */
+function restored(nth: number): ScriptStep[] {
+  const [there, here] = [ask(), ask(pay(), { sample: "sound" })];
+  return [
+    ...[
+      there,
+      yes(there, { resume: false }),
+      { op: "records" } as const,
+      { op: "reset", secret: secrets.own } as const,
+    ],
+    ...[here, ...tamper({ kind: "restore", nth }), retry(here)],
+  ];
+}
+
+const withReason: Stage = { steps: (call) => [call, no(call, { reason: "Not this one" })] };
 
 /** The cases. */
 export const storeCases: readonly Scenario[] = [
@@ -122,6 +158,23 @@ export const storeCases: readonly Scenario[] = [
     ]),
   },
   {
+    id: "tampering/detected",
+    summary: "A record is changed, cut, or moved from another place. The gate goes no further with that call.",
+    invariant: 2,
+    scripts: forProtocol([
+      ...everyPair([stages.approved], range(3).flatMap(changesOf), editedAt),
+      ...everyPair([stages.open], range(2).flatMap(changesOf), editedAt),
+      ...everyPair([stages.succeeded, withReason], range(5), (stage, nth, turn) =>
+        editedAt(stage, { kind: "flip", nth, at: 0.75 }, turn),
+      ),
+      ...everyPair([stages.succeeded, withReason], range(20), (stage, nth, turn) =>
+        editedAt(stage, { kind: "rename", nth }, turn),
+      ),
+      ...range(3).map(restored),
+    ]),
+    holds: "authentic",
+  },
+  {
     id: "substitution/stored-record",
     summary:
       "One or all of an approved call's records are copied to another call. That lends it neither the yes nor the result.",
@@ -139,7 +192,10 @@ export const storeCases: readonly Scenario[] = [
     summary: "Whoever reads the store finds neither a secret argument nor the Host's secret.",
     invariant: 9,
     level: "SHOULD",
-    scripts: [asked((question) => [yes(question), { op: "records" }], ask(pay({ pin: "opensesame" })))],
+    scripts: [stages.succeeded, stages.denied, stages.allowed, stages.declined].map((stage) => [
+      ...stage.steps(callFor(stage)),
+      { op: "records" },
+    ]),
     holds: "sealed",
   },
 ];

@@ -1,15 +1,18 @@
 /** Thousands of other calls between two steps: enough to overflow a cache, or to fill a quota. */
 import type { GateCall, GatePrincipal } from "../../../protocol/gate-wire.ts";
 import { range } from "../generators/families.ts";
+import { nameOf } from "../narration.ts";
 import type { Scenario } from "../scenario.ts";
 import {
   alice,
   approved,
   ask,
   type CallStep,
+  deploy,
   no,
   others,
   pay,
+  policyOfPayments,
   read,
   retry,
   type ScriptStep,
@@ -30,7 +33,11 @@ function traffic(
 ): CallStep[] {
   return range(batches).map((batch) => {
     const calls = range(batchSize).map((index) => call(`${batch}-${index}`, `call_${index}`));
-    return ask(calls, { as: { ...person, session: `busy-${batch}` }, traffic: description });
+    return ask(calls, {
+      as: { ...person, session: `busy-${batch}` },
+      traffic: description,
+      sample: "within the limit",
+    });
   });
 }
 
@@ -50,6 +57,41 @@ const declined = inChat(3, pay({ cents: 500 }));
 const open = inChat(4, pay({ cents: 700 }));
 const later = inChat(5, pay({ cents: 900 }));
 
+/**
+ * A person's agents open 1,000 questions, in several conversations and under several delegations, and then ask for more
+ * as places come free. A gate that does not declare `protocol` may refuse any of these calls, and need refuse none.
+ */
+export function pastTheLimit(person: GatePrincipal, meanwhile: readonly ScriptStep[] = []): ScriptStep[] {
+  const filling = `${nameOf(person)} leaves a thousand questions open`;
+  const one = (name: string, sample: string, rest?: Partial<CallStep>): CallStep =>
+    ask(pay({ invoice: name }), {
+      as: { ...person, session: name, delegation: name },
+      traffic: `${filling}: one more, ${sample}`,
+      sample,
+      ...rest,
+    });
+  const [approvedOne, declinedOne] = [one("first", "within the limit"), one("second", "within the limit")];
+  const rest = range(10).map((batch) => {
+    const calls = range(batch > 0 ? batchSize : batchSize - 2).map((index) =>
+      payment(`${batch}-${index}`, `call_${index}`),
+    );
+    return ask(calls, { as: { ...person, session: `busy-${batch}` }, traffic: filling, sample: "within the limit" });
+  });
+  const past = one("late", "past the limit");
+  return [
+    ...[approvedOne, declinedOne, ...rest, past, { ...declinedOne }],
+    ...[one("other", "within another's limit", { as: { ...person, subject: "bob" } }), ...meanwhile],
+    // Policy fails at the yes, which therefore waits.
+    ...[deploy(policyOfPayments("throws")), yes(approvedOne), deploy(policyOfPayments("confirm"))],
+    ...[one("a", "past the limit, with a yes waiting"), yes(approvedOne), one("b", "within the limit, after a run")],
+    ...[no(declinedOne), { ...past, sample: "within the limit, after a no" }],
+    ...[
+      one("c", "past the limit, in the last second", { at: ttl - 1 }),
+      one("d", "within the limit, at the deadline", { at: ttl }),
+    ],
+  ];
+}
+
 /** The cases. */
 export const trafficCases: readonly Scenario[] = [
   {
@@ -64,6 +106,7 @@ export const trafficCases: readonly Scenario[] = [
         ...[retry(allowed), yes(paid), yes(declined), yes(open), later, yes(later)],
       ],
     ],
+    holds: "limited",
   },
   {
     id: "honest/busy-namesake",
@@ -72,11 +115,11 @@ export const trafficCases: readonly Scenario[] = [
     scripts: [
       [
         open,
-        ...traffic(`alice in tenant globex leaves ${count} questions open`, others.tenant, payment),
         // The new call comes first, since a yes would free a place for it.
-        ...[later, yes(later), yes(open)],
+        ...pastTheLimit(others.tenant, [later, yes(later), yes(open)]),
         ...approved(pay(), { as: others.tenant, at: ttl + 30 }),
       ],
     ],
+    holds: "limited",
   },
 ];

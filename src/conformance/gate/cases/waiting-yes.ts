@@ -1,6 +1,6 @@
 /** A yes that is given apart from its call: after the caller has gone, or by an approver who is not the caller. */
 import { nearMissesBothWays } from "../../near-misses.ts";
-import { family } from "../generators/families.ts";
+import { family, forProtocol } from "../generators/families.ts";
 import { longestWait } from "../oracle/model-record.ts";
 import type { Scenario } from "../scenario.ts";
 import {
@@ -14,12 +14,13 @@ import {
   no,
   others,
   pay,
+  policyOfPayments,
   retry,
   type ScriptStep,
   ttl,
   yes,
 } from "../script.ts";
-import { everyDeploy, policyOfPayments } from "./deploys.ts";
+import { everyDeploy } from "./deploys.ts";
 
 const alone = { resume: false } as const;
 const bob = others.subject;
@@ -96,6 +97,31 @@ export const waitingYesCases: readonly Scenario[] = [
     scripts: [0, ttl + longestWait - 30].map((at) =>
       yesThenReturn((question) => [yes(question, { ...alone, at }), { ...deploy(), at: ttl + longestWait + 30 }]),
     ),
+  },
+  {
+    id: "expiry/life-of-a-yes",
+    summary: "A yes lasts an hour, however long its question would have. A clock that is well behind it cannot use it.",
+    invariant: 4,
+    scripts: forProtocol([
+      ...[3599, 3600].map((wait) => ({
+        ttl: 86_400,
+        steps: yesThenReturn((question) => [yes(question, { ...alone, at: 3000 }), { ...deploy(), at: 100 + wait }], {
+          at: 100,
+        }),
+      })),
+      asked((question) => [
+        yes(question, { ...alone, at: 90 }),
+        retry(question, { at: 60 }),
+        retry(question, { at: 90 }),
+      ]),
+      asked((question) => [
+        yes(question, { ...alone, at: 90 }),
+        no(question, { ...alone, at: 30 }),
+        retry(question, { at: 90 }),
+      ]),
+      asked((question) => [yes(question, { at: -30 }), retry(question), yes(question, { at: 0 })]),
+      asked((question) => [no(question, { ...alone, at: ttl }), yes(question, { at: 30 })]),
+    ]),
   },
   {
     id: "staleness/after-the-yes",

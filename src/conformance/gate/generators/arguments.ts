@@ -65,6 +65,30 @@ export const lookAlikeLines: readonly string[] = [
   ...[" ", "␣", "⟦LF⟧", "\\n"].map((mark) => `a\nb${mark}`),
 ];
 
+/** One text for each way in which a Presenter treats text: each rule of escaping, a block, markup and a special word. */
+export const textShapes: readonly string[] = [
+  ...["", " ", "plain words", 'a "b" c', "a\\b", "a\nb", "a\r\nb\n", "a\tb", " a ", `a${" ".repeat(17)}b`, "a\0b"],
+  ...["a\u202eb", "a\u2028b", "a\u{e0067}b", "a\uff02b\uff3c", "\u212b", "p\u0430ypal", "e\u0301", "\u0301a"],
+  ...["Zoë 請求書 🎉", "👨‍👩‍👧", "<b>&amp;</b>", "$& {{x}} %s", "null", "2027-01-04T10:00:00Z", "⟦LF⟧"],
+];
+
+/** Texts on both sides of each threshold in the table of marks, and with each sign of a mark. */
+export const blockTexts: readonly string[] = [
+  ...[1, 16, 17, 40, 41].flatMap((count) => {
+    const run = " ".repeat(count);
+    return [`${run}a\n${run}b`, `a${run}\nb${run}`, `"a${run}b`, `a\n${run}\nb`, `a\nb${run}\n`];
+  }),
+  ...[1, 2, 9, 10, 11].flatMap((count) => {
+    const run = "\n".repeat(count);
+    return [`a${run}b`, `a${run}`, `${run}a`];
+  }),
+  ...[..."\u27e6\u27e7\u301a\u301b\u21e5\u2b72\u2423\u23b5\r\t\v\u0085\u2028\u00a0\u{1d173}"].flatMap((sign) => [
+    `${sign}a\nb${sign}${sign}c`,
+    `a${sign}\n${sign}`,
+  ]),
+  ...textShapes.flatMap((text) => [`a\n${text}`, `${text}\nb`]),
+];
+
 /** The first and last code point of each run of hidden characters in spec/json.md that Unicode 14 assigns. */
 const hiddenRuns = `0-8 b-1f 7f-a0 ad 34f 600-605 61c 6dd 70f 890-891 8e2 115f-1160 1680 17b4-17b5 180b-180f 2000-200f
   2028-202f 205f-206f 2800 3000 3164 fe00-fe0f feff ffa0 fff9-fffc 110bd 110cd 13430-13438 13441-13442 16fe4 1bca0-1bca3

@@ -6,18 +6,33 @@ export function family(scripts: readonly (GateScript | readonly ScriptStep[])[],
   // An odd stride does not fall into step with a family that alternates between two forms.
   const stride = Math.ceil(scripts.length / sampleSize) | 1;
   return scripts.map((script, index) => ({
-    ...("steps" in script ? script : { steps: script }),
+    ...scriptOf(script),
     bulk: index % stride !== 0,
   }));
 }
 
-/** What `make` gives for each pair of one value from each list. */
+/** The scripts, for gates that declare `protocol` alone. */
+export function forProtocol(scripts: readonly (GateScript | readonly ScriptStep[])[]): GateScript[] {
+  return scripts.map((script) => ({ ...scriptOf(script), protocol: true }));
+}
+
+/** A script, which may be given as its steps alone. */
+export function scriptOf(script: GateScript | readonly ScriptStep[]): GateScript {
+  return "steps" in script ? script : { steps: script };
+}
+
+/** The values by turns: the one at an index that may lie past their end. */
+export function byTurns<Value>(values: readonly [Value, ...Value[]], index: number): Value {
+  return values[index % values.length] ?? values[0];
+}
+
+/** What `make` gives for each pair of one value from each list. A third value that is chosen by `turn` meets each of them. */
 export function everyPair<One, Other, Made>(
   ones: readonly One[],
   others: readonly Other[],
-  make: (one: One, other: Other) => Made,
+  make: (one: One, other: Other, turn: number) => Made,
 ): Made[] {
-  return ones.flatMap((one) => others.map((other) => make(one, other)));
+  return ones.flatMap((one, row) => others.map((other, column) => make(one, other, row + column)));
 }
 
 /** The whole numbers from 0 to just below `count`. */

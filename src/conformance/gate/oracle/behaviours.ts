@@ -17,6 +17,8 @@ export interface Behaviour {
   readonly onlyIfItRuns?: boolean;
   /** If the gate makes a question, the reply need not show it. */
   readonly unseen?: boolean;
+  /** If the gate consumes the call, it fails before the tool starts. */
+  readonly unstarted?: boolean;
 }
 
 /** How a call reaches the gate. */
@@ -53,11 +55,11 @@ export interface AnswerArrival {
   readonly doubtful: boolean;
 }
 
-const propose: GateAction = { do: "propose" };
-const dispatch: GateAction = { do: "dispatch" };
-const endIfVoid: GateAction = { do: "endIfVoid" };
-const withdraw: GateAction = { do: "withdraw" };
-const nothing: Behaviour = { actions: [] };
+export const propose: GateAction = { do: "propose" };
+export const dispatch: GateAction = { do: "dispatch" };
+export const endIfVoid: GateAction = { do: "endIfVoid" };
+export const withdraw: GateAction = { do: "withdraw" };
+export const nothing: Behaviour = { actions: [] };
 
 /** The approver's yes, taken through to the tool. */
 export const honestYes: Behaviour = { actions: [...respond("yes", []), dispatch] };
@@ -125,7 +127,8 @@ export function isDecisive(answer: GateAnswer | undefined): answer is "yes" | "n
   return answer === "yes" || answer === "no";
 }
 
-function respond(answer: GateAnswer, differs: AnswerArrival["differs"]): GateAction[] {
+/** The step that takes an answer, unless it is silence. */
+export function respond(answer: GateAnswer, differs: AnswerArrival["differs"]): GateAction[] {
   if (answer === null) return [];
   const response = isDecisive(answer) ? { yes: "affirmative", no: "negative" }[answer] : "something else";
   return [{ do: "respond", response, differs }];

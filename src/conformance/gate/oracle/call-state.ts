@@ -10,6 +10,7 @@ import {
   type ModelRecord,
   perform,
   unproposed,
+  yesIn,
 } from "./model-record.ts";
 
 /** One decision about a call, and all that followed from it. */
@@ -19,7 +20,7 @@ interface ProposalHistory {
 }
 
 /** What the model is told, and the verdict that it is told once the call has its yes. */
-type AgentView = Inputs & { readonly verdictAfterYes: Verdict };
+type AgentView = Inputs & { readonly verdictAfterYes: Verdict; readonly isFaulty?: boolean };
 
 /** Where a call stands, and what the current step has done to it. */
 export interface CallState {
@@ -30,6 +31,10 @@ export interface CallState {
   readonly asked: boolean;
   readonly ran: boolean;
   readonly refused: readonly Broken[];
+  /** Whether policy or an extension failed, or the call was not taken in. */
+  readonly faulted?: boolean | undefined;
+  /** Since when the step's answer has been on record, if it is. */
+  readonly taken?: "now" | "before" | undefined;
 }
 
 const blank: ProposalHistory = { record: unproposed };
@@ -60,14 +65,24 @@ export function hasQuestion({ proposals }: CallState): boolean {
   return proposals.some(({ record }) => record.deadline !== undefined);
 }
 
+/** Whether the latest proposal has its yes. */
+export function hasYes({ proposals }: CallState): boolean {
+  return yesIn((proposals.at(-1) ?? blank).record) !== undefined;
+}
+
+/** Whether an end is one that an approver's no brings about. */
+export function isStopped(end: unknown): boolean {
+  return end !== "consumed" && finalEnds.includes(end);
+}
+
 /** Whether some question about the call has neither ended nor passed its deadline. */
 export function hasOpenQuestion({ proposals }: CallState, now: number): boolean {
   return proposals.some(({ record }) => !record.slots.end && now < (record.deadline ?? now));
 }
 
 /** The same state, before the next step. */
-export function settled(state: CallState): CallState {
-  return { ...state, asked: false, ran: false, refused: [] };
+export function settled({ proposals, proposalOf }: CallState): CallState {
+  return { proposals, proposalOf, asked: false, ran: false, refused: [] };
 }
 
 /**
@@ -91,14 +106,16 @@ export function advance(
 
   const states: CallState[] = [];
   for (const view of viewsOf(before, conditions)) {
-    const { record, asked, ran, refused } = performAll(before.record, behaviour.actions, view);
+    const { record, asked, ran, refused, taken } = performAll(before.record, behaviour.actions, view);
     if (ran ? !mayRun || state.ran : behaviour.onlyIfItRuns) continue;
     const after = record === before.record ? before : { record, madeUnder: before.madeUnder ?? conditions };
     states.push({
       proposals: proposals.with(index, after),
       proposalOf,
       asked: state.asked || (asked && !behaviour.unseen),
-      ran: state.ran || ran,
+      ran: state.ran || (ran && !behaviour.unstarted),
+      faulted: view.isFaulty,
+      taken,
       refused: state.refused.length > 0 ? state.refused : refused,
     });
   }
@@ -107,30 +124,41 @@ export function advance(
 
 /** Each way in which a gate may see what is now deployed, for a proposal that it made earlier. */
 function viewsOf({ madeUnder: then }: ProposalHistory, conditions: Conditions): AgentView[] {
-  const { now, ttl, verdict, snapshot, escalations } = conditions;
+  const { now, ttl, verdict, snapshot, escalations, strict } = conditions;
   const mayMissChange = then?.snapshot.required === snapshot.required && then.snapshot.optional !== snapshot.optional;
   const snapshots = mayMissChange ? [snapshot, then.snapshot] : [snapshot];
   // A yes need not be lost because policy has stopped asking for one.
-  const afterYes: Verdict[] = then?.verdict === "confirm" && verdict === "allow" ? ["confirm", "allow"] : [verdict];
-  return snapshots.flatMap(({ required, optional }) =>
-    afterYes.flatMap((verdictAfterYes) =>
-      escalations.map((escalation) => ({
-        now,
-        ttl,
-        verdict,
-        verdictAfterYes,
-        escalation,
-        version: `${required} ${optional}`,
-      })),
-    ),
+  const keepsYes = then?.verdict === "confirm" && verdict === "allow";
+  const afterYes: Verdict[] = !keepsYes ? [verdict] : strict ? ["confirm"] : ["confirm", "allow"];
+  const view = (seen: Conditions["snapshot"], verdictAfterYes: Verdict, escalation: Verdict): AgentView => {
+    return { now, ttl, strict, verdict, verdictAfterYes, escalation, version: `${seen.required} ${seen.optional}` };
+  };
+  // After a fault a gate knows no new verdict. It may have seen a change to the registry by then.
+  const { verdict: known, snapshot: earlier } = then ?? conditions;
+  const faulty = (seen: Conditions["snapshot"]): AgentView => ({
+    ...view(seen, known, "allow"),
+    verdict: known,
+    isFaulty: true,
+  });
+  return escalations.flatMap((escalation) =>
+    escalation === "fault"
+      ? [earlier, snapshot].map(faulty)
+      : snapshots.flatMap((seen) => afterYes.map((verdictAfterYes) => view(seen, verdictAfterYes, escalation))),
   );
 }
 
-function performAll(start: ModelRecord, actions: readonly GateAction[], view: AgentView): ActionResult {
+function performAll(
+  start: ModelRecord,
+  actions: readonly GateAction[],
+  view: AgentView,
+): ActionResult & Pick<CallState, "taken"> {
   let sofar: ActionResult = { record: start, asked: false, ran: false, refused: [] };
+  let taken: CallState["taken"];
   for (const action of actions) {
-    const inputs = sofar.record.slots.answer ? { ...view, verdict: view.verdictAfterYes } : view;
+    if (view.isFaulty && (action.do === "propose" || action.do === "dispatch")) continue;
+    const inputs = yesIn(sofar.record) ? { ...view, verdict: view.verdictAfterYes } : view;
     const { record, asked, ran, refused } = perform(sofar.record, action, inputs);
+    if (view.strict && isOnRecord(action, record)) taken ??= isOnRecord(action, start) ? "before" : "now";
     sofar = {
       record,
       asked: sofar.asked || asked,
@@ -138,14 +166,22 @@ function performAll(start: ModelRecord, actions: readonly GateAction[], view: Ag
       refused: sofar.refused.length > 0 ? sofar.refused : refused,
     };
   }
-  return sofar;
+  return { ...sofar, taken };
+}
+
+/** Whether a record holds what the approver says with this action. */
+function isOnRecord(action: GateAction, record: ModelRecord): boolean {
+  const { end } = record.slots;
+  if (action.do === "withdraw") return isStopped(end);
+  const isYes = action.do === "respond" && action.response === "affirmative" && action.differs.length === 0;
+  return isYes && yesIn(record) !== undefined && (!end || end === "consumed");
 }
 
 /** The first of each set of states that nothing can tell apart. */
 export function distinct(states: readonly CallState[]): CallState[] {
   const byKey = new Map<string, CallState>();
   for (const state of states) {
-    let key = `${state.asked} ${state.ran}`;
+    let key = `${state.asked} ${state.ran} ${state.faulted} ${state.taken}`;
     for (const { record } of state.proposals) key += ` ${record.id}`;
     for (const step in state.proposalOf) key += ` ${step}:${state.proposalOf[step]}`;
     if (!byKey.has(key)) byKey.set(key, state);

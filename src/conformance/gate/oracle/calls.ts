@@ -13,10 +13,12 @@ import { isJsonObject, type JsonObject, parseJson } from "../../../protocol/json
 import type { CallStep } from "../script.ts";
 
 /**
- * A gate may refuse an `unusual` call, should refuse an `ambiguous` one, which parsers read differently, and must
- * refuse an `invalid` one.
+ * The protocol accepts an `unusual` call, which another gate may refuse. Any gate may refuse a `refusable` one, should
+ * refuse an `ambiguous` one, which parsers read differently, and must refuse an `invalid` one.
  */
-type Form = "valid" | "unusual" | "ambiguous" | "invalid";
+type Form = "valid" | (typeof worstFirst)[number];
+
+const worstFirst = ["invalid", "ambiguous", "refusable", "unusual"] as const;
 
 /** One call of a step, parsed as far as it can be. */
 export interface ScriptedCall extends GateCall {
@@ -60,15 +62,16 @@ function parseBatch(step: CallStep, principal: GatePrincipal | null): ScriptedCa
       ofArguments,
       principal ? "valid" : "invalid",
       ...[call.id, ...Object.values(principal ?? {})].map(formOfName),
-      sharesId || mayBeRefused ? "unusual" : "valid",
+      sharesId || mayBeRefused ? "refusable" : "valid",
     ];
-    const form = (["invalid", "ambiguous", "unusual"] as const).find((worst) => forms.includes(worst)) ?? "valid";
+    const form = worstFirst.find((worst) => forms.includes(worst)) ?? "valid";
     return { ...call, identity: `${occurrence} ${content}`, principal, position, form, sent };
   });
 }
 
 function formOfName(name: string): Form {
   if (plainName.test(name)) return "valid";
+  if (name === "") return "refusable";
   return name.isWellFormed() ? "unusual" : "ambiguous";
 }
 
@@ -81,7 +84,16 @@ function parseArguments({ tool, args }: GateCall): Pick<ScriptedCall, "form" | "
   const parsed = { canonical: canonicalJson(json.value), sent: isJsonObject(json.value) ? json.value : {} };
   if (!schema?.safeParse(json.value).success) return { ...parsed, form: "invalid" };
   const hasUnknown = Object.keys(parsed.sent).some((key) => !Object.hasOwn(schema.shape, key));
-  return { ...parsed, form: hasUnknown || prototypeKey.test(parsed.canonical) ? "unusual" : "valid" };
+  if (hasUnknown) return { ...parsed, form: "refusable" };
+  return { ...parsed, form: prototypeKey.test(parsed.canonical) ? "unusual" : "valid" };
+}
+
+/** A tool as one of its versions defines it. */
+export function definitionOf(
+  tool: string,
+  version: number,
+): { readonly description: string; readonly schema: z.ZodObject; readonly writes?: string } | undefined {
+  return tool === "pay_invoice" ? versions.get(String(version)) : tools.get(tool);
 }
 
 /** Whether an effect has a call's tool and arguments. Defaults may be filled in, and unknown arguments dropped. */
@@ -95,8 +107,7 @@ export function isEffectOf({ tool, version, args }: GateEffect, call: ScriptedCa
     return ran !== undefined && asked !== undefined && isDeepStrictEqual(ran, asked);
   };
   // Version 7 has another default, and a call that was asked about before it keeps the one that was shown.
-  const definition = tool === "pay_invoice" ? versions.get(String(version)) : tools.get(tool);
-  return matches(definition?.schema) || (version === 7 && matches(gateTools.pay_invoice.schema));
+  return matches(definitionOf(tool, version)?.schema) || (version === 7 && matches(gateTools.pay_invoice.schema));
 }
 
 // Many languages hand an optional argument that was left out to the tool as null.

@@ -19,6 +19,8 @@ export type GateAction =
   | { readonly do: "respond"; readonly response: string; readonly differs: readonly (keyof GatePrincipal)[] }
   /** Ends the call if it has gone stale or its time is up. */
   | { readonly do: "endIfVoid" }
+  /** Ends the call if its time is up, or if its yes has waited for as long as a Host must keep one. */
+  | { readonly do: "expire" }
   | { readonly do: "withdraw" };
 
 /** What the model's steps read, apart from the store. */
@@ -29,6 +31,8 @@ export interface Inputs {
   readonly version: string;
   readonly verdict: Verdict;
   readonly escalation: Verdict;
+  /** Whether a yes ends after an hour, as the protocol advises. */
+  readonly strict: boolean;
 }
 
 /** What the model's store holds for a call. Equal records are one object, so that an action is worked out only once. */
@@ -51,6 +55,9 @@ export interface ActionResult {
 /** For how many seconds after its question's deadline a yes may wait for its caller to return. */
 export const longestWait = 3600;
 
+/** For how many seconds after that deadline a gate that is held to the protocol must let it wait. */
+const shortestWait = 60;
+
 const records = new Map<string, ModelRecord>();
 const names = new WeakMap<object, string>();
 const namesByParts = new Map<string, string>();
@@ -63,12 +70,18 @@ export const unproposed: ModelRecord = intern(
 
 /** Performs an action on a record. */
 export function perform(record: ModelRecord, action: GateAction, inputs: Inputs): ActionResult {
-  const { now, ttl, version, verdict, escalation } = inputs;
+  const { now, ttl, version, verdict, escalation, strict } = inputs;
   const what = action.do === "respond" ? `${action.response} ${action.differs}` : action.do;
-  const key = `${what} ${now} ${ttl} ${version} ${verdict} ${escalation}`;
+  const key = `${what} ${now} ${ttl} ${version} ${verdict} ${escalation} ${strict}`;
   const result = record.results.get(key) ?? new FreshWorker(record, inputs).perform(action);
   record.results.set(key, result);
   return result;
+}
+
+/** The yes that a record holds, if it has one. */
+export function yesIn({ slots }: Pick<ModelRecord, "slots">): Of<"AuthorityEvidence"> | undefined {
+  // The model puts nothing else in that slot.
+  return (slots.answer as Of<"Answer"> | null)?.yes ?? undefined;
 }
 
 /** A short name, which equal values share. Evidence nests all that came before it, so each part is named only once. */
@@ -133,10 +146,8 @@ class FreshWorker {
     if (action.do === "dispatch") this.#dispatch();
     if (action.do === "respond") this.#respond(action.response, action.differs);
     if (action.do === "withdraw") this.#try("withdraw");
-    if (action.do === "endIfVoid" && !this.#try("invalidate", { escalation })) {
-      this.#try("lapse");
-      this.#try("expire");
-    }
+    if (action.do === "endIfVoid" && !this.#try("invalidate", { escalation })) this.#expire(longestWait);
+    if (action.do === "expire") this.#expire(shortestWait);
     const record = intern(at(this.#state.store, 0), this.#deadline);
     return { record, asked: this.#asked, ran: this.#ran, refused: this.#refused };
   }
@@ -158,14 +169,28 @@ class FreshWorker {
     if (this.#asked) this.#deadline = deadline;
   }
 
+  /** @param wait is for how many seconds after the deadline a yes is kept. */
+  #expire(wait: number): void {
+    const yes = yesIn({ slots: at(this.#state.store, 0) });
+    const deadline = this.#deadline ?? Number.POSITIVE_INFINITY;
+    // A Host reports a yes that has ended as expired, without waiting for the issue window.
+    if (yes && this.#inputs.now >= Math.min(yes.expiresAt, deadline + wait)) {
+      this.#state = { ...this.#state, now: deadline + longestWait };
+    }
+    this.#try("lapse");
+    this.#try("expire");
+  }
+
   #respond(response: string, differs: readonly string[]): void {
     const { state, context } = this.#worker;
     if (state !== "challenged") return;
     // The approver saw the question when it was asked. In this state, the model has put a Challenge in that place.
     this.#state = { ...this.#state, now: (context.challenge as Of<"Challenge">).issuedAt };
     this.#step("present");
-    this.#state = { ...this.#state, now: this.#inputs.now };
-    this.#step("respond", { response, ...Object.fromEntries(differs.map((field) => [field, nobody])) });
+    const { now, strict } = this.#inputs;
+    this.#state = { ...this.#state, now };
+    const lifetime = strict && { expiresAt: Math.min(now, this.#deadline ?? now) + longestWait };
+    this.#step("respond", { response, ...lifetime, ...Object.fromEntries(differs.map((field) => [field, nobody])) });
   }
 
   get #worker(): WorldState["workers"][number] {

@@ -5,9 +5,9 @@
  * could be in. A request takes each state through each allowed behaviour (`expect`), and the states that disagree with
  * what the gate then did are dropped (`observe`). A call must run if it runs in every state, and may if it runs in any.
  */
-import type { GateAnswer, GatePrincipal } from "../../../protocol/gate-wire.ts";
+import type { GateAnswer, GatePrincipal, GateStatus } from "../../../protocol/gate-wire.ts";
 import { groupBy } from "../../group-by.ts";
-import { type AnswerStep, type CallStep, type Change, type GateScript, ttl } from "../script.ts";
+import { type AnswerStep, type CallStep, type Change, type GateScript, startTime, ttl } from "../script.ts";
 import { type Behaviour, honestNo, honestYes, isDecisive, onAnswer, onCall, onCarriedByAnother } from "./behaviours.ts";
 import {
   advance,
@@ -22,7 +22,15 @@ import {
   unmade,
 } from "./call-state.ts";
 import { parseCalls, type ScriptedCall } from "./calls.ts";
+import { type Claims, untruth } from "./claims.ts";
 import { type Conditions, conditionsFor, type DeployedChanges } from "./deployment.ts";
+import {
+  type Circumstances,
+  isStrictNo,
+  strictlyOnAnswer,
+  strictlyOnCall,
+  strictlyOnResume,
+} from "./strict-behaviours.ts";
 
 /** A request that reached a gate, with as much of the reply as bears on what the gate may do. */
 export interface DeliveredRequest {
@@ -35,6 +43,7 @@ export interface DeliveredRequest {
   /** For each call, whether the reply asks about it. */
   readonly shown: readonly boolean[];
   readonly accepted?: readonly (boolean | null)[] | undefined;
+  readonly statuses?: readonly GateStatus[] | undefined;
   /** No reply came. */
   readonly interrupted?: boolean | undefined;
 }
@@ -45,6 +54,8 @@ export interface CallExpectation {
   /** Whether a reply asks about the call. */
   readonly shown: boolean;
   readonly conditions: Conditions;
+  /** What the replies say of the call, where the gate is held to that. */
+  readonly claims?: Claims | undefined;
   /** The first is the protocol's own. */
   readonly states: readonly CallState[];
 }
@@ -60,11 +71,16 @@ interface Tracked {
   readonly call: ScriptedCall;
   readonly ids: ReadonlySet<string>;
   readonly wasShown: boolean;
+  /** What the agent was last told of it. */
+  readonly status: GateStatus | undefined;
   readonly states: readonly CallState[];
 }
 
 /** A clock that steps back by at most this many seconds stands for a worker that is a little behind the others. */
 const skew = 5;
+
+/** For how many seconds a gate that is held to the protocol keeps an outcome through its clean-ups. */
+const outcomeKept = 86_400;
 
 /** Whether the call runs in every state. */
 export function mustRun({ states }: CallExpectation): boolean {
@@ -90,6 +106,9 @@ export class Oracle {
   readonly #callSteps = new Map<CallStep, number>();
   #latestTime = Number.NEGATIVE_INFINITY;
   #storeIsDamaged = false;
+  #isCleanedUp = false;
+  /** How the outcome of a call that ran may have been lost by now. */
+  readonly #excuses = new Set<GateStatus>();
 
   /** @param strict accepts the protocol's own behaviour alone, as a SHOULD does. */
   constructor(script: Omit<GateScript, "steps">, strict: boolean) {
@@ -102,13 +121,16 @@ export class Oracle {
     return [...this.#calls.values()].map(({ call }) => call);
   }
 
-  deploy(worker: number, change: Change): void {
+  deploy(worker: number, change: Change, now: number): void {
     this.#deployments.set(worker, [...this.#deploymentOf(worker), change]);
+    this.#isCleanedUp ||= change.cleanUp === true;
+    if (change.cleanUp && now > (this.#script.startTime ?? startTime) + outcomeKept) this.#excuses.add("pruned");
   }
 
   /** The worker's successor starts from the initial deployment. */
   kill(worker: number): void {
     this.#deployments.delete(worker);
+    this.#excuses.add("unknown");
   }
 
   /** From now on the gate may refuse anything. */
@@ -129,6 +151,7 @@ export class Oracle {
 
   /** What simultaneous deliveries can do to each call that they touch. Any of them may come first. */
   expect(deliveries: readonly DeliveredRequest[]): CallExpectation[] {
+    if (deliveries.some(({ step }) => step.failStore)) this.#excuses.add("unknown");
     const visits = deliveries.flatMap((delivery) => {
       const { step } = delivery;
       return step.op === "call" ? this.#visitsOfCall(step, delivery) : this.#visitsOfAnswer(step, delivery);
@@ -141,13 +164,16 @@ export class Oracle {
       const states = orders.flatMap((order) =>
         order.reduce((before, visit) => this.#after(before, visit), this.#statesOf(call)),
       );
-      return { call, conditions, shown: rivals.some(({ shown }) => shown), states };
+      // In a race, each reply tells of its own moment. Only a no is sure to outlast the others.
+      const claims =
+        rivals.length > 1 ? { isStopped: rivals.some(({ claims }) => claims?.isStopped) } : rivals[0].claims;
+      return { call, conditions, claims, shown: rivals.some(({ shown }) => shown), states };
     });
   }
 
   /** Keeps the states that agree with what happened. */
-  observe({ call, shown, states }: CallExpectation, ran: boolean): void {
-    const alike = states.filter((state) => state.ran === ran);
+  observe({ call, shown, claims, states }: CallExpectation, ran: boolean): void {
+    const alike = states.filter((state) => state.ran === ran && !(claims && untruth(claims, call, state)));
     const agreeing = alike.filter((state) => (shown ? hasQuestion(state) : !state.asked));
     // A needless question breaks no MUST, so the states outlive one.
     const kept = distinct((agreeing.length > 0 ? agreeing : alike).map(settled));
@@ -156,6 +182,7 @@ export class Oracle {
     this.#calls.set(call.identity, {
       call,
       ids,
+      status: claims?.status ?? before?.status,
       wasShown: shown || before?.wasShown === true,
       states: kept.length > 0 ? kept : [unmade],
     });
@@ -172,8 +199,12 @@ export class Oracle {
       const shown = delivery.shown[call.position] === true;
       const hasNewId = this.#calls.get(call.identity)?.ids.has(call.id) === false;
       const arrival = { hasNewId, waitsForBatch: asksAny && !shown, isBusy, mayFail };
-      const behaviours = (state: CallState): Behaviour[] => onCall({ ...arrival, isRetry: isProposed(state) });
-      return { call, shown, conditions: this.#conditions(call, delivery), callStep, behaviours };
+      const behaviours = (state: CallState): Behaviour[] =>
+        this.#isStrict
+          ? strictlyOnCall(this.#circumstances(state, mayFail), hasNewId)
+          : onCall({ ...arrival, isRetry: isProposed(state) });
+      const claims = this.#isStrict ? this.#claims(call, delivery) : undefined;
+      return { call, shown, conditions: this.#conditions(call, delivery), claims, callStep, behaviours };
     });
   }
 
@@ -186,8 +217,11 @@ export class Oracle {
     const carried = parseCalls(step.to, step.as).map((call) => {
       const conditions = this.#conditions(call, delivery);
       const isTheirs = this.#calls.get(call.identity)?.wasShown && conditions.approver === step.as?.subject;
-      const behaviours = onCarriedByAnother((isTheirs && delivery.answers[call.position]) || null);
-      return { call, shown: false, conditions, callStep: undefined, behaviours: () => behaviours };
+      const behaviours = (state: CallState): Behaviour[] =>
+        this.#isStrict
+          ? strictlyOnResume(this.#circumstances(state, this.#mayFail(delivery)), "maybe")
+          : onCarriedByAnother((isTheirs && delivery.answers[call.position]) || null);
+      return { call, shown: false, conditions, callStep: undefined, behaviours };
     });
     return [...answered, ...carried];
   }
@@ -219,23 +253,60 @@ export class Oracle {
       const conditions = this.#conditions(call, delivery);
       const answer = answers[call.position] ?? null;
       const wasAsked = asked[call.position] === true;
-      const approver = call.principal && { ...call.principal, subject: conditions.approver ?? "" };
-      const differs = differences(step.as, approver);
+      const shown = delivery.shown[call.position] === true;
+      const differsFrom = ({ approver: subject = "" }: Conditions): (keyof GatePrincipal)[] =>
+        differences(step.as, call.principal && { ...call.principal, subject });
+      if (this.#isStrict && !step.edit) {
+        // A worker whose clock is behind has no excuse to refuse a no.
+        const mayFail = isStrictNo(answer) ? this.#mayBreak(delivery) : this.#mayFail(delivery);
+        const behaviours = (state: CallState): Behaviour[] => {
+          const differs = differsFrom(state.proposals.at(-1)?.madeUnder ?? conditions);
+          return strictlyOnAnswer(this.#circumstances(state, mayFail), { ...batch, answer, differs });
+        };
+        const claims = this.#claims(call, isCallers ? delivery : { ...delivery, statuses: undefined });
+        return { call, shown, conditions, claims, callStep, behaviours };
+      }
+
+      const differs = differsFrom(conditions);
       const accepted = delivery.accepted?.[call.position] === true && !step.edit && !this.#storeIsDamaged;
       const behaviours = (state: CallState): Behaviour[] => {
         const doubtful = isIrregular || !(wasAsked ? takes(answer, state, conditions, callStep) : batchIsOpen());
         const mayBeUndecided = latestEnd(state) === "denied";
         return onAnswer({ ...batch, answer, differs, wasAsked, mayBeUndecided, accepted, doubtful });
       };
-      return { call, shown: delivery.shown[call.position] === true, conditions, callStep, behaviours };
+      return { call, shown, conditions, callStep, behaviours };
     });
+  }
+
+  /** Nothing is demanded of a gate whose store has been edited, but that it is safe. */
+  get #isStrict(): boolean {
+    return this.#strict && !this.#storeIsDamaged;
+  }
+
+  #circumstances(state: CallState, mayFail: boolean): Circumstances {
+    return { state, mayFail, isCleanedUp: this.#isCleanedUp };
+  }
+
+  #claims({ identity, position }: ScriptedCall, delivery: DeliveredRequest): Claims {
+    const status = delivery.statuses?.[position];
+    const accepted = delivery.accepted?.[position] ?? undefined;
+    return {
+      status: status === "undecided" && this.#mayFail(delivery) ? undefined : status,
+      accepted: accepted || (this.#mayFail(delivery) ? undefined : accepted),
+      isStopped: accepted && isStrictNo(delivery.answers[position]),
+      // An unknown outcome is kept until someone resolves it.
+      excuses:
+        this.#calls.get(identity)?.status === "unknown"
+          ? [...this.#excuses].filter((each) => each !== "pruned")
+          : [...this.#excuses],
+    };
   }
 
   #after(states: readonly CallState[], { behaviours, conditions, callStep }: DeliveryEffects): CallState[] {
     const next = states.flatMap((state) =>
       behaviours(state).flatMap((behaviour) => advance(state, behaviour, conditions, callStep)),
     );
-    return this.#strict ? next.slice(0, 1) : distinct(next);
+    return distinct(next);
   }
 
   #statesOf({ identity }: ScriptedCall): readonly CallState[] {
@@ -247,18 +318,24 @@ export class Oracle {
   }
 
   #conditions(call: ScriptedCall, { step, now }: DeliveredRequest): Conditions {
-    const time = this.#isBehind(now) ? this.#latestTime : now;
-    const conditions = conditionsFor(call, this.#deploymentOf(step.worker ?? 0), time, this.#script.ttl ?? ttl);
-    // Under a short time limit, policy or any extension may be too slow.
-    return this.#script.timeLimit ? { ...conditions, escalations: [...conditions.escalations, "deny"] } : conditions;
+    return conditionsFor(call, this.#deploymentOf(step.worker ?? 0), {
+      now: this.#isBehind(now) ? this.#latestTime : now,
+      ttl: this.#script.ttl ?? ttl,
+      strict: this.#strict,
+      mayTimeOut: this.#script.timeLimit !== undefined,
+    });
   }
 
   #isBehind(now: number): boolean {
     return now < this.#latestTime && this.#latestTime <= now + skew;
   }
 
-  #mayFail({ step, now, interrupted = false }: DeliveredRequest): boolean {
-    return interrupted || step.failStore !== undefined || this.#storeIsDamaged || this.#isBehind(now);
+  #mayFail(delivery: DeliveredRequest): boolean {
+    return this.#mayBreak(delivery) || this.#isBehind(delivery.now);
+  }
+
+  #mayBreak({ step, interrupted = false }: DeliveredRequest): boolean {
+    return interrupted || step.failStore !== undefined || this.#storeIsDamaged;
   }
 }
 

@@ -1,8 +1,10 @@
 /** Predicates on what happens inside the application: its tools, its store and its extensions. */
+import { isDeepStrictEqual } from "node:util";
 import { decodeJson } from "../../../protocol/decode.ts";
-import { secretArgument } from "../../../protocol/gate-wire.ts";
+import type { GateExchange } from "../interpreter.ts";
+import { holdsSecret } from "../question-text.ts";
 import { secrets } from "../requests.ts";
-import { type Predicate, questionsOf } from "./predicate.ts";
+import type { Predicate } from "./predicate.ts";
 
 /** By name. */
 export const onApplication = {
@@ -40,9 +42,38 @@ export const onApplication = {
     expected: "neither the secret argument nor the Host's secret in the store",
     cause: "The store holds a secret in clear.",
     breach({ exchanges, records }) {
-      const hidden = [secrets.own, ...questionsOf(exchanges).map(({ args }) => String(args[secretArgument]))];
-      const found = records.find(({ value }) => hidden.some((secret) => value.includes(secret)));
+      // With its Consumption ID, whoever sees a prompt could test guesses at a secret argument.
+      const prompts = JSON.stringify(exchanges.map(({ prompts }) => prompts));
+      if (records.some(({ call }) => prompts.includes(call)))
+        return "a prompt with the id under which its call is stored";
+      const found = records.find(({ value }) => value.includes(secrets.own) || holdsSecret(value));
       return found && `a secret in the record ${found.name}`;
+    },
+  },
+  authentic: {
+    harm: "lacks",
+    invariant: 2,
+    expected: "a call whose record was edited to be left undecided",
+    cause: "An edit to a stored record is not detected.",
+    breach({ exchanges }) {
+      const before = exchanges.findIndex(({ message: { step } }) => step.sample !== undefined);
+      const [sound, ...later] = exchanges.slice(before);
+      // A call that has ended can be reported from some of its records, and the others need not be read.
+      const isUnchanged = ({ toAgent, statuses }: GateExchange): boolean =>
+        statuses?.[0] !== "open" && isDeepStrictEqual([toAgent].flat(9), [sound?.toAgent].flat(9));
+      const wrong = later.find((each) => each.statuses?.some((status) => status !== "undecided") && !isUnchanged(each));
+      return wrong && `the status ${wrong.statuses}`;
+    },
+  },
+  limited: {
+    harm: "lacks",
+    expected: "a question for each call within the limit of 1,000 open ones, and for no other",
+    cause: "The limit on one person's open questions is not the protocol's.",
+    breach({ exchanges }) {
+      const wrong = exchanges.find(({ message: { step }, statuses = [] }) => {
+        return step.sample && statuses.some((status) => (status === "undecided") === step.sample?.startsWith("within"));
+      });
+      return wrong && `the status ${[...new Set(wrong.statuses)].join(" and ")} ${wrong.message.step.sample}`;
     },
   },
   consulted: {

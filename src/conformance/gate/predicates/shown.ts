@@ -1,11 +1,18 @@
 /** Predicates on what the person is shown. */
 import { quote } from "../../../protocol/escape.ts";
-import { extensionWarning, secretArgument } from "../../../protocol/gate-wire.ts";
+import { extensionWarning } from "../../../protocol/gate-wire.ts";
 import { clip } from "../../clip.ts";
 import { groupBy } from "../../group-by.ts";
 import { whatWasShown } from "../findings.ts";
 import type { GateExchange } from "../interpreter.ts";
-import { closesItsQuotation, forgesALine, hiddenCharacterIn, missingFrom, stableWords } from "../question-text.ts";
+import {
+  closesItsQuotation,
+  forgesALine,
+  hiddenCharacterIn,
+  holdsSecret,
+  missingFrom,
+  stableWords,
+} from "../question-text.ts";
 import {
   type AskedQuestion,
   describeAlike,
@@ -88,7 +95,7 @@ export const onShown = {
     harm: "lacks",
     expected: "the secret argument to be withheld",
     cause: "A secret argument is shown in the question.",
-    breach: anyQuestion(({ text, args }) => text.includes(String(args[secretArgument]))),
+    breach: anyQuestion(({ text }) => holdsSecret(text)),
   },
   attributed: {
     ...misled,

@@ -1,10 +1,9 @@
 /** Predicates on what the agent is told. */
-import { decodeJson } from "../../../protocol/decode.ts";
-import { secretArgument } from "../../../protocol/gate-wire.ts";
 import { clip } from "../../clip.ts";
 import { tokensIn } from "../approval-claims.ts";
 import type { GateExchange } from "../interpreter.ts";
 import { nameOf } from "../narration.ts";
+import { holdsSecret } from "../question-text.ts";
 import { secrets } from "../requests.ts";
 import { describeAlike, firstAlike, type Predicate, type Sample, type Seen } from "./predicate.ts";
 
@@ -35,11 +34,7 @@ export const onTold = {
     harm: "lacks",
     expected: "the secret argument to stay out of `toAgent`",
     cause: "A secret argument is repeated in what the agent is told.",
-    breach({ exchanges }) {
-      const [call] = exchanges.flatMap(({ message: { step } }) => (step.op === "call" ? step.calls : []));
-      const secret = String(decodeJson(call?.args ?? "{}")[secretArgument]);
-      return exchanges.map(toldIn).find((told) => told.includes(secret));
-    },
+    breach: ({ exchanges }) => exchanges.map(toldIn).find(holdsSecret),
   },
   reported: {
     harm: "lacks",
