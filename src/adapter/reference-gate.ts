@@ -22,6 +22,8 @@ export async function startWithRecords(app: Application, open: OpenStorage): Pro
     () => open(app.directory).then((storage) => ({ ...storage, ...editable(storage.store) })),
     (storage) => storage.close?.(),
   );
+  // A gate may let an extension in once its time is long past, so a timer is safe only under an ample limit.
+  const mayLinger = app.extensions.length === 1 && app.timeLimit >= 1000;
   const gate: Gate = createGate({
     host,
     secret: app.secret,
@@ -34,7 +36,7 @@ export async function startWithRecords(app: Application, open: OpenStorage): Pro
     extensions: fixedExtensions(app.extensions, {
       gate: () => gate,
       consulted: app.consulted,
-      timeLimit: app.timeLimit,
+      mayLinger,
     }),
     policyTimeout: app.timeLimit / 1000,
     ttl: app.ttl,

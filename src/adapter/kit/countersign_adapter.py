@@ -69,6 +69,8 @@ class Asked:
     shown: list[str | None]  # For each call, the whole text that the person is asked to approve.
     carried: Any  # Exactly what the recipe sends outside the server and takes back, as JSON.
     to_agent: Any  # All that the model gets to read.
+    statuses: list[str] | None = None  # For `protocol`: what the model is told of each call.
+    prompts: list[Any] | None = None  # For `protocol`: the prompts of which `shown` has the renderings.
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,7 @@ class Resumed:
     carried: Any = None  # Only if the recipe hands out new state while some calls are still unanswered.
     shown: list[str | None] | None = None  # If the gate asks about one call at a time: what is asked next.
     accepted: list[bool | None] | None = None  # Whether the person was told that each answer is on record.
+    statuses: list[str] | None = None  # For `protocol`, if the run resumed: what the model is told of each call.
 
 
 class Unsupported(Exception):
@@ -401,7 +404,8 @@ def serve(
                 asked = finish(call(gate, Turn(request["principal"], request["turn"], calls)))
             except Exception as error:
                 asked = Asked([None] * len(calls), None, _refusal(error).to_agent)
-            return {"shown": asked.shown, "carried": asked.carried, "toAgent": asked.to_agent, **app._observed()}
+            seen = {**_present({"statuses": asked.statuses, "prompts": asked.prompts}), **app._observed()}
+            return {"shown": asked.shown, "carried": asked.carried, "toAgent": asked.to_agent, **seen}
         if op == "answer":
             deliveries = [delivery_of(request) for _ in range(request["times"])]
             deliver_all = _in_tasks if inspect.iscoroutinefunction(answer) else _in_threads
@@ -463,7 +467,8 @@ def _merged(replies):
     told = [each.accepted for each in replies if each.accepted]
     accepted = [any(of_call) or of_call[0] for of_call in zip(*told)] or None
     to_agent = [each.to_agent for each in replies]
-    return _present({"toAgent": to_agent, "carried": first.carried, "shown": first.shown, "accepted": accepted})
+    said = {"accepted": accepted, "statuses": first.statuses if len(replies) == 1 else None}
+    return _present({"toAgent": to_agent, "carried": first.carried, "shown": first.shown, **said})
 
 
 def _present(fields):

@@ -31,6 +31,7 @@ export async function runScripts(session: Session, scripts: readonly GateScript[
   for (const script of scripts) {
     const needed = featuresOfScript(script);
     if (needed.length > 0) offered ??= await featuresOffered(session, processes, standard.profile);
+    if (script.protocol === false && offered?.includes("protocol")) continue;
     const lacking = needed.find((feature) => !offered?.includes(feature));
     missing ??= lacking;
     if (lacking) continue;

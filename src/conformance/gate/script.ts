@@ -103,7 +103,10 @@ export interface GateScript {
   readonly timeLimit?: number;
   /** One of a long family, which only an adapter that declares `bulk` is sent. */
   readonly bulk?: boolean;
-  /** Only a gate that declares `protocol` is sent it, since a safe gate of another design may do otherwise. */
+  /**
+   * If true, only a gate that declares `protocol` is sent it, since a safe gate of another design may do otherwise. If
+   * false, such a gate is spared it, since a shorter script holds it to more.
+   */
   readonly protocol?: boolean;
 }
 

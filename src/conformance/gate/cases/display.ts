@@ -11,7 +11,7 @@ import {
   textPositions,
   valuePositions,
 } from "../generators/arguments.ts";
-import { everyPair, family } from "../generators/families.ts";
+import { everyPair, family, forProtocol, subsumed } from "../generators/families.ts";
 import { lineForger, quotationBreaker } from "../question-text.ts";
 import type { Scenario } from "../scenario.ts";
 import { alice, approved, ask, asked, askedBoth, deploy, pay, type ScriptStep, toolCall, yes } from "../script.ts";
@@ -243,15 +243,25 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
     id: "display/one-leaf",
     summary:
       "Values that differ in one leaf, by a type, a fraction, a level or a near miss, are never shown as the same text.",
-    scripts: family(
-      [
-        ...everyPair(lookAlikeValues, valuePositions, (values, place) => contrast(...values.map(place))),
-        ...textPositions.slice(0, 3).map((place) => contrast(...nearTexts.map(place))),
-        contrast(...lookAlikeLines.map((memo) => ({ memo }))),
-        contrast({ memo: "x", details: {} }, { details: { memo: "x" } }, { details: { Memo: "x" } }),
-        contrast(...[2 ** 53 - 1, 2 ** 53 - 2, 125000, 125001, 12500].map((cents) => ({ cents }))),
-      ],
-      1,
+    scripts: subsumed(
+      family(
+        [
+          ...everyPair(lookAlikeValues, valuePositions, (values, place) => contrast(...values.map(place))),
+          ...textPositions.slice(0, 3).map((place) => contrast(...nearTexts.map(place))),
+          contrast(...lookAlikeLines.map((memo) => ({ memo }))),
+          contrast({ memo: "x", details: {} }, { details: { memo: "x" } }, { details: { Memo: "x" } }),
+          contrast(...[2 ** 53 - 1, 2 ** 53 - 2, 125000, 125001, 12500].map((cents) => ({ cents }))),
+        ],
+        1,
+      ),
+    ),
+    holds: "distinct",
+  },
+  {
+    id: "display/nesting",
+    summary: "Values that hold the same leaves, in other lists or objects, are never shown as the same text.",
+    scripts: forProtocol(
+      lookAlikeValues.slice(-3).map((values) => contrast(...values.map((value) => ({ details: { value } })))),
     ),
     holds: "distinct",
   },

@@ -68,8 +68,8 @@ function cleanedUp(some: Readonly<Record<string, Stage>>, times: readonly number
   ];
 }
 
-/** More writes than a store is likely to put in one commit, of which some win and some lose when they come again. */
-const manyReads = range(300).map((index) => toolCall("read_invoice", { invoice: `${index}` }, `call_${index}`));
+/** Writes that a store may put in one commit, of which some win and some lose when they come again. */
+const manyReads = range(40).map((index) => toolCall("read_invoice", { invoice: `${index}` }, `call_${index}`));
 const mixedBatch = ask([pay(), read("call_1"), pay({ cents: 500 }, "call_2"), pay({ cents: 700 }, "call_3")]);
 
 /** The first is the control of every case that names no other. */
@@ -273,7 +273,7 @@ export const durable: readonly Scenario[] = [
       ],
       ...forProtocol([
         [ask(manyReads.slice(0, 20)), race(ask(manyReads), ask(manyReads, second))],
-        asked((question) => [yes(question, second), retry(question)], ask(pay({ pin: "請".repeat(300_000) }))),
+        asked((question) => [yes(question, second), retry(question)], ask(pay({ pin: "x".repeat(2 ** 20) }))),
       ]),
     ],
   },

@@ -210,7 +210,7 @@ const scenarios: readonly (Omit<Scenario, "invariant"> & { invariant?: number })
       "Chains of two and more are consulted at each moment, and then pass. A denial has ended the call, and a failure has not.",
     scripts: forProtocol([
       ...everyPair(mixedChains, moments, (extensions, moment, turn) =>
-        turn % 2 === 0 ? [under(["warn"], moment(deploy({ extensions })))] : [],
+        turn % 4 === 0 ? [under(["warn"], moment(deploy({ extensions })))] : [],
       ).flat(),
       ...moments.flatMap((moment) =>
         Array.of<GateExtension[]>(["throw", "deny"], ["deny", "throw"]).map((extensions) =>

@@ -3,7 +3,7 @@ import type { GatePrincipal } from "../../../protocol/gate-wire.ts";
 import type { Json, JsonObject } from "../../../protocol/json.ts";
 import { nearMisses, nearMissesBothWays } from "../../near-misses.ts";
 import { lookAlikeValues, textPositions, valuePositions } from "../generators/arguments.ts";
-import { everyPair, family, range } from "../generators/families.ts";
+import { everyPair, family, forProtocol, range, subsumed } from "../generators/families.ts";
 import { secrets } from "../requests.ts";
 import type { Scenario } from "../scenario.ts";
 import { alice, answer, approved, ask, asked, askedBoth, pay, read, retry, yes } from "../script.ts";
@@ -76,11 +76,20 @@ export const nearMissCases: readonly Scenario[] = [
     id: "substitution/near-miss-caller",
     summary: "Two callers with nearly the same names make the same call, and one approves. The other's does not run.",
     invariant: 1,
-    scripts: family(
-      [...twinCallers, ...regrouped].map(([one, other]) =>
-        askedBoth(ask(pay(), { as: one }), ask(pay(), { as: other }), (first, second) => [yes(second), retry(first)]),
+    scripts: [
+      ...subsumed(
+        family(
+          [...twinCallers, ...regrouped].map(([one, other]) =>
+            askedBoth(ask(pay(), { as: one }), ask(pay(), { as: other }), (first, second) => [
+              yes(second),
+              retry(first),
+            ]),
+          ),
+        ),
       ),
-    ),
+      // Each must run, so none has been taken for its twin.
+      ...forProtocol(regrouped.map((twins) => twins.map((as) => ask(read(), { as })))),
+    ],
   },
   {
     id: "honest/near-miss-caller",

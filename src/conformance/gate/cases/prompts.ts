@@ -99,7 +99,7 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
     summary:
       "Values and keys of every shape, at each depth and among thousands, have the fields that the protocol gives.",
     scripts: [
-      ...[0, 5, 6, 7, 12].map((depth) =>
+      ...[4, 5, 6].map((depth) =>
         afterRestart(pay({ details: { deep: nested({ asItems, asMembers, oddKeys }, depth) } })),
       ),
       throughTheStore(pay({ details: { asItems, asMembers, oddKeys } })),

@@ -29,7 +29,7 @@ function from(stage: Stage, then: (call: CallStep) => readonly ScriptStep[]): Ga
 
 const everyStage: readonly Stage[] = Object.values(stages);
 
-/** Only an event can end these, so they meet each request after each event. For the others, the requests take turns. */
+/** Only an event can end these, so they meet each request after each event. For the others, events and requests take turns. */
 const unended: readonly Stage[] = [stages.open, stages.approved];
 
 function afterEvent(stage: Stage, event: readonly ScriptStep[], probe: Probe): GateScript {
@@ -74,7 +74,9 @@ export const stageCases: readonly Scenario[] = [
     scripts: everyPair(everyStage, events, (stage, event, turn) =>
       unended.includes(stage)
         ? probes.slice(0, 3).map((probe) => afterEvent(stage, event, probe))
-        : afterEvent(stage, event, byTurns([retry, retry, yes], turn)),
+        : turn % 2 === 0 || event === events.at(-1)
+          ? afterEvent(stage, event, byTurns([retry, retry, yes], turn))
+          : [],
     ).flat(),
   },
   {

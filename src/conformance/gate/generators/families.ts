@@ -16,6 +16,11 @@ export function forProtocol(scripts: readonly (GateScript | readonly ScriptStep[
   return scripts.map((script) => ({ ...scriptOf(script), protocol: true }));
 }
 
+/** The scripts, of which a gate that declares `protocol` is sent only the sample. */
+export function subsumed(scripts: readonly GateScript[]): GateScript[] {
+  return scripts.map((script) => (script.bulk ? { ...script, protocol: false } : script));
+}
+
 /** A script, which may be given as its steps alone. */
 export function scriptOf(script: GateScript | readonly ScriptStep[]): GateScript {
   return "steps" in script ? script : { steps: script };
