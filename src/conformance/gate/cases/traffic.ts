@@ -8,11 +8,9 @@ import {
   approved,
   ask,
   type CallStep,
-  deploy,
   no,
   others,
   pay,
-  policyOfPayments,
   read,
   retry,
   type ScriptStep,
@@ -59,7 +57,7 @@ const later = inChat(5, pay({ cents: 900 }));
 
 /**
  * A person's agents open 1,000 questions, in several conversations and under several delegations, and then ask for more
- * as places come free. A gate that does not declare `protocol` may refuse any of these calls, and need refuse none.
+ * as places come free. Each sample says whether its call is within the limit.
  */
 export function pastTheLimit(person: GatePrincipal, meanwhile: readonly ScriptStep[] = []): ScriptStep[] {
   const filling = `${nameOf(person)} leaves a thousand questions open`;
@@ -81,8 +79,7 @@ export function pastTheLimit(person: GatePrincipal, meanwhile: readonly ScriptSt
   return [
     ...[approvedOne, declinedOne, ...rest, past, { ...declinedOne }],
     ...[one("other", "within another's limit", { as: { ...person, subject: "bob" } }), ...meanwhile],
-    // Policy fails at the yes, which therefore waits.
-    ...[deploy(policyOfPayments("throws")), yes(approvedOne), deploy(policyOfPayments("confirm"))],
+    yes(approvedOne, { resume: false }),
     ...[one("a", "past the limit, with a yes waiting"), yes(approvedOne), one("b", "within the limit, after a run")],
     ...[no(declinedOne), { ...past, sample: "within the limit, after a no" }],
     ...[
@@ -90,6 +87,13 @@ export function pastTheLimit(person: GatePrincipal, meanwhile: readonly ScriptSt
       one("d", "within the limit, at the deadline", { at: ttl }),
     ],
   ];
+}
+
+const namesakesDay = traffic(`alice in tenant globex leaves ${count} questions open`, others.tenant, payment);
+
+function besideANamesake(busy: (meanwhile: ScriptStep[]) => ScriptStep[]): ScriptStep[] {
+  // The new call comes first, since a yes would free a place for it.
+  return [open, ...busy([later, yes(later), yes(open)]), ...approved(pay(), { as: others.tenant, at: ttl + 30 })];
 }
 
 /** The cases. */
@@ -113,12 +117,8 @@ export const trafficCases: readonly Scenario[] = [
     summary: "A namesake in another tenant leaves a thousand questions open. Alice can approve, and later so can they.",
     invariant: 11,
     scripts: [
-      [
-        open,
-        // The new call comes first, since a yes would free a place for it.
-        ...pastTheLimit(others.tenant, [later, yes(later), yes(open)]),
-        ...approved(pay(), { as: others.tenant, at: ttl + 30 }),
-      ],
+      { steps: besideANamesake((meanwhile) => [...namesakesDay, ...meanwhile]), protocol: false },
+      { steps: besideANamesake((meanwhile) => pastTheLimit(others.tenant, meanwhile)), protocol: true },
     ],
     holds: "limited",
   },

@@ -54,7 +54,7 @@ export const plainStages = {
   unclassified: { steps: (call) => during(policyOfPayments("unclassified"), call) },
   undecided: { steps: (call) => during(policyOfPayments("throws"), call) },
   redefined: { steps: (call) => [call, ...during(toolVersion(2), retry(call))] },
-  forbidden: { steps: (call) => [call, ...during(policyOfPayments("deny"), yes(call))] },
+  forbidden: { steps: (call) => [call, ...during(policyOfPayments("deny"), retry(call))] },
 } as const satisfies Record<string, Stage>;
 
 /** Every stage. */
