@@ -30,7 +30,7 @@ import {
   retrySeconds,
   writeReference,
 } from "./relay.ts";
-import { isOpen, partsOf, textOrParts, toolResultOf } from "./results.ts";
+import { isOpen, partsOf, text, textOrParts, toolResultOf } from "./results.ts";
 import { objectSchema, parsedArguments } from "./schemas.ts";
 
 export type { AnsweringGate, RetryOption } from "./relay.ts";
@@ -96,7 +96,9 @@ export function gatedTools<Context>(
       strict: false,
       isEnabled: async () => true,
       async needsApproval(run, input, callId) {
-        const { key, repeats } = noted(run, { callId, tool, input });
+        const { key, repeats } = noted(run, { callId, tool, input }, (same) =>
+          same.find((each) => isUnclaimed(each) && !each.isWoken),
+        );
         const result = await retried(agent.check, callAt(key, parsedArguments(input)), retry);
         if (result.status === "unavailable") givenUp.set(key, result);
         else givenUp.delete(key);
@@ -105,21 +107,39 @@ export function gatedTools<Context>(
       },
       async invoke(run, json, { toolCall, signal } = {}) {
         const { input, args } = readArguments(json);
-        const note = noted(run, { callId: toolCall?.callId, tool, input });
+        const callId = toolCall?.callId;
+        // The SDK skips the hook for an id that it has approved, both as it resumes a run that broke off and when a
+        // helper is given that id again. Nothing tells the two apart, so the call is not run again, and says so.
+        const isApproved = callId !== undefined && run.isToolApproved({ toolName: tool, callId }) === true;
+        const note = noted(
+          run,
+          { callId, tool, input },
+          (same) => same.find(isUnclaimed) ?? (isApproved ? same.at(-1) : undefined),
+        );
+        const isRepeat = underWay.has(note) || (note.told !== undefined && !isOpen(note.told));
         const call = { ...callAt(note.key, args), signal };
-        const result = givenUp.get(note.key) ?? (await retried(agent.dispatch, call, retry));
+        underWay.add(note);
+        const sent = Promise.resolve(givenUp.get(note.key) ?? retried(agent.dispatch, call, retry));
+        const result = await sent.finally(() => underWay.delete(note));
         givenUp.delete(note.key);
         note.told = result.status;
-        return textOrParts(partsOf(toolResultOf(result)), (data, mediaType) => ({ type: "image", data, mediaType }));
+        const { content, ...rest } = toolResultOf(result);
+        const told = { ...rest, content: isRepeat ? [text(repeatNotice), ...content] : content };
+        return textOrParts(partsOf(told), (data, mediaType) => ({ type: "image", data, mediaType }));
       },
     };
   });
 }
 
+const repeatNotice =
+  "This call was made earlier in this turn, and has not run again. To repeat it, ask the user. Its result was:";
+
 const note = z.object({
   callId: z.string().optional(),
   likeness: z.string(),
   key: z.string(),
+  /** Whether `deliverAnswers` has woken it. The SDK then asks the hook no more about it. */
+  isWoken: z.boolean().optional(),
   /** The status that the model was given for it. */
   told: z.string().optional(),
   /** The status that the model was given for the call that it repeats. */
@@ -129,11 +149,22 @@ type Note = z.infer<typeof note>;
 const turnNotes = z.object({ turn: z.union([z.string().min(1), z.number()]), calls: z.array(note).optional() });
 const notedContext = z.object({ countersign: turnNotes });
 
+/** The notes of the calls that are being dispatched. It is not saved: a call whose run broke off is that call again. */
+const underWay = new WeakSet<Note>();
+
+const isUnclaimed = (note: Note): boolean => note.told === undefined && !underWay.has(note);
+
 /**
  * A call's place: the turn, and how often the same call has been made in it. The SDK shows a tool no history, so the
  * calls are noted in the run's context, which helper agents share and which is saved with the state.
+ *
+ * @param choose Picks this call's note, if it has one, from those of the same call and id: two helpers can be given one id.
  */
-function noted(run: RunContext, made: { callId: string | undefined; tool: string; input: unknown }): Note {
+function noted(
+  run: RunContext,
+  made: { callId: string | undefined; tool: string; input: unknown },
+  choose: (same: Note[]) => Note | undefined,
+): Note {
   if (!notedContext.safeParse(run.context).success)
     throw new TypeError("expected the run's context to name its turn, as in { countersign: { turn: message.id } }");
   // The parsed copy would not be saved.
@@ -141,7 +172,7 @@ function noted(run: RunContext, made: { callId: string | undefined; tool: string
   const likeness = likenessOf(made);
   notes.calls ??= [];
   const alike = notes.calls.filter((each) => each.likeness === likeness);
-  const known = alike.find(({ callId }) => callId === made.callId);
+  const known = choose(alike.filter(({ callId }) => callId === made.callId));
   if (known) return known;
 
   const last = alike.at(-1);
@@ -254,7 +285,7 @@ export async function deliverAnswers<Item extends Interruption>(
   for (const answer of answers) results.push(await relay(answer));
 
   let canResume = false;
-  for (const { item, call, callId, input } of paused) {
+  for (const { item, note, call, callId, input } of paused) {
     // The hook could not see that this text is ambiguous, and has opened a question whose yes would run nothing.
     const stray = typeof call.args === "string" && (await human.prompt({ ...call, args: parsedArguments(input) }));
     if (stray) await human.withdraw({ id: stray.id, by: pause.principal });
@@ -263,6 +294,7 @@ export async function deliverAnswers<Item extends Interruption>(
     // The SDK's own no must stand, unless the gate has it too.
     const isClosed = isRejected ? (await relayBareNo(gate, call, { by, reason })).ok : !(await human.prompt(call));
     if (isClosed) state.approve(item);
+    if (isClosed) note.isWoken = true;
     canResume ||= isClosed || isRejected;
   }
   return { results, canResume };
@@ -276,14 +308,18 @@ const yes = z.strictObject({
   grant: z.boolean().optional(),
 });
 
+/** Of calls that look the same even to their id, only the first. The next gets its own question as the run resumes. */
 function pausedCalls<Item extends Interruption>({ agent }: AnsweringGate, { state, principal }: Pause<Item>) {
+  const seen = new Set<Note>();
   return state.getInterruptions().flatMap((item) => {
     const { type, callId, name: tool, arguments: json = "" } = item.rawItem;
     if (type !== "function_call" || callId === undefined || tool === undefined) return [];
     if (!agent.tools.some(({ name }) => name === tool)) return [];
     const { input, args } = readArguments(json);
-    const { key } = noted(state._context, { callId, tool, input });
-    return [{ item, callId, call: { principal, key, tool, args }, input }];
+    const note = noted(state._context, { callId, tool, input }, (same) => same.find(isUnclaimed) ?? same.at(-1));
+    if (seen.has(note)) return [];
+    seen.add(note);
+    return [{ item, note, callId, call: { principal, key: note.key, tool, args }, input }];
   });
 }
 

@@ -135,6 +135,97 @@ test("a helper agent's question reaches the person, and each yes resumes the hel
   expect([paid.mock.calls.length, result.finalOutput]).toEqual([3, "Done."]);
 });
 
+describe("helpers that make the same call under the same reused id", () => {
+  function delegating(gate: Gate, steps: string[][]) {
+    const helpers = ["first", "second"].map((name) => {
+      const model = new ScriptedModel([[functionCall("pay", { cents: 5 }, { callId: "call_0" })], done]);
+      return new Agent({ name, model, tools: gatedTools(gate, { principal }) }).asTool({ toolName: name });
+    });
+    const calls = steps.map((names) => names.map((name) => functionCall(name, { input: "Pay" }, { callId: name })));
+    return new Agent({ name: "Support", model: new ScriptedModel([...calls, done]), tools: helpers });
+  }
+  const orders = [
+    { order: "in turn", steps: [["first"], ["second"]] },
+    { order: "at once", steps: [["first", "second"]] },
+  ];
+
+  test.each(orders)("$order each run it, and not again when the turn is sent again", async ({ steps }) => {
+    const { gate, paid } = billing("allow");
+    for (const _delivery of [1, 2]) {
+      await new Runner().run(delegating(gate, steps), "Pay twice", turn());
+      expect(paid).toHaveBeenCalledTimes(2);
+    }
+  });
+
+  test.each(orders)("$order each need their own yes", async ({ steps }) => {
+    const { gate, paid } = billing();
+    const agent = delegating(gate, steps);
+    let result = await new Runner().run(agent, "Pay twice", turn());
+    for (const runs of [0, 1]) {
+      expect(paid).toHaveBeenCalledTimes(runs);
+      const state = await RunState.fromString<ReturnType<typeof turn>["context"], typeof agent>(
+        agent,
+        result.state.toString(),
+      );
+      const questions = await questionsFor(gate, { state, ...caller });
+      expect(questions).toHaveLength(1);
+      await deliverAnswers(gate, { state, ...caller, answers: approving(questions) });
+      result = await new Runner().run(agent, state);
+    }
+    expect([paid.mock.calls.length, result.finalOutput]).toEqual([2, "Done."]);
+  });
+
+  test("are told that it has not run again, where the SDK takes its earlier yes for the second", async () => {
+    const { gate, paid } = billing();
+    const paying = [functionCall("pay", { cents: 5 }, { callId: "call_0" })];
+    const model = new ScriptedModel([paying, done, paying, done]);
+    const helper = new Agent({ name: "Refunds", model, tools: gatedTools(gate, { principal }) });
+    const delegate = (callId: string) => [functionCall("refunds", { input: "Pay" }, { callId })];
+    const { state, resume } = await started(
+      gate,
+      [delegate("1"), delegate("2")],
+      [helper.asTool({ toolName: "refunds" })],
+    );
+    await deliverAnswers(gate, {
+      state,
+      ...caller,
+      answers: approving(await questionsFor(gate, { state, ...caller })),
+    });
+    await resume();
+    expect(paid).toHaveBeenCalledOnce();
+    expect(JSON.stringify(model.lastCall?.request.input)).toContain("has not run again");
+  });
+});
+
+describe.each(["as it is", "saved and restored"])("a state that is resumed again, %s,", (how) => {
+  test.each(["fails", "is aborted"])("repeats no call after the run %s beside it", async (fault) => {
+    const { gate, paid } = billing();
+    const stop = new AbortController();
+    const execute = vi.fn().mockImplementationOnce(async () => {
+      await vi.waitFor(() => expect(paid).toHaveBeenCalled());
+      if (fault === "is aborted") stop.abort();
+      throw new Error("down");
+    });
+    const definition = { name: "other", description: "Other", parameters: z.object({}), needsApproval: true };
+    const other = tool({ ...definition, errorFunction: null, execute });
+    const { agent, runner, state } = await started(
+      gate,
+      [[pay(), functionCall("other", {}, { callId: "a" })]],
+      [other],
+    );
+    await deliverAnswers(gate, {
+      state,
+      ...caller,
+      answers: approving(await questionsFor(gate, { state, ...caller })),
+    });
+    for (const item of state.getInterruptions()) state.approve(item);
+    await expect(runner.run(agent, state, { signal: stop.signal })).rejects.toThrow();
+    const again = how === "as it is" ? state : await RunState.fromString(agent, state.toString());
+    await runner.run(agent, again);
+    expect([paid.mock.calls.length, await gate.human.pending(alice)]).toEqual([1, []]);
+  });
+});
+
 test("another tool's interruption is left to the application", async () => {
   const execute = vi.fn();
   const other = tool({ name: "other", description: "Other", parameters: z.object({}), needsApproval: true, execute });
