@@ -1,102 +1,92 @@
 /** Which earlier call a request repeats. MCP gives a call no identity, and its clients give up after a minute. */
+import { type Mark, type Untold, untoldMember } from "../host/background/untold.ts";
+import { warn } from "../host/gate/events.ts";
 
-/** The keys of the calls whose ending a client has yet to be told, under a digest of who sent what. */
-export interface Untold {
-  keys(request: string): readonly string[];
-  add(request: string, key: string): void;
-  delete(request: string, key: string): void;
-}
-
-/** Keeps the calls of the latest 10,000 different requests. */
-export class UntoldInMemory implements Untold {
-  static readonly #capacity = 10_000;
-  readonly #keys = new Map<string, readonly string[]>();
-
-  keys(request: string): readonly string[] {
-    return this.#keys.get(request) ?? [];
-  }
-
-  add(request: string, key: string): void {
-    const keys = this.keys(request);
-    this.#keys.delete(request);
-    this.#keys.set(request, keys.includes(key) ? keys : [...keys, key]);
-    if (this.#keys.size > UntoldInMemory.#capacity) this.#keys.delete(this.#keys.keys().next().value ?? "");
-  }
-
-  delete(request: string, key: string): void {
-    const rest = this.keys(request).filter((other) => other !== key);
-    if (rest.length > 0) this.#keys.set(request, rest);
-    else this.#keys.delete(request);
-  }
+/** A request, as far as it can be told from others. */
+export interface Arrival {
+  /** Who sends what. */
+  readonly request: string;
+  /** The call's key, if the request says which call it means. */
+  readonly given: string | undefined;
+  readonly signal: AbortSignal | undefined;
+  /** The key that it gets if it repeats nothing. */
+  readonly newKey: string;
+  /** Whether the call with this key still has an open question. */
+  isAsked(key: string): Promise<boolean>;
 }
 
 /** A request's hold on its call. While it lasts, a request that looks the same is another call. */
 export interface Hold {
   readonly key: string;
   readonly isRepeat: boolean;
-  /** The request is over. Unless the client was told how the call ended, its next repeat is this call again. */
-  release(isTold: boolean): void;
-  /** The client has the question, and should come back with the answer. If it has given up, it will not say so. */
-  awaitClient(seconds: number, isStillOpen: () => Promise<boolean>): void;
-}
-
-interface Holder {
-  readonly signal?: AbortSignal | undefined;
-  readonly isStillOpen?: () => Promise<boolean>;
+  /** The client has been told how the call ended, so a request like it is a new call. */
+  end(): void;
+  /**
+   * The request is over, and the next like it is this call again.
+   *
+   * @param seconds For how long the client may be showing the question. If it gives up, it will not say so.
+   */
+  leave(seconds: number): void | Promise<void>;
 }
 
 /** The calls of one gate that a request may repeat. */
-export class Repeats {
+export interface Repeats {
   /** The questions that a client is showing, by their call's id. Each settles once it is answered or closed. */
+  readonly shown: Map<string, Promise<void>>;
+  /** Gives a request the oldest call like it that no other request waits for, or else a new one. */
+  hold(arrival: Arrival): Promise<Hold>;
+}
+
+/** For a server whose requests may each reach another process. A call that ends within its request writes nothing here. */
+export class StoredRepeats implements Repeats {
   readonly shown = new Map<string, Promise<void>>();
   readonly #untold: Untold;
-  readonly #holders = new Map<string, Holder>();
+  /** The marks that the store has failed to take. */
+  readonly #unsaved: Parameters<Untold["leave"]>[] = [];
 
-  constructor(untold: Untold = new UntoldInMemory()) {
-    this.#untold = untold;
+  /** @throws TypeError unless this is a gate's `agent` side, or a copy of one. */
+  constructor(agent: object) {
+    this.#untold = Reflect.get(agent, untoldMember);
+    if (!this.#untold) throw new TypeError("expected a gate from createGate");
   }
 
-  /**
-   * Gives a request the oldest call like it that no other request waits for, or else a new one.
-   *
-   * @param given The call's key, if the request says which call it means.
-   */
-  async hold(request: string, given: string | undefined, newKey: string, signal?: AbortSignal): Promise<Hold> {
-    if (given === undefined && this.#holders.size > 0) await this.#freeAnswered(request);
-    const keys = this.#untold.keys(request);
-    const key = given ?? keys.find((each) => !this.#isHeld(request + each)) ?? newKey;
-    const place = request + key;
-    const drop = (holder: Holder): boolean => this.#holders.get(place) === holder && this.#holders.delete(place);
-    const holder = { signal };
-    // Before anything runs, so that a repeat finds the call even after a crash.
-    this.#untold.add(request, key);
-    this.#holders.set(place, holder);
-    return {
-      key,
-      isRepeat: keys.includes(key),
-      release: (isTold) => {
-        drop(holder);
-        if (isTold) this.#untold.delete(request, key);
-      },
-      awaitClient: (seconds, isStillOpen) => {
-        const client = { isStillOpen };
-        this.#holders.set(place, client);
-        setTimeout(() => drop(client), seconds * 1000).unref();
-      },
+  async hold(arrival: Arrival): Promise<Hold> {
+    const { request, given, newKey, signal } = arrival;
+    if (this.#unsaved.length > 0) await Promise.all(this.#unsaved.splice(0).map((mark) => this.#save(...mark)));
+    const repeated = await this.#take(arrival);
+    const key = given ?? repeated ?? newKey;
+    let left: Promise<void> | undefined;
+    const end = (): void => signal?.removeEventListener("abort", leaveNow);
+    const leave = (seconds: number): Promise<void> => {
+      end();
+      left ??= this.#save(request, { key, shownUntil: seconds && Date.now() + seconds * 1000 });
+      return left;
     };
+    // The repeat of a cancelled request can come while its tool is still running.
+    const leaveNow = (): void => void leave(0);
+    signal?.addEventListener("abort", leaveNow);
+    return { key, isRepeat: repeated !== undefined, end, leave };
   }
 
-  #isHeld(place: string): boolean {
-    const holder = this.#holders.get(place);
-    return holder !== undefined && !holder.signal?.aborted;
-  }
-
-  /** A question that was answered elsewhere is no longer the client's to bring back. */
-  async #freeAnswered(request: string): Promise<void> {
-    for (const key of this.#untold.keys(request)) {
-      const holder = this.#holders.get(request + key);
-      const isAnswered = holder?.isStillOpen && !(await holder.isStillOpen());
-      if (isAnswered && this.#holders.get(request + key) === holder) this.#holders.delete(request + key);
+  /** Gives the key of the call that the request repeats, if it repeats one. */
+  async #take({ request, given, isAsked }: Arrival): Promise<string | undefined> {
+    const marks = await this.#untold.marksOf(request);
+    // A question that was answered elsewhere is no longer the client's to bring back.
+    const isFree = async ({ key, shownUntil }: Mark) => shownUntil <= Date.now() || !(await isAsked(key));
+    for (const mark of marks) {
+      if (!(given === undefined ? await isFree(mark) : mark.key === given)) continue;
+      if (!(await this.#untold.take(mark))) continue;
+      // Two requests that named one call may each have left a mark.
+      for (const other of marks) if (other !== mark && other.key === mark.key) await this.#untold.take(other);
+      return mark.key;
     }
+    return undefined;
+  }
+
+  async #save(...mark: Parameters<Untold["leave"]>): Promise<void> {
+    await this.#untold.leave(...mark).catch((cause) => {
+      this.#unsaved.push(mark);
+      warn("a call that waits for its repeat could not be stored yet", cause);
+    });
   }
 }

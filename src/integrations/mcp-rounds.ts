@@ -68,19 +68,20 @@ export async function serveRound<Context>(
   const request = JSON.stringify([tenant, subject, session, delegation, named, likeness]);
   const given = reply?.key ?? (named === undefined ? undefined : keyOf(named));
   // JSON-RPC ids say nothing about which call is meant.
-  const hold = await server.repeats.hold(request, given, keyOf(randomUUID()), sent.signal);
+  const isAsked = async (key: string) => (await server.gate.human.prompt({ ...sent, key })) !== undefined;
+  const hold = await server.repeats.hold({ request, given, newKey: keyOf(randomUUID()), signal: sent.signal, isAsked });
   const call = { ...sent, key: hold.key };
 
-  let isTold = false;
+  let outcome: RoundResult | InputRequired | undefined;
   try {
     await deliver(server, call, replies);
     const client = { canAsk: canElicit(capabilities, server.ask), elicit, reply, isRepeat: hold.isRepeat };
-    const outcome = await advance(server, call, client);
-    if ("result" in outcome) isTold = !isOpen(outcome.result.status) && !call.signal?.aborted;
-    else hold.awaitClient(server.wait, async () => (await server.gate.human.prompt(call)) !== undefined);
+    outcome = await advance(server, call, client);
     return outcome;
   } finally {
-    hold.release(isTold);
+    const isTold = outcome && "result" in outcome && !isOpen(outcome.result.status) && !call.signal?.aborted;
+    if (isTold) hold.end();
+    else await hold.leave(outcome && "inputRequests" in outcome ? server.wait : 0);
   }
 }
 

@@ -9,7 +9,7 @@ import { callback } from "../extensions/extension.ts";
 import { required } from "../extensions/required.ts";
 import type { AgentCall, Gate, ToolListing } from "../host/index.ts";
 import type { Ask, Elicitation } from "./mcp-elicitation.ts";
-import { Repeats } from "./mcp-repeats.ts";
+import { type Repeats, StoredRepeats } from "./mcp-repeats.ts";
 import { type Elicit, notRun, type RoundResult, serveRound, type ToolReply, told } from "./mcp-rounds.ts";
 import { longestTimer } from "./mcp-tools.ts";
 import { type RetryOption, retrySeconds } from "./relay.ts";
@@ -106,7 +106,7 @@ export function registerGatedTools<Context>(
   options: McpOptions<Context>,
 ): void {
   const { wait, retry } = required("options", settings, options);
-  const repeats = repeatsByGate.get(gate) ?? new Repeats();
+  const repeats = repeatsByGate.get(gate) ?? new StoredRepeats(gate.agent);
   repeatsByGate.set(gate, repeats);
   const { ask } = options;
   for (const [tool, definition] of gate.agent.tools.map((listing) => [listing.name, definitionOf(listing)] as const)) {

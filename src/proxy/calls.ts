@@ -3,7 +3,6 @@ import { isDeepStrictEqual } from "node:util";
 import { required } from "../extensions/required.ts";
 import { messageOf } from "../host/gate/events.ts";
 import type { AgentCall, DispatchResult, Prompt } from "../host/index.ts";
-import { Repeats } from "../integrations/mcp-repeats.ts";
 import { type Elicit, notRun, type RoundServer, serveRound, told } from "../integrations/mcp-rounds.ts";
 import { awaits } from "../integrations/relay.ts";
 import { text } from "../integrations/results.ts";
@@ -13,6 +12,7 @@ import { callParams, Forwarding, recorded, type Sides, statePrefix, type Waiting
 import type { Forwarder, Gates } from "./gates.ts";
 import { envelopeOf, errorCodes, type Id, memberOf } from "./messages.ts";
 import type { Peer } from "./peer.ts";
+import { LocalRepeats } from "./repeats.ts";
 import type { ProxySettings } from "./settings.ts";
 
 export class Calls {
@@ -21,14 +21,14 @@ export class Calls {
   readonly #sides: Sides;
   readonly #gates: Gates;
   readonly #settings: ProxySettings;
-  readonly #repeats: Repeats;
+  readonly #repeats: LocalRepeats;
   readonly #underWay = new Map<Forwarding, Promise<void>>();
 
   constructor(sides: { readonly client: Peer; readonly server: Peer }, gates: Gates, settings: ProxySettings) {
     this.#sides = { ...sides, interrupted: new Map() };
     this.#gates = gates;
     this.#settings = settings;
-    this.#repeats = new Repeats(settings.untold);
+    this.#repeats = new LocalRepeats(settings.untold);
   }
 
   /** @param fault Why strict JSON refuses the request, if it does. */

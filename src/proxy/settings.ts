@@ -1,6 +1,6 @@
 import type { AgentCall, Store } from "../host/index.ts";
-import type { Untold } from "../integrations/mcp-repeats.ts";
 import type { PolicyFile } from "./policy.ts";
+import type { Untold } from "./repeats.ts";
 
 /** All that one proxy is given, besides its two sides. Times are in seconds. */
 export interface ProxySettings {

@@ -6,9 +6,9 @@ import { join, resolve } from "node:path";
 import { z } from "zod";
 import { required } from "../extensions/required.ts";
 import type { Store } from "../host/index.ts";
-import type { Untold } from "../integrations/mcp-repeats.ts";
 import { postgresAt } from "../stores/postgres-url.ts";
 import { sqliteStore } from "../stores/sqlite.ts";
+import type { Untold } from "./repeats.ts";
 
 const server = z.object({ name: z.string(), postgres: z.string().optional() });
 

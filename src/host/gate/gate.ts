@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { closedToExtensions } from "../../extensions/reentry.ts";
 import { required } from "../../extensions/required.ts";
+import { Untold, untoldMember } from "../background/untold.ts";
 import { editCall, editShape } from "../edits/edit.ts";
 import { grantsOf, revoke } from "../grants/grants.ts";
 import type { Person } from "../lifecycle/indexes.ts";
@@ -55,6 +56,7 @@ export function createGate<Of extends Schemas, Context = unknown>(
       dispatch: closedToExtensions((call) => ran(dispatch(host, call, true))),
       check: closedToExtensions((call) => dispatch(host, call, false)),
       find: closedToExtensions((call) => findCall(host, call)),
+      ...{ [untoldMember]: new Untold(host) },
     }),
     human: Object.freeze<HumanSide<Context>>({
       pending: closedToExtensions(async (by, page = {}) => pending(host, who(by), required("pending", paging, page))),

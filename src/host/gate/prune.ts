@@ -1,6 +1,7 @@
 /** Ends the calls that nobody came back for, and prunes those that are long over. */
 import { prunePlaces } from "../../extensions/memory.ts";
 import type { StoredCall } from "../../stores/store.ts";
+import { pruneUntold } from "../background/untold.ts";
 import { pruneGrants } from "../grants/grants.ts";
 import { callsWith, finishedStatuses, standingOf, timedStatuses } from "../lifecycle/indexes.ts";
 import { announceEnd, expireIfDue, settleIfOverdue } from "./expiry.ts";
@@ -23,6 +24,7 @@ export async function prune(host: Host, olderThan: number): Promise<Pruned> {
   for (const status of finishedStatuses) pruned += await host.ledger.store.prune(callsWith(host.name, status), before);
   await pruneGrants(host, before);
   await prunePlaces(host.ledger.store, host.name, host.now());
+  await pruneUntold(host);
   return { ended, pruned };
 }
 

@@ -37,10 +37,16 @@ export interface CallReply {
 }
 
 /** Sends the request as a client that can elicit, after the application's login has produced `authInfo`. */
-export async function callTool(handler: McpHttpHandler, call: CallParameters, authInfo?: AuthInfo): Promise<CallReply> {
+export async function callTool(
+  handler: McpHttpHandler,
+  call: CallParameters,
+  authInfo?: AuthInfo,
+  signal?: AbortSignal,
+): Promise<CallReply> {
   const _meta = { ...call._meta, ...envelope };
   const request = new Request("http://localhost/mcp", {
     method: "POST",
+    signal,
     headers: {
       "content-type": "application/json",
       accept: "application/json, text/event-stream",

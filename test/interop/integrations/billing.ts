@@ -26,5 +26,6 @@ export function billing(risk: Risk | ((call: { args: { cents: number } }) => Ris
     for (const { id, digest } of await human.pending(by))
       await human.respond({ id, digest, by, response: "affirmative" });
   }
-  return { gate, paid, clock, approveElsewhere };
+  const anotherProcess = () => createGate({ ...options, clock: () => clock.now });
+  return { gate, paid, clock, approveElsewhere, anotherProcess, store: options.store };
 }

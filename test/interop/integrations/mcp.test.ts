@@ -1,11 +1,12 @@
 /** What the conformance profiles cannot see of the MCP integration, with the SDK's own client. */
+import { setImmediate } from "node:timers/promises";
 import { Client, type ElicitResult, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { createMcpHandler, createRequestStateCodec, InMemoryTransport, McpServer } from "@modelcontextprotocol/server";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { createGate, type Gate, type GateEvent } from "../../../src/host/index.ts";
 import { callKeyMeta, fromMcp, type McpOptions, registerGatedTools } from "../../../src/integrations/mcp.ts";
-import { Repeats } from "../../../src/integrations/mcp-repeats.ts";
+import { StoredRepeats } from "../../../src/integrations/mcp-repeats.ts";
 import { serveRound } from "../../../src/integrations/mcp-rounds.ts";
 import { callTool } from "../frameworks/mcp.ts";
 import { alice, billing, bob, principal, setup } from "./billing.ts";
@@ -257,7 +258,7 @@ describe("a client that writes its own requests", () => {
 
 test("a yes after its request was cancelled runs nothing, until the call is sent again", async () => {
   const { gate, paid, approveElsewhere } = billing();
-  const server = { gate, repeats: new Repeats(), ask: page, wait: 600, retry: 0 };
+  const server = { gate, repeats: new StoredRepeats(gate.agent), ask: page, wait: 600, retry: 0 };
   const send = (signal?: AbortSignal) => {
     const round = {
       principal,
@@ -275,6 +276,83 @@ test("a yes after its request was cancelled runs nothing, until the call is sent
   await approveElsewhere(alice);
   expect(paid).not.toHaveBeenCalled();
   expect(await send()).toMatchObject({ result: { status: "succeeded" } });
+});
+
+describe("with each request served by one of several processes", () => {
+  function service(...risk: Parameters<typeof billing>) {
+    const app = billing(...risk);
+    const process = (options: Partial<McpOptions> = {}) => {
+      const gate = app.anotherProcess();
+      const handler = createMcpHandler(() => serverOf(gate, { wait: 0, ...options }));
+      return async (more = {}, signal?: AbortSignal) =>
+        (await callTool(handler, { ...call, ...more }, undefined, signal)).result ?? {};
+    };
+    return { ...app, process };
+  }
+  const answering = ({ inputRequests = {} }) => ({ inputResponses: { [Object.keys(inputRequests).join()]: yes } });
+
+  test("a repeat gets the yes that was given elsewhere, and the request after it is a new call", async () => {
+    const { paid, approveElsewhere, process } = service();
+    const [first, second] = [process({ ask: page }), process({ ask: page })];
+    expect(await first(answering(await first()))).toMatchObject({ isError: true });
+    await approveElsewhere(alice);
+    expect(await second()).toMatchObject({ isError: false });
+    expect(await first()).toHaveProperty("inputRequests");
+    expect(paid).toHaveBeenCalledOnce();
+  });
+
+  test("the process that asked does not give the next call the result of one that was answered at another", async () => {
+    const { paid, process } = service();
+    const [first, second] = [process(), process()];
+    for (const runs of [1, 2]) {
+      expect(await second(answering(await first()))).toMatchObject({ isError: false });
+      expect(paid).toHaveBeenCalledTimes(runs);
+    }
+  });
+
+  test("a repeat of a request that was cancelled while its tool ran runs nothing, and gets the result", async () => {
+    const { paid, process } = service("allow");
+    const [cancel, slow] = [new AbortController(), Promise.withResolvers<{ cents: number }>()];
+    paid.mockReturnValueOnce(slow.promise as never);
+    void process()({}, cancel.signal).catch(() => {});
+    await vi.waitUntil(() => paid.mock.calls.length > 0, 60_000);
+    cancel.abort();
+    await setImmediate();
+    expect(JSON.stringify(await process()())).toContain("running: ");
+    slow.resolve({ cents: 1 });
+    await setImmediate();
+    expect(await process()()).toMatchObject({ content: [{ text: '{"cents":1}' }] });
+    expect(paid).toHaveBeenCalledOnce();
+  });
+
+  test("a request is another call while a client has the first one's question", async () => {
+    const { gate, process } = service();
+    for (const _request of [1, 2]) await process({ wait: 600 })();
+    expect(await gate.human.pending(alice)).toHaveLength(2);
+  });
+
+  test("a yes outlasts a store that fails just as its repeat has come", async () => {
+    const { paid, approveElsewhere, process, store } = service();
+    const send = process();
+    await send();
+    await approveElsewhere(alice);
+    const down = () => Promise.reject(new Error("down"));
+    const failing = [vi.spyOn(store, "claimEntry").mockImplementation(down)];
+    const { claim } = store;
+    const claims = vi.spyOn(store, "claim").mockImplementationOnce(claim).mockImplementation(down);
+    expect(await send()).toMatchObject({ isError: true });
+    for (const spy of [...failing, claims]) spy.mockRestore();
+    expect(await send()).toMatchObject({ isError: false });
+    expect(paid).toHaveBeenCalledOnce();
+  });
+
+  test("a call that nobody repeats is forgotten by a prune a week later", async () => {
+    const { gate, clock, process } = service();
+    await process()();
+    clock.now += 8 * 86_400;
+    await gate.host.prune();
+    expect(await process()()).toHaveProperty("inputRequests");
+  });
 });
 
 describe("registration", () => {
