@@ -3,6 +3,7 @@
  *
  * @module openai-agents
  */
+
 import { z } from "zod";
 import { required } from "../extensions/required.ts";
 import {
@@ -69,8 +70,16 @@ export interface GatedTool {
 export interface GatedToolsOptions<Context> extends Pick<AgentCall<Context>, "principal" | "context">, RetryOption {}
 
 /**
- * The gate's tools, for one principal. Nothing in them can approve a call. Each run needs a new context object that
- * names its turn: the calls of the turn are noted there, and so are saved with the run's state.
+ * The gate's tools, for one principal. Nothing in them can approve a call. Other tools can stand beside them, and are
+ * not gated. The SDK's `tool()` cannot be converted, because it would parse the arguments after the yes and hide a
+ * failure from the gate.
+ *
+ * Each run needs a new context object that names its turn, and fails at its first gated call without one. The calls of
+ * the turn are noted in that object, and so are saved with the run's state: if you replace the context as you restore a
+ * state, carry `countersign` over. A call's key is the turn, and how often the same call has been made in it.
+ *
+ * The tools are not strict, since strict mode cannot express optional or free-form arguments; the gate validates each
+ * call. Text that is not JSON gets the SDK's own error, and not the gate's.
  *
  * @throws TypeError if a tool takes no object.
  * @example
@@ -219,7 +228,7 @@ export interface Question {
   readonly callId: string;
 }
 
-/** A person's answer to a {@link Question}. */
+/** A person's answer to a {@link Question}. A yes that has any other member than `grant` is refused. */
 export interface Reply {
   readonly reference: string;
   /** Only exactly `true` approves, and only `false` declines. */
@@ -260,6 +269,15 @@ export async function questionsFor<Item extends Interruption>(
 /**
  * Gives the gate these answers, and any no that was given to `state.reject`. Then it wakes each call whose question has
  * closed, here or anywhere else, so that the gate runs it or tells the model why not.
+ *
+ * Call it after every run, even with no answers: the SDK also pauses at a call whose text is not a JSON object, which
+ * has no question, and this wakes it. The SDK's own methods work as follows:
+ *
+ * | You call | What happens |
+ * |---|---|
+ * | `state.approve(item)`, with or without `alwaysApprove` | The call is woken, and the model is told that it has not run |
+ * | `state.reject(item, { message })` | The next `deliverAnswers` gives the gate that no, with the message as its reason |
+ * | `state.addInput(text)`, after `deliverAnswers` | The approved call runs once, and the model then reads the text |
  *
  * @example
  * const { canResume } = await deliverAnswers(gate, { state, principal, by: user, answers });
