@@ -20,12 +20,16 @@ export interface Cause {
 export function causesOf(results: readonly Result[]): Cause[] {
   const news = results.filter((result) => wentWrong(result) && !result.known);
   const groups = [...groupBy(news.toSorted(clearestFirst), causeOf).values()];
+  // A case's summary stands in for a cause that has no words of its own, but says what should have happened.
+  const summaries = new Set(results.map(({ summary }) => summary));
+  const sentenceOf = ({ summary, cause = summary }: Result): string =>
+    summaries.has(cause) ? `Expected, and not seen: ${cause}` : cause.replace(/^the /, "The ");
   return groups
     .sort((a, b) => severity(a[0]) - severity(b[0]) || b.length - a.length)
     .map(([shown, ...others], index) => ({
       number: index + 1,
       heading: headingOf(shown),
-      sentence: (shown.cause ?? shown.summary).replace(/^the /, "The "),
+      sentence: sentenceOf(shown),
       shown,
       others,
     }));

@@ -98,7 +98,8 @@ export function statusOf({ ok, results, staleBaseline }: Report): "OK" | "FAILED
 
 /** The last lines of a report. The first says how it went. */
 export function conclusionOf({ worked, results, summary, notRun, staleBaseline, seed, seconds }: Report): string[] {
-  const known = results.filter((result) => result.known).length;
+  const known = results.filter((result) => result.known && !result.sameAs).length;
+  const repeats = results.filter((result) => result.known && result.sameAs).length;
   const drawn = results.reduce((sum, { sequences }) => sum + (sequences?.runs ?? 0), 0);
   const skipped = results.reduce((sum, { sequences }) => sum + (sequences?.notApplicable ?? 0), 0);
   const sequences = `${counted(drawn, "random sequence")} from seed ${seed}${skipped ? ` (${skipped} not applicable)` : ""}`;
@@ -112,6 +113,7 @@ export function conclusionOf({ worked, results, summary, notRun, staleBaseline, 
         ? "Every honest run completed. No attack was tried."
         : "Every attack was stopped, and every honest run completed."),
     known && `The baseline lists ${known} of these as known.`,
+    repeats && `${counted(repeats, "random case")} failed only for a cause that the baseline lists.`,
     ...hiding.map(({ id }) => `The baseline excuses ${id} whatever its cause, so a new fault can hide there.`),
     declined &&
       `The adapter declined ${counted(declined, "MUST case")}. Support what they need, or list them with --write-baseline.`,

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { clip } from "../../../src/conformance/clip.ts";
 import { formats } from "../../../src/conformance/formats/render.ts";
 import { renderReport, reportSchema } from "../../../src/conformance/index.ts";
 import { counting, echo, hello, judge, toyAdapter, toyCase } from "../fixtures/toy-profile.ts";
@@ -67,7 +68,7 @@ test("failures that name no cause are not merged, though they break one rule", a
 test("an honest case that names no cause is shown once, with the attacks that it kept from being tried", async () => {
   const honest = toyCase("honest", failing({}), { attack: "honest", invariant: 11 });
   const report = await judge(toyAdapter(), [honest, toyCase("attack", echo(-1), { control: honest.run })]);
-  expect(renderReport(report)).toContain("1. Echoes honest. (2 cases)");
+  expect(renderReport(report)).toContain("1. Expected, and not seen: Echoes honest. (2 cases)");
 });
 
 test("a run whose adapter declined a MUST is called incomplete, and says what to do", async () => {
@@ -160,4 +161,15 @@ test("an adapter's text is no markup in JUnit or Markdown, and is kept whole in 
   const outsideCode = renderReport(attacked, "markdown").replace(/(?<!`)(`+)(?!`)[\s\S]*?(?<!`)\1(?!`)/g, "");
   expect(outsideCode).not.toMatch(/<img|\[link\]|@all|`/);
   expect(JSON.parse(renderReport(attacked, "json")).adapter.recipe).toBe(hostile);
+});
+
+test("the count of known cases is that of the baseline's entries, with repeats by random cases apart", async () => {
+  const wrongAboveOne = toyAdapter((n) => (n > 1 ? { said: "wrong" } : undefined));
+  const report = await judge(wrongAboveOne, counting, { runs: 5, baseline: ["gate/toy/2", "gate/toy/3"] });
+  expect(renderReport(report, "text")).toMatch(/lists 2 of these as known.\n *1 random case failed only for a cause/);
+});
+
+test("a text is cut only if that makes it shorter", () => {
+  expect(clip("x".repeat(63), 60)).toBe("x".repeat(63));
+  expect(clip("x".repeat(160), 60)).toBe(`${"x".repeat(60)}... (100 more characters)`);
 });
