@@ -25,7 +25,7 @@ const options: TypeDocOptions = {
   // The declarations may name frameworks and drivers that are not installed.
   skipErrorChecking: true,
   validation: { notDocumented: true, invalidLink: true, notExported: false },
-  requiredToBeDocumented: ["Variable", "Function", "Class", "Interface", "TypeAlias"],
+  requiredToBeDocumented: ["Module", "Variable", "Function", "Class", "Interface", "TypeAlias"],
   sortEntryPoints: false,
   navigation: { includeFolders: false },
   includeHierarchySummary: false,
