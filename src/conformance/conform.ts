@@ -6,7 +6,7 @@ import { loadProfile } from "./profiles.ts";
 import { needsExcuse, type Report, type Result, tally } from "./report.ts";
 import { runAll, type Schedule } from "./runner/run-all.ts";
 import { CaseRunner } from "./runner/run-case.ts";
-import { applyFilters, casesOf, knownProfiles, type ListedCase } from "./selection.ts";
+import { casesOf, knownProfiles, type ListedCase, selectCases } from "./selection.ts";
 import { AdapterPool } from "./transport/adapter-pool.ts";
 import type { Traffic } from "./transport/connection.ts";
 import type { AdapterFunction, Launcher } from "./transport/transport.ts";
@@ -92,8 +92,8 @@ export async function conformTo(
   signal?.addEventListener("abort", stop);
   try {
     const hello = await pool.greet();
-    const offered = await listCases(chooseProfiles(asked, hello));
-    const chosen = applyFilters(offered, filters).filter((listed) => runs !== 0 || !("sequences" in listed));
+    const selected = await selectCases(listCases, chooseProfiles(asked, hello), filters);
+    const chosen = selected.filter((listed) => runs !== 0 || !("sequences" in listed));
     const newRunner = (name: ProfileName): CaseRunner =>
       new CaseRunner(pool, chosen, { runs: runs ?? defaults.runs[name], seed, signal });
     const run = timedRun(chosen.length, newRunner, options);

@@ -27,6 +27,20 @@ export function casesOf({ name, cases, attacks, sequences }: Profile): ListedCas
 }
 
 /**
+ * The cases of some profiles that {@link applyFilters} keeps. To repeat a case by its id takes its own profile alone,
+ * and the others, whose cases take a second to generate, are not loaded.
+ */
+export async function selectCases(
+  list: (names: readonly ProfileName[]) => Promise<ListedCase[]>,
+  profiles: readonly ProfileName[],
+  filters: readonly string[],
+): Promise<readonly ListedCase[]> {
+  const named = await list(profiles.filter((name) => filters.some((filter) => filter.startsWith(`${name}/`))));
+  const areIds = filters.length > 0 && filters.every((filter) => named.some(({ id }) => id === filter));
+  return applyFilters(areIds ? named : await list(profiles), filters);
+}
+
+/**
  * Keeps the cases that any filter matches. A filter that is a case's id matches that case alone;
  * any other matches the ids that contain it, and the cases of the rule or the refusal code that it names.
  *

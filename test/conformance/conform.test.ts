@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { parseBaseline, writeBaseline } from "../../src/conformance/baseline.ts";
+import { conformTo } from "../../src/conformance/conform.ts";
 import { renderReport } from "../../src/conformance/index.ts";
 import { counting, echo, hello, judge, toyAdapter, toyCase } from "./fixtures/toy-profile.ts";
 
@@ -228,4 +229,22 @@ describe("a baseline", () => {
     const report = await judge(wrongAt(2), counting, { baseline: parseBaseline(previous), filter: ["toy/1", "toy/2"] });
     expect(writeBaseline(report, previous)).toBe("# mine\ngate/toy/3 # not run\ngate/toy/2  # Echoes 2.\n");
   });
+});
+
+test.each([
+  [["gate/toy/1"], ["gate"]],
+  [
+    ["gate/toy/1", "toy/2"],
+    ["gate", "durable"],
+  ],
+  [["gate/toy"], ["gate", "durable"]],
+])("the filters %j load the profiles %j: all of them, unless each filter is an id", async (filter, profiles) => {
+  const loaded = new Set();
+  const load = async (name) => {
+    loaded.add(name);
+    return { name, cases: () => (name === "gate" ? counting : []), schemas: {} };
+  };
+  const adapter = (line) => (line.op === "hello" ? { ...hello, profiles: ["gate", "durable"] } : toyAdapter()(line));
+  expect((await conformTo(load, adapter, { filter })).ok).toBe(true);
+  expect([...loaded]).toEqual(profiles);
 });

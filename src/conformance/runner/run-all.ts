@@ -82,7 +82,12 @@ interface Queue {
   underWay: number;
 }
 
-/** Of the queues whose next case may start, the first with the fewest under way. */
+/**
+ * Of the queues whose next case may start, the first that is idle, or else the last with the fewest under way.
+ * The last queue is the shortest, so its process is the first to be free, and that has already warmed up the gate.
+ */
 function leastBusy(queues: readonly Queue[], mayStart: (listed: ListedCase) => boolean): Queue | undefined {
-  return queues.toSorted((a, b) => a.underWay - b.underWay).find(({ waiting: [next] }) => next && mayStart(next));
+  const ready = queues.filter(({ waiting: [next] }) => next && mayStart(next));
+  const fewest = Math.min(...ready.map(({ underWay }) => underWay));
+  return ready.filter(({ underWay }) => underWay === fewest).at(fewest === 0 ? 0 : -1);
 }
