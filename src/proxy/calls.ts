@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { required } from "../extensions/required.ts";
 import { messageOf } from "../host/gate/events.ts";
 import type { AgentCall, DispatchResult, Prompt } from "../host/index.ts";
+import type { Arrival, Hold } from "../integrations/mcp-repeats.ts";
 import { type Elicit, notRun, type RoundServer, serveRound, told } from "../integrations/mcp-rounds.ts";
 import { awaits } from "../integrations/relay.ts";
 import { text } from "../integrations/results.ts";
@@ -93,7 +94,7 @@ export class Calls {
     };
     try {
       const reply = await serveRound<Forwarder>(
-        { gate: this.#gateFor(call), repeats: this.#repeats, ask: "client", wait, retry: 0 },
+        { ...this.#serverFor(call), ask: "client", wait, retry: 0 },
         {
           principal,
           tool,
@@ -121,19 +122,24 @@ export class Calls {
   }
 
   /** A gate that goes by the tool's definition at each dispatch, which may have changed while a question was open. */
-  #gateFor(call: Forwarding): RoundServer<Forwarder>["gate"] {
+  #serverFor(call: Forwarding): Pick<RoundServer<Forwarder>, "gate" | "repeats"> {
     const { params } = call.request;
     const { agent, human } = this.#gates.lastOf(params.name);
-    let hasWaited = false;
+    let [isNew, hasWaited] = [false, false];
+    const hold = async (arrival: Arrival): Promise<Hold> => {
+      const held = await this.#repeats.hold(arrival);
+      isNew = held.key === arrival.newKey;
+      return held;
+    };
     const dispatch = async (sent: AgentCall<Forwarder>): Promise<DispatchResult> => {
-      const gate = await this.#gates.currentOf(params.name, envelopeOf(params));
+      const gate = await this.#gates.currentOf(params.name, envelopeOf(params), isNew && !hasWaited);
       // A call that could not be sent must keep its yes.
       if (this.#sides.server.isClosed) throw new Error("the server has gone.");
       if (hasWaited && this.#sides.client.isClosed) call.cancel("the client has gone.");
       hasWaited = true;
       return gate.agent.dispatch(sent);
     };
-    return { agent: { ...agent, dispatch }, human };
+    return { gate: { agent: { ...agent, dispatch }, human }, repeats: { shown: this.#repeats.shown, hold } };
   }
 
   readonly #elicit: Elicit = ({ method, params }, signal) => this.#sides.client.resultOf(method, params, signal);

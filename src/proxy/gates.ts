@@ -27,7 +27,7 @@ interface Guarded {
   /** The same as JSON, which is quick to compare. */
   readonly text: string;
   readonly gate: Gate<Forwarder>;
-  readonly mayAsk: boolean;
+  readonly policy: ToolPolicy;
 }
 
 const words = z.string().optional().catch(undefined);
@@ -79,11 +79,12 @@ export class Gates {
    * The gate of a tool as it is defined now. A server need not announce a change, so wherever a yes or a grant could
    * be used, it is asked again.
    *
+   * @param isNew Whether the call has yet to be proposed, and so can have no yes.
    * @throws Error if the server gives no list, or if policy seems to have a misspelled name.
    */
-  async currentOf(tool: string, envelope: Envelope): Promise<Gate<Forwarder>> {
-    const isKnown = this.#isCurrent && this.#listed.has(tool);
-    if (!isKnown || this.#guard(tool)?.mayAsk) await this.#list(envelope);
+  async currentOf(tool: string, envelope: Envelope, isNew: boolean): Promise<Gate<Forwarder>> {
+    const policy = this.#isCurrent ? this.#guard(tool)?.policy : undefined;
+    if (!policy || (policy.mayAsk && (!isNew || policy.grant.length > 0))) await this.#list(envelope);
     const misspelled = [...this.#unseen].find((name) => this.#settings.policy.named.get(name)?.isGuard);
     if (misspelled !== undefined)
       throw new Error(`the proxy's policy names a tool that the server does not have, ${quote(misspelled)}.`);
@@ -125,7 +126,7 @@ export class Gates {
     return guarded;
   }
 
-  #adopt(listed: Listed): Pick<Guarded, "gate" | "mayAsk"> {
+  #adopt(listed: Listed): Pick<Guarded, "gate" | "policy"> {
     const [{ name, title, description, inputSchema, annotations }] = listed;
     const { policy, name: server, command } = this.#settings;
     const own = policy.of(name);
@@ -144,12 +145,12 @@ export class Gates {
     for (const argument of own.grant.filter((each) => !Object.hasOwn(declared, each)))
       this.#sayOnce(`the grant for ${quote(name)} names the argument ${quote(argument)}, which it does not declare.`);
     try {
-      return { gate: this.#gate({ [name]: tool }, own), mayAsk: own.mayAsk };
+      return { gate: this.#gate({ [name]: tool }, own), policy: own };
     } catch (error) {
       // The server checks its own arguments, and a prompt shows them all with or without a schema.
       const gate = this.#gate({ [name]: { ...tool, schema: { type: "object" } } }, own);
       this.#sayOnce(`the arguments of ${quote(name)} are left to the server to check: ${messageOf(error)}`);
-      return { gate, mayAsk: own.mayAsk };
+      return { gate, policy: own };
     }
   }
 

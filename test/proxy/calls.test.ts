@@ -146,6 +146,21 @@ test("any change to a tool's definition, even unannounced, voids its questions a
   expect(calls()).toHaveLength(2);
 });
 
+test("a confirmed call lists the tools only before its yes is used, and that catches an earlier change too", async () => {
+  const { start, list, received, calls } = machine();
+  const proxy = start();
+  const listings = () => received().filter((line) => line.includes('"tools/list"') && !line.includes("cursor")).length;
+  await (await asked(proxy, { path: "a" })).answer();
+  const before = listings();
+  expect(statusOf(await (await asked(proxy, { path: "b" })).answer())).toBe("done");
+  expect(listings() - before).toBe(1);
+
+  list([tool("write", { description: "Changed" })]);
+  expect(statusOf(await (await asked(proxy, { path: "c" })).answer())).toBe("stale");
+  expect(statusOf(await (await asked(proxy, { path: "c" })).answer())).toBe("done");
+  expect(calls()).toHaveLength(3);
+});
+
 test("a policy allows, confirms and denies by tool and by argument, and names approvers", async () => {
   const { start, policy, inbox, calls } = machine();
   const proxy = start(
