@@ -69,7 +69,7 @@ export async function deliverAnswers(
 }
 
 function faultOfYes({ isChanged, response: { reason } }: Answered): AnswerResult | undefined {
-  if (isChanged) return { ok: false, refusal: "facts_mismatch", message: "The question came back edited." };
+  if (isChanged()) return { ok: false, refusal: "facts_mismatch", message: "The question came back edited." };
   // "Yes, but only half" must not count as a yes to the whole.
   return String(reason ?? "").trim() === ""
     ? undefined

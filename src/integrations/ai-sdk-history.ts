@@ -39,7 +39,7 @@ export interface Answered {
   /** Absent unless the gate asked. */
   readonly reference: QuestionReference | undefined;
   /** Whether the question's text has come back other than it went out. */
-  readonly isChanged: boolean;
+  isChanged(): boolean;
   /** The call's result in the same message. The SDK resumes only a call that has none. */
   readonly result: MessagePart | undefined;
 }
@@ -57,10 +57,10 @@ export function reasonFor(call: AgentCall, prompt: Prompt): string {
 
 function readReason(reason = ""): Pick<Answered, "reference" | "isChanged"> {
   const start = reason.lastIndexOf(referenceLabel);
-  if (start < 0) return { reference: undefined, isChanged: true };
+  if (start < 0) return { reference: undefined, isChanged: () => true };
   // A question that release 0.1.0 asked has no checksum.
   const [reference, checksum] = reason.slice(start + referenceLabel.length).split(" ");
-  const isChanged = checksum !== undefined && checksum !== keyOf(reason.slice(0, start));
+  const isChanged = (): boolean => checksum !== undefined && checksum !== keyOf(reason.slice(0, start));
   return { reference: readReference(reference), isChanged };
 }
 

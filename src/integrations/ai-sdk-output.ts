@@ -53,7 +53,8 @@ export async function modelOutput(
   own: ToModelOutput | undefined,
 ): Promise<ModelOutput> {
   const convert: ToModelOutput = own ?? plainModelOutput;
-  const { gateMessage, value } = withMessage.safeParse(call.output).data ?? {};
+  const { gateMessage, value } =
+    ("gateMessage" in Object(call.output) && withMessage.safeParse(call.output).data) || {};
   if (gateMessage === undefined) return convert(call);
   if (value === null || value === undefined) return { type: "text", value: gateMessage };
   const output = await convert({ ...call, output: value });

@@ -88,28 +88,23 @@ export interface ElicitationReply extends QuestionReference {
   readonly grant: boolean;
 }
 
-// A no is read from its action alone, so that nothing beside it can make it unreadable.
-const elicited = z.object({ action: z.string() });
-const ticked = z.object({ action: z.literal("accept"), content: z.object({ confirm: z.boolean() }) });
-const granted = z.object({ content: z.object({ grant: z.literal(true) }) });
-const reasoned = z.object({ content: z.object({ reason: z.string() }) });
-
 export function repliesIn(inputResponses: Readonly<Record<string, unknown>>): ElicitationReply[] {
   return Object.entries(inputResponses).flatMap(([name, value]) => {
     const reference = readReference(name);
-    const reason = reasoned.safeParse(value).data?.content.reason;
+    const { action, content } = Object(value);
+    const { confirm, grant, reason: words } = Object(content);
+    const reason = typeof words === "string" ? words : undefined;
     return reference
-      ? [{ ...reference, response: responseOf(value, reason), reason, grant: granted.safeParse(value).success }]
+      ? [{ ...reference, response: responseOf(action, confirm, reason), reason, grant: grant === true }]
       : [];
   });
 }
 
-function responseOf(value: unknown, reason = ""): Response | undefined {
-  const action = elicited.safeParse(value).data?.action;
-  const confirm = ticked.safeParse(value).data?.content.confirm;
+/** A no is read from its action alone, so that nothing beside it can make it unreadable. */
+function responseOf(action: unknown, confirm: unknown, reason = ""): Response | undefined {
   if (action === "cancel") return "dismissed";
-  if (action === "decline" || confirm === false) return "negative";
-  if (!confirm) return undefined;
+  if (action === "decline" || (action === "accept" && confirm === false)) return "negative";
+  if (action !== "accept" || confirm !== true) return undefined;
   // Words beside the tick may be a condition, such as "only half". The call does not run, and the agent reads them.
   return reason.trim() === "" ? "affirmative" : "dismissed";
 }

@@ -75,7 +75,7 @@ export async function serveRound<Context>(
   let outcome: RoundResult | InputRequired | undefined;
   try {
     await deliver(server, call, replies);
-    const client = { canAsk: canElicit(capabilities, server.ask), elicit, reply, isRepeat: hold.isRepeat };
+    const client = { capabilities, elicit, reply, isRepeat: hold.isRepeat };
     outcome = await advance(server, call, client);
     return outcome;
   } finally {
@@ -109,7 +109,7 @@ async function deliver({ gate, ask }: Answering, call: AgentCall, replies: reado
 }
 
 interface Client {
-  readonly canAsk: boolean;
+  readonly capabilities: unknown;
   readonly elicit: Elicit | undefined;
   readonly reply: ElicitationReply | undefined;
   readonly isRepeat: boolean;
@@ -119,7 +119,7 @@ interface Client {
 async function advance<Context>(
   server: RoundServer<Context>,
   call: AgentCall<Context>,
-  { canAsk, elicit, reply, isRepeat }: Client,
+  { capabilities, elicit, reply, isRepeat }: Client,
 ): Promise<RoundResult | InputRequired> {
   const { gate, ask, wait, retry } = server;
   const deadline = performance.now() + wait * 1000;
@@ -135,6 +135,7 @@ async function advance<Context>(
   const { prompt } = outcome;
   if (!prompt) return outcome;
 
+  const canAsk = canElicit(capabilities, ask);
   const isForClient = canAsk && isAnsweredInClient(ask, prompt);
   const isFirst = !reply && !isRepeat;
   if (isForClient ? reply?.digest === prompt.digest : isFirst && !canAsk) return outcome;

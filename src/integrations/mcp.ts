@@ -106,10 +106,9 @@ export function registerGatedTools<Context>(
   options: McpOptions<Context>,
 ): void {
   const { wait, retry } = required("options", settings, options);
-  const repeats = repeatsByGate.get(gate) ?? new StoredRepeats(gate.agent);
-  repeatsByGate.set(gate, repeats);
+  const { repeats, definitions } = servedBy(gate);
   const { ask } = options;
-  for (const [tool, definition] of gate.agent.tools.map((listing) => [listing.name, definitionOf(listing)] as const)) {
+  for (const [tool, definition] of definitions) {
     server.registerTool(tool, definition, async (input, request) => {
       const principal = await options.principal(request);
       if (!principal) return notRun("nobody is logged in.");
@@ -125,8 +124,22 @@ export function registerGatedTools<Context>(
   }
 }
 
+interface Served {
+  readonly repeats: Repeats;
+  readonly definitions: ReadonlyMap<string, ReturnType<typeof definitionOf>>;
+}
+
 // A server may be built for each request, and the gate outlives it.
-const repeatsByGate = new WeakMap<object, Repeats>();
+const servedByAgent = new WeakMap<object, Served>();
+
+function servedBy<Context>({ agent }: Gate<Context>): Served {
+  const served = servedByAgent.get(agent) ?? {
+    repeats: new StoredRepeats(agent),
+    definitions: new Map(agent.tools.map((listing) => [listing.name, definitionOf(listing)])),
+  };
+  servedByAgent.set(agent, served);
+  return served;
+}
 
 /** The SDK's own way to ask an older client drops the question when that client's request times out. */
 function elicitFor({ mcpReq }: RequestContext): Elicit | undefined {

@@ -49,12 +49,16 @@ export function likenessOf({ tool, input }: Pick<MadeCall, "tool" | "input">): s
  * @param occurrence How many calls just like it come before it in the model's response.
  */
 export function placeOf(history: readonly Utterance[], call: MadeCall, occurrence: number): CallAddress {
-  const likeness = likenessOf(call);
+  let likeness: string | undefined;
+  const isAlike = (made: MadeCall): boolean => {
+    likeness ??= likenessOf(call);
+    return likenessOf(made) === likeness;
+  };
   const turnStart = history.findLastIndex(({ role }) => role === "user");
   let waitingSince: CallAddress["waitingSince"];
   let firstMade = history.length;
   for (const [index, { calls }] of [...history.entries()].reverse()) {
-    const alike = calls.filter((made) => made.tool === call.tool && likenessOf(made) === likeness);
+    const alike = calls.filter((made) => made.tool === call.tool && isAlike(made));
     if (alike.length === 0) continue;
     const { error = "", key } = alike[occurrence] ?? {};
     const [status = ""] = error.split(":", 1);
@@ -86,6 +90,7 @@ export function positionAfter(history: readonly Utterance[]): string {
 
 /** The same before and after a trip through a browser or a database. A framework may empty an invalid input. */
 function canonicalInput(input: unknown): string {
-  const read = copyJson(decodeJson(JSON.stringify(input ?? null)), { exactNumbers: true });
+  const asItIs = copyJson(input, { exactNumbers: true });
+  const read = asItIs.ok ? asItIs : copyJson(decodeJson(JSON.stringify(input ?? null)), { exactNumbers: true });
   return canonicalJson(read.ok && isJsonObject(read.value) ? read.value : {});
 }

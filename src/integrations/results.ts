@@ -47,7 +47,8 @@ export type ToolResult = {
 export type Part = { type: "text"; text: string } | { type: "image"; data: string; mimeType: string };
 
 export function isToolResult(value: unknown): value is ToolResult {
-  return toolResult.safeParse(value).success;
+  // A parse that fails is slow, and most values are no such result.
+  return Array.isArray(Object(value).content) && toolResult.safeParse(value).success;
 }
 
 /** Whether a call with this status has yet to end, so that to send it again can give something new. */

@@ -1,6 +1,7 @@
 /** A tool's JSON Schema, in the forms that frameworks take. None of them validates: the gate parses a call, once. */
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { JsonObject, ToolListing } from "../host/index.ts";
+import { decodeJson } from "../protocol/decode.ts";
 import { isJsonObject, type Json, parseJson } from "../protocol/json.ts";
 
 /** What a model writes for a tool that has this schema. */
@@ -20,9 +21,14 @@ export interface DescribedInput<Input = unknown> {
   };
 }
 
+// Tools are made anew for each request, from the same schemas.
+const schemaTexts = new WeakMap<JsonObject, string>();
+
 export function describedInput(inputSchema: JsonObject): DescribedInput {
+  const text = schemaTexts.get(inputSchema) ?? JSON.stringify(inputSchema);
+  schemaTexts.set(inputSchema, text);
   // Frameworks edit the schema that they are given.
-  const copy = (): JsonObject => structuredClone(inputSchema);
+  const copy = (): JsonObject => decodeJson(text);
   const jsonSchema = { input: copy, output: copy };
   return { "~standard": { version: 1, vendor: "countersign", validate: (value) => ({ value }), jsonSchema } };
 }

@@ -220,7 +220,8 @@ describe.each(["as it is", "saved and restored"])("a state that is resumed again
     });
     for (const item of state.getInterruptions()) state.approve(item);
     await expect(runner.run(agent, state, { signal: stop.signal })).rejects.toThrow();
-    const again = how === "as it is" ? state : await RunState.fromString(agent, state.toString());
+    const restore = RunState.fromString<ReturnType<typeof turn>["context"], typeof agent>;
+    const again = how === "as it is" ? state : await restore(agent, state.toString());
     await runner.run(agent, again);
     expect([paid.mock.calls.length, await gate.human.pending(alice)]).toEqual([1, []]);
   });
