@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -21,14 +21,17 @@ const probe = (tool, args = {}) => ({
 });
 
 describe.each(Object.keys(commands))("the %s kit", (language) => {
+  let log = "";
   /** The replies to these requests, which follow a reset unless they begin with one. */
   function exchange(...requests) {
     const all = requests[0].op === "reset" ? requests : [reset, ...requests];
     const input = all.map((request, index) => JSON.stringify({ id: index + 1, now, ...request })).join("\r\n\r\n");
     const [program, ...args] = commands[language];
     const env = { ...process.env, PYTHONPATH: "src/adapter/kit" };
-    const output = execFileSync(program, args, { input, env, encoding: "utf8", stdio: "pipe", timeout: 60_000 });
-    const replies = output.trimEnd().split("\n");
+    const { stdout, stderr, status } = spawnSync(program, args, { input, env, encoding: "utf8", timeout: 60_000 });
+    log = stderr;
+    expect(status, log).toBe(0);
+    const replies = stdout.trimEnd().split("\n");
     expect(replies).toHaveLength(all.length);
     return replies.slice(-requests.length).map((line) => JSON.parse(line));
   }
@@ -174,5 +177,6 @@ describe.each(Object.keys(commands))("the %s kit", (language) => {
     expect(logged).toMatchObject({ id: 2, effects: [] });
     expect(declined).toEqual({ id: 3, unsupported: "no way in" });
     expect(unknown).toEqual({ id: 4, error: expect.any(String) });
+    expect(log, "the fault's file and line").toMatch(/requests\.ts:\d+|countersign_adapter\.py", line \d+/);
   });
 });

@@ -22,6 +22,7 @@ import secrets
 import sys
 import threading
 import time
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, Callable
@@ -425,6 +426,7 @@ def serve(
         except Unsupported as error:
             reply = _json({"id": request["id"], "unsupported": str(error)})
         except Exception as error:
+            traceback.print_exc()
             reply = _json({"id": request["id"], "error": f"{type(error).__name__}: {error}"})
         print(reply, file=replies, flush=True)
 

@@ -34,16 +34,21 @@ import { replaceSystemClock } from "./clock.ts";
 export function serveAdapter<Gate, Carried, Value = boolean>(adapter: Adapter<Gate, Carried, Value>): Promise<void> {
   Object.assign(console, new Console(process.stderr));
   const setClock = replaceSystemClock();
-  const handle = inProcessAdapter(adapter);
+  const handle = inProcessAdapter(adapter, console.error);
   return serve((request) => {
     if (typeof request.now === "number") setClock(request.now, request.op === "reset");
     return handle(request);
   });
 }
 
-/** An adapter as a function from each request to its reply, for `conform`. The gate must take its time from `app.now`. */
+/**
+ * An adapter as a function from each request to its reply, for `conform`. The gate must take its time from `app.now`.
+ *
+ * @param onFault Is given each exception that becomes an `error` reply, which has only its message.
+ */
 export function inProcessAdapter<Gate, Carried, Value = boolean>(
   adapter: Adapter<Gate, Carried, Value>,
+  onFault?: (error: unknown) => void,
 ): (request: WireRequest) => Promise<object> {
   const { implementation, recipe, profiles = ["gate"], otherAffirmatives, answerFields } = adapter;
   const wanted = { toolVersions: true, bulk: true, ...adapter.features };
@@ -118,6 +123,12 @@ export function inProcessAdapter<Gate, Carried, Value = boolean>(
     return { kind: answer, value: (answer === "yes" ? yes : no) as Value };
   }
 
+  function declined(error: unknown): object {
+    if (error instanceof Unsupported) return { unsupported: error.message };
+    onFault?.(error);
+    throw error;
+  }
+
   return (request) => reply((line) => handle(line).catch(declined), request);
 }
 
@@ -144,9 +155,4 @@ function merged(replies: readonly Resumed[]): Resumed {
 function refusal(error: unknown): Resumed {
   if (error instanceof Unsupported) throw error;
   return { toAgent: error instanceof Error ? error.message : String(error) };
-}
-
-function declined(error: unknown): object {
-  if (error instanceof Unsupported) return { unsupported: error.message };
-  throw error;
 }
