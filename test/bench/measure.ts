@@ -48,10 +48,11 @@ export async function compare(name: string, target: Target | undefined, unit: st
 export function printRatio(name: string, target: Target | undefined, unit: string, pairs: readonly Pair[]): void {
   const ratioOf = ([ours, theirs]: Pair) => ours / theirs;
   const sorted = pairs.toSorted((left, right) => ratioOf(left) - ratioOf(right));
-  const median = sorted[sorted.length >> 1];
-  const spread = pairs.length > 1 ? `(${figure(ratioOf(sorted[0]))} to ${figure(ratioOf(sorted.at(-1)))})` : "";
-  const columns = [figure(ratioOf(median)).padStart(6), spread.padEnd(17), verdict(ratioOf(median), target).padEnd(13)];
-  print(name, `${columns.join(" ")} ${figure(median[0])} / ${figure(median[1])} ${unit}`);
+  const ratios = sorted.map(ratioOf);
+  const [ours, theirs] = sorted[sorted.length >> 1] ?? [Number.NaN, Number.NaN];
+  const spread = pairs.length > 1 ? `(${figure(Math.min(...ratios))} to ${figure(Math.max(...ratios))})` : "";
+  const columns = [figure(ours / theirs).padStart(6), spread.padEnd(17), verdict(ours / theirs, target).padEnd(13)];
+  print(name, `${columns.join(" ")} ${figure(ours)} / ${figure(theirs)} ${unit}`);
 }
 
 export function print(name: string, text: string): void {

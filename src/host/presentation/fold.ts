@@ -7,6 +7,7 @@ const plainOrGlyph = new RegExp(`([ -~]{1,1000}(?![^ -~]))|${glyph}`, "gu");
 
 /** Too wide a guess only folds early. Too narrow a one would let the terminal break the line. */
 export function widthOf(text: string): number {
+  if (!/[^ -~]/.test(text)) return text.length;
   let width = 0;
   for (const [drawn, plain] of text.matchAll(plainOrGlyph)) width += plain ? plain.length : widthOfGlyph(drawn);
   return width;
