@@ -475,4 +475,11 @@ export const faults = [
     'self.state in TAKEN_IN[name], "wrong_state")',
     'self.state in TAKEN_IN[name] or (name, self.state) == ("withdraw", "consumed") and self.retained.decision.verdict == "allow", "wrong_state")',
   ),
+  fault(
+    "one person with two keys counts twice",
+    "signed/replay/respond.distinct/another-key.last-yes.demanded",
+    "lifecycle.py",
+    "submitted.subject not in earlier",
+    'submitted.subject not in earlier or hasattr(submitted, "signature")',
+  ),
 ];

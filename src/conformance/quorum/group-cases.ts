@@ -201,6 +201,11 @@ function onCountingTwice(): GroupAttack[] {
   return [
     ["twice-of-two", "Bob's second yes, where two are needed,", answeredBy(halfway, "bob")],
     ["twice-of-three", "Bob's second yes, where three are needed,", answeredBy(agreedBy(three, "bob"), "bob")],
+    [
+      "twice-by-the-caller",
+      "A second yes from a caller whom policy names",
+      answeredBy(agreedBy(startUnder({ approvers: ["alice", "bob"], quorum: 2 }), "alice"), "alice"),
+    ],
     ["first-signer-as-third", "A third yes from the first signer", answeredBy(twoOfThree, "dan")],
     ["second-signer-as-third", "A third yes from the second signer", answeredBy(twoOfThree, "bob")],
   ];

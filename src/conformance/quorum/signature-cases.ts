@@ -5,6 +5,8 @@ import type { Run } from "../../../models/run.ts";
 import { isComposite, nobody, type Value } from "../../../models/values.ts";
 import type { Case, Script } from "../case.ts";
 import { neighbours, target, twin } from "../lifecycle/variants.ts";
+import { signatureOn } from "../lifecycle/variations/kinds.ts";
+import { spareWorker } from "../lifecycle/workers.ts";
 import { honest, refused } from "./case.ts";
 import { agreedBy, answeredBy, ofTheTeam, redeployed, shownTo, startUnder } from "./team.ts";
 
@@ -42,6 +44,35 @@ function attacksOn(place: string, before: Run, control: Script, isDemanded = tru
   ];
   return attacks.map(([name, words, run]) =>
     refused(`${name}.${place}-yes`, `Dan's ${place} yes, ${words},`, run, control),
+  );
+}
+
+/** The rules that read the earlier yeses or the store hold of a signed yes as of any other, asked for or not. */
+function againstEarlierYeses(control: Script): Case[] {
+  const signings = {
+    demanded: signedBy,
+    freely: (quorum: number) => startUnder(ofTheTeam(quorum), [{ ...ofTheTeam(1), signed: true }]),
+  };
+  return Object.entries(signings).flatMap(([how, under]) =>
+    Object.entries({ last: under(2), second: under(3) }).flatMap(([place, start]) => {
+      const signs = (run: Run, worker: number, key: string): Run =>
+        run.take(worker, "respond", { signature: signatureOn({ run, move: run.honest(worker, "respond") }, key) });
+      const agrees = (run: Run, subject: string): Run =>
+        signs(shownTo(run, subject, spareWorker(run)), spareWorker(run), `${subject}'s key`);
+      const halfway = agrees(start, "bob");
+      const attacks = [
+        ["another-key", "from the first signer, who has another key", shownTo(halfway, "bob")],
+        ["race", "once another worker has stored one", agrees(shownTo(halfway, "dan"), "carol")],
+      ] as const;
+      return attacks.map(([name, words, run]) =>
+        refused(
+          `${name}.${place}-yes.${how}`,
+          `A signed ${place} yes, ${words},`,
+          signs(run, target, "spare key"),
+          control,
+        ),
+      );
+    }),
   );
 }
 
@@ -95,6 +126,7 @@ export function signatureCases(control: Script): Case[] {
       danAgrees(twoOfThree, { key: "key-1" }),
       control,
     ),
+    ...againstEarlierYeses(control),
     refused("edited-key", "`confirm` with a copy of its yes in which key was edited", withEditedKey(), control),
     refused("signatures-demanded", "`consume` on an unsigned yes, once policy demands signatures,", stale, control),
   ];
