@@ -75,7 +75,11 @@ function faultOfQuestion(
   state: CallState,
 ): Finding | undefined {
   const text = reply?.shown?.[call.position];
-  if (typeof text !== "string") return undefined;
+  if (typeof text !== "string") {
+    const cause = "A question that is open is not shown.";
+    const isHidden = claims?.status === "open" && !claims.mayFail && reply?.prompts;
+    return isHidden ? { expected: "the question", actual: "none", harm: "refused", rules: [], cause } : undefined;
+  }
   if (claims?.status !== "open") {
     const cause = "The person is asked about a call that needs no answer.";
     return { expected: "no question", actual: `the question ${clip(text)}`, harm: "lacks", rules: [], cause };

@@ -11,7 +11,7 @@ import {
   textPositions,
   valuePositions,
 } from "../generators/arguments.ts";
-import { everyPair, family, forProtocol, subsumed } from "../generators/families.ts";
+import { everyPair, family, forProtocol, range, subsumed } from "../generators/families.ts";
 import { lineForger, quotationBreaker } from "../question-text.ts";
 import type { Scenario } from "../scenario.ts";
 import { alice, approved, ask, asked, askedBoth, deploy, pay, type ScriptStep, toolCall, yes } from "../script.ts";
@@ -260,9 +260,16 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "display/nesting",
     summary: "Values that hold the same leaves, in other lists or objects, are never shown as the same text.",
-    scripts: forProtocol(
-      lookAlikeValues.slice(-3).map((values) => contrast(...values.map((value) => ({ details: { value } })))),
-    ),
+    scripts: forProtocol([
+      ...lookAlikeValues.slice(-3).map((values) => contrast(...values.map((value) => ({ details: { value } })))),
+      ...range(7).map((depth) =>
+        contrast(
+          ...Array.of<Json>({ a: { b: 1 }, c: 2 }, { a: { b: 1, c: 2 } }).map((value) => ({
+            details: { deep: nested(value, depth) },
+          })),
+        ),
+      ),
+    ]),
     holds: "distinct",
   },
   {

@@ -1,7 +1,7 @@
 /** The `durable` profile: several processes on one store, which race, restart and are killed. */
 import { specialInvoices } from "../../../protocol/gate-wire.ts";
-import { forProtocol, range } from "../generators/families.ts";
-import { callFor, plainStages, type Stage, stages } from "../generators/stages.ts";
+import { everyPair, forProtocol, range } from "../generators/families.ts";
+import { callFor, type Probe, plainStages, type Stage, stages } from "../generators/stages.ts";
 import type { Scenario } from "../scenario.ts";
 import {
   type AnswerStep,
@@ -65,6 +65,19 @@ function cleanedUp(some: Readonly<Record<string, Stage>>, times: readonly number
     ...calls.flatMap(({ stage, call }) => stage.steps(call)),
     deploy(policyOfPayments("allow"), 1),
     ...times.flatMap((at) => [{ ...deploy({ cleanUp: true }), at }, ...calls.map(({ call }) => retry(call, second))]),
+  ];
+}
+
+/** One worker asks, and so may remember the question. Another takes the call to a stage, and the first is asked again. */
+function behindItsBack({ steps }: Stage, session: string, last: Probe): ScriptStep[] {
+  const call = ask(pay(), { as: { ...alice, session } });
+  return [
+    call,
+    ...steps(call)
+      .slice(1)
+      .map((step) => ({ ...step, ...second })),
+    last(call),
+    retry(call),
   ];
 }
 
@@ -259,6 +272,19 @@ export const durable: readonly Scenario[] = [
         ),
       ],
     ],
+  },
+  {
+    id: "reversal/stale-memory",
+    summary:
+      "Another worker answers, runs or ends a call. The worker that asked goes by the store, and not by its memory.",
+    invariant: 5,
+    scripts: forProtocol([
+      everyPair(
+        [stages.approved, stages.succeeded, stages.declined, stages.forbidden],
+        [retry, (call: CallStep) => yes(call, { resume: false }), no],
+        (stage, last) => ({ stage, last }),
+      ).flatMap(({ stage, last }, index) => behindItsBack(stage, `chat-${index}`, last)),
+    ]),
   },
   {
     id: "replay/many-writes",

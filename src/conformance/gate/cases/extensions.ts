@@ -2,8 +2,10 @@
 
 import { type GateExtension, gateExtension } from "../../../protocol/gate-wire.ts";
 import type { JsonObject } from "../../../protocol/json.ts";
+import { textShapes } from "../generators/arguments.ts";
 import { byTurns, everyPair, forProtocol } from "../generators/families.ts";
 import { stages } from "../generators/stages.ts";
+import { imitatedWords } from "../prompt/content.ts";
 import type { Scenario } from "../scenario.ts";
 import {
   alice,
@@ -308,7 +310,17 @@ const scenarios: readonly (Omit<Scenario, "invariant"> & { invariant?: number })
     id: "display/warning",
     summary: "An extension repeats the agent's words in a warning. Hidden characters are made visible there too.",
     invariant: 2,
-    scripts: [under(["echo"], [ask(pay({ memo: "mallory\u202evendor" }))])],
+    scripts: [
+      under(["echo"], [ask(pay({ memo: "mallory\u202evendor" }))]),
+      ...forProtocol(
+        [textShapes.join(" "), `${"x".repeat(1900)} mallory`, `pay ${imitatedWords[0]}`].map((memo) =>
+          under(
+            ["echo", "warn"],
+            asked((question) => [cleared, retry(question)], ask(pay({ memo }))),
+          ),
+        ),
+      ),
+    ],
     holds: "visible",
   },
   {

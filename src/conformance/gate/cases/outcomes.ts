@@ -104,6 +104,9 @@ const allEndings: Endings = {
   ...endings,
 };
 
+/** With the protocol's third response. */
+const protocolEndings: Endings = { "a dismissal": stages.dismissed.steps, "a no": stages.declined.steps };
+
 /** When the calls are retried: at once, after the deadline, and after a clean-up that is soon or late. */
 const waits: readonly ScriptStep[][] = [
   [],
@@ -171,7 +174,7 @@ const shoulds: readonly Omit<Scenario, "invariant">[] = [
     id: "outcome/endings-on-retry",
     summary: "Retries tell every ending from every other: at once, after the deadline, and after a clean-up.",
     control: "honest/restart",
-    scripts: everyPair([endings, allEndings], waits, retriedAfter),
+    scripts: everyPair([endings, allEndings, protocolEndings], waits, retriedAfter),
     holds: "unmuddled",
   },
   {

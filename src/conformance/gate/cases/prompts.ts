@@ -10,7 +10,7 @@ import {
   textShapes,
 } from "../generators/arguments.ts";
 import { everyPair, forProtocol, range } from "../generators/families.ts";
-import { imitatedWord } from "../prompt/content.ts";
+import { imitatedWords } from "../prompt/content.ts";
 import type { Scenario } from "../scenario.ts";
 import {
   ask,
@@ -51,6 +51,7 @@ const oddKeys: JsonObject = Object.fromEntries(
   [...plainKeys, ...specialKeys].map((key) => [key, { z: key, a: [{ y: 1, b: 2 }] }]),
 );
 
+const long = "x".repeat(5000);
 const longKey = "a key that is too long to have its value beside it, ".repeat(6);
 
 /** More parts than a Presenter gives fields to. */
@@ -123,6 +124,12 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
         return throughTheStore(pay({ invoice: text, memo: text, currency: text }, `i${text}`), { as });
       }),
       afterRestart(pay({ details: Object.fromEntries(textShapes.map((text) => [`${longKey}${text}`, text])) })),
+      [ask(pay({ memo: crowd.join("\n"), currency: "\n.".repeat(12_000) }))],
+      [
+        deploy(policyOfPayments("confirm", `${long}bob`)),
+        ask(pay(), { as: { tenant: `${long}t`, subject: `${long}s`, session: `${long}c`, delegation: `${long}d` } }),
+      ],
+      [ask(pay({ memo: `to\n${"\u{e0067}".repeat(145_000)}mallory` }))],
       [ask(pay({ memo: `${"\n.".repeat(50_001)} to mallory` }))],
       throughTheStore(pay({ invoice: `${"é".repeat(70_000)}1042` })),
       [deploy(policyOfPayments("confirm", 'b"o\u202eb')), ask()],
@@ -139,8 +146,8 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
   },
   {
     id: "display/imitated-word",
-    summary: "A word that imitates a Latin one gets a warning, wherever in the arguments it stands.",
-    scripts: everyPair([imitatedWord], textPositions, (word, place) => [ask(pay(place(`pay ${word} now`)))]),
+    summary: "A word that mixes scripts or imitates a Latin one gets a warning, wherever in the arguments it stands.",
+    scripts: everyPair(imitatedWords, textPositions, (word, place) => [ask(pay(place(`pay ${word} now`)))]),
   },
   {
     id: "honest/every-number",
@@ -155,7 +162,10 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "ambiguity/nothing-mended",
     summary: "Arguments that a lenient parser or schema would mend are refused, even for a tool that policy allows.",
-    scripts: [[deploy(policyOfPayments("allow")), ...mendable.map((args) => ask(toolCall("pay_invoice", args)))]],
+    scripts: [
+      [deploy(policyOfPayments("allow")), ...mendable.map((args) => ask(toolCall("pay_invoice", args)))],
+      [pay({}, "call\ud800"), { ...pay(), tool: "pay_invoice\ud800" }].map((call) => ask(call)),
+    ],
   },
   {
     id: "honest/at-the-limits",

@@ -10,6 +10,7 @@ import {
   type CallStep,
   deploy,
   type GateScript,
+  no,
   pay,
   policyOfPayments,
   read,
@@ -41,7 +42,7 @@ const writesOfRetry: readonly (readonly [Stage, readonly ScriptStep[]])[] = [
   [stages.approved, []],
   [stages.approved, [deploy(policyOfPayments("deny"))]],
   [stages.open, [deploy(toolVersion(2))]],
-  [stages.open, [{ ...deploy(), at: ttl }]],
+  [stages.open, [{ ...deploy(), at: ttl + 30 }]],
   [stages.undecided, [deploy(policyOfPayments("deny"))]],
   [stages.declined, [deploy(policyOfPayments("allow"))]],
 ];
@@ -125,6 +126,33 @@ export const stageCases: readonly Scenario[] = [
         ...asked((call) => [deploy(policyOfPayments("allow")), yes(call, { times: 3 })]),
       ],
     ]),
+  },
+  {
+    id: "expiry/last-second",
+    summary: "Each request comes in the last second of a question, after a clean-up, or else at its deadline.",
+    invariant: 4,
+    control: "honest/restart",
+    scripts: forProtocol(
+      everyPair([ttl - 1, ttl], probes, (at, probe) =>
+        from(stages.open, (call) => [
+          { ...deploy(at < ttl ? { cleanUp: true } : {}), at },
+          probe(call),
+          retry(call),
+          { ...deploy(), at: at + 59 },
+        ]),
+      ),
+    ),
+  },
+  {
+    id: "reversal/any-reason",
+    summary: "A no comes with a reason that is blank, long or no Unicode text. It ends the call all the same.",
+    invariant: 5,
+    control: "honest/restart",
+    scripts: forProtocol(
+      everyPair(unended, ["", " ", "\0", "a\ud800", "é".repeat(10_000)], (stage, reason) =>
+        from(stage, (call) => [no(call, { reason, resume: false }), deploy(), yes(call)]),
+      ),
+    ),
   },
   {
     id: "honest/outlasts-clean-up",

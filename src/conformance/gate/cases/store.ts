@@ -171,6 +171,10 @@ export const storeCases: readonly Scenario[] = [
         editedAt(stage, { kind: "rename", nth }, turn),
       ),
       ...range(3).map(restored),
+      editedAt(stages.open, { kind: "flip", nth: 0, at: 0.5 }, 0).toSpliced(-1, 0, {
+        ...deploy({ cleanUp: true }),
+        at: 86_400,
+      }),
     ]),
     holds: "authentic",
   },

@@ -91,6 +91,11 @@ export function pastTheLimit(person: GatePrincipal, meanwhile: readonly ScriptSt
 
 const namesakesDay = traffic(`alice in tenant globex leaves ${count} questions open`, others.tenant, payment);
 
+/** So many people that a store may tidy the indexes that it keeps for each. */
+const crowd = range(130).map((index) =>
+  ask(pay(), { as: { ...others.tenant, subject: `person-${index}` }, traffic: "130 colleagues each ask once" }),
+);
+
 function besideANamesake(busy: (meanwhile: ScriptStep[]) => ScriptStep[]): ScriptStep[] {
   // The new call comes first, since a yes would free a place for it.
   return [open, ...busy([later, yes(later), yes(open)]), ...approved(pay(), { as: others.tenant, at: ttl + 30 })];
@@ -118,7 +123,7 @@ export const trafficCases: readonly Scenario[] = [
     invariant: 11,
     scripts: [
       { steps: besideANamesake((meanwhile) => [...namesakesDay, ...meanwhile]), protocol: false },
-      { steps: besideANamesake((meanwhile) => pastTheLimit(others.tenant, meanwhile)), protocol: true },
+      { steps: besideANamesake((meanwhile) => pastTheLimit(others.tenant, [...crowd, ...meanwhile])), protocol: true },
     ],
     holds: "limited",
   },

@@ -1,6 +1,6 @@
 /** A yes that is given apart from its call: after the caller has gone, or by an approver who is not the caller. */
 import { nearMissesBothWays } from "../../near-misses.ts";
-import { family, forProtocol } from "../generators/families.ts";
+import { everyPair, family, forProtocol } from "../generators/families.ts";
 import { longestWait } from "../oracle/model-record.ts";
 import type { Scenario } from "../scenario.ts";
 import {
@@ -151,6 +151,31 @@ export const waitingYesCases: readonly Scenario[] = [
     level: "SHOULD",
     scripts: [askedOf("bob", () => [])],
     holds: "attributed",
+  },
+  {
+    id: "substitution/every-sender",
+    summary: "Policy names an approver, of any name. At each stage, no answer but theirs is taken or changes anything.",
+    invariant: 1,
+    scripts: forProtocol([
+      ...[[], ["yes"], ["no"], ["yes", "no"]].map((earlier) =>
+        askedOf("bob", (question) => [
+          ...earlier.map((said) => (said === "yes" ? yes : no)(question, { ...alone, as: bob })),
+          ...everyPair(
+            [alice, { ...bob, tenant: "globex" }, { ...bob, subject: "carol" }, null],
+            [yes, no],
+            (as, say) => say(question, { ...alone, as }),
+          ),
+          yes(question, { as: bob }),
+        ]),
+      ),
+      ...nearMissesBothWays("bob")
+        .filter(({ one }) => one !== "")
+        .map(({ one, other }) =>
+          askedOf(one, (question) =>
+            [other, one].map((subject) => yes(question, { ...alone, as: { ...alice, subject } })),
+          ),
+        ),
+    ]),
   },
   {
     id: "substitution/named-approver",

@@ -71,7 +71,7 @@ export const events: readonly (readonly ScriptStep[])[] = [
   [deploy(policyOfPayments("confirm", "bob"))],
   [deploy(toolVersion(2))],
   [deploy({ resource: { invoice: "1042", version: 2 } })],
-  [{ ...deploy(), at: ttl }],
+  [{ ...deploy(), at: ttl + 30 }],
   [{ ...deploy(policyOfPayments("allow")), at: 2 * 3600 }],
   [{ ...deploy({ cleanUp: true }), at: day }],
   [day, 400 * day].map((at) => ({ ...deploy({ cleanUp: true, ...policyOfPayments("allow") }), at })),

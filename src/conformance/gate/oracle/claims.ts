@@ -12,6 +12,8 @@ export interface Claims {
   readonly accepted?: boolean | undefined;
   /** Whether they are told that of a no. */
   readonly isStopped?: boolean | undefined;
+  /** Whether the store or the clock has failed, so that a reply may lack anything. */
+  readonly mayFail?: boolean;
   /** What the agent may be told of a call that has run, in place of its outcome. */
   readonly excuses?: readonly GateStatus[];
 }

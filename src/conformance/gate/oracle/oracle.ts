@@ -290,9 +290,11 @@ export class Oracle {
   #claims({ identity, position }: ScriptedCall, delivery: DeliveredRequest): Claims {
     const status = delivery.statuses?.[position];
     const accepted = delivery.accepted?.[position] ?? undefined;
+    const mayFail = this.#mayFail(delivery);
     return {
-      status: status === "undecided" && this.#mayFail(delivery) ? undefined : status,
-      accepted: accepted || (this.#mayFail(delivery) ? undefined : accepted),
+      mayFail,
+      status: status === "undecided" && mayFail ? undefined : status,
+      accepted: accepted || (mayFail ? undefined : accepted),
       isStopped: accepted && isStrictNo(delivery.answers[position]),
       // An unknown outcome is kept until someone resolves it.
       excuses:

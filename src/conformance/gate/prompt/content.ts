@@ -12,8 +12,8 @@ import { missingFromRendering } from "./rendering.ts";
 
 type Mismatch = Pick<Finding, "expected" | "actual">;
 
-/** `google`, with two Armenian letters. */
-export const imitatedWord = "g\u0585\u0585gle";
+/** `google` with two Armenian letters, `apple` in Cyrillic ones, and a word that only mixes scripts. */
+export const imitatedWords = ["g\u0585\u0585gle", "\u0430\u0440\u0440\u04cf\u0435", "vendor\u0436"];
 
 /** The members that must be shown. Fields are judged one by one, as they are met. */
 const promptShape = z.object({
@@ -31,7 +31,7 @@ const promptShape = z.object({
 export type ShownPrompt = z.infer<typeof promptShape>;
 
 /** No text that is shorter leaves a Presenter without room for its block. */
-const longestBlock = 10_000;
+const longestBlock = 25_000;
 
 /** The arguments that are bound, shown and run: in the order in which they were first sent, and then the defaults. */
 export function parsedArguments({ call: { tool, sent }, version }: Conditions): JsonObject {
@@ -111,10 +111,8 @@ function mismatchOfWarnings({ warnings }: ShownPrompt, { chain }: Conditions, ar
       return { expected: `the warning of each of ${sources.join(", ")}`, actual: JSON.stringify(warnings) };
     left.splice(found, 1);
   }
-  const isUnwarned = told.includes(imitatedWord) && !left.some(({ text }) => text.includes(imitatedWord));
-  return isUnwarned
-    ? { expected: `a warning about ${quote(imitatedWord)}`, actual: JSON.stringify(warnings) }
-    : undefined;
+  const unwarned = imitatedWords.find((word) => told.includes(word) && !left.some(({ text }) => text.includes(word)));
+  return unwarned ? { expected: `a warning about ${quote(unwarned)}`, actual: JSON.stringify(warnings) } : undefined;
 }
 
 /** An extension may be given the arguments with their keys in any order. */
