@@ -2,6 +2,7 @@
  * The one interpreter of gate scripts. It says what to send next, and judges what came back. It sends nothing itself:
  * run-script.ts takes each round to an adapter, and `runOnModel` here lets the model reply.
  */
+import { isDeepStrictEqual } from "node:util";
 import type { GateAnswer, GateEffect, GateRecord, GateStatus } from "../../protocol/gate-wire.ts";
 import type { Row } from "../../verify/trace/lines.ts";
 import type { Finding } from "../case.ts";
@@ -129,7 +130,11 @@ export class Interpreter {
     for (const [index, message] of messages.entries()) {
       const reply = observation.replies[index] ?? {};
       const { texts } = this.#remember(message, reply, effects.length > 0);
-      const ran = [...runs].map(([{ call }, effect]) => ({ effect, call, shown: texts[call.position] ?? null }));
+      // What someone else's delivery runs as their own call was not shown with this question.
+      const { as: caller } = message.step.op === "call" ? message.step : message.step.to;
+      const shownOf = ({ principal, position }: ScriptedCall) =>
+        isDeepStrictEqual(principal, caller) ? (texts[position] ?? null) : null;
+      const ran = [...runs].map(([{ call }, effect]) => ({ effect, call, shown: shownOf(call) }));
       this.exchanges.push({ ...reply, message, runs: ran });
       if (message.step === step && step.op === "answer") this.#answerNextQuestion(step, message, reply);
     }

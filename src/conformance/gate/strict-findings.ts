@@ -26,14 +26,17 @@ export function findStrictFault(seen: CallObservation): Finding | undefined {
   const { call, claims, states } = seen.expectation;
   if (!claims) return undefined;
   const possible = states.filter(({ ran }) => ran === (seen.effect !== undefined));
-  const state = possible.find((each) => !untruth(claims, call, each));
-  if (state)
-    return (
-      claims.status &&
-      (faultOfSecret(seen) ?? faultOfResult(seen, state) ?? faultOfQuestion(seen, state) ?? faultOfChain(seen))
-    );
+  const agreeing = possible.filter((each) => !untruth(claims, call, each));
+  if (agreeing.length > 0)
+    return claims.status && (faultOfSecret(seen) ?? faultOfChain(seen) ?? faultInAll(seen, agreeing));
   const untrue = possible[0] && untruth(claims, call, possible[0]);
   return untrue && { ...untrue, expected: `${untrue.expected}, for ${clip(describeCall(call))}`, rules: [] };
+}
+
+/** After a fault the call may have been proposed at any of several moments, and one that fits will do. */
+function faultInAll(seen: CallObservation, [state, ...others]: readonly CallState[]): Finding | undefined {
+  const fault = state && (faultOfResult(seen, state) ?? faultOfQuestion(seen, state));
+  return fault && (others.length === 0 || faultInAll(seen, others)) ? fault : undefined;
 }
 
 function faultOfSecret({ reply }: CallObservation): Finding | undefined {

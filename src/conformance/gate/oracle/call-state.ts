@@ -182,7 +182,8 @@ export function distinct(states: readonly CallState[]): CallState[] {
   const byKey = new Map<string, CallState>();
   for (const state of states) {
     let key = `${state.asked} ${state.ran} ${state.faulted} ${state.taken}`;
-    for (const { record } of state.proposals) key += ` ${record.id}`;
+    // A prompt tells of the chain that was consulted, which the model's record does not.
+    for (const { record, madeUnder } of state.proposals) key += ` ${record.id} ${madeUnder?.strict && madeUnder.chain}`;
     for (const step in state.proposalOf) key += ` ${step}:${state.proposalOf[step]}`;
     if (!byKey.has(key)) byKey.set(key, state);
   }

@@ -156,11 +156,20 @@ export class Oracle {
       const { step } = delivery;
       return step.op === "call" ? this.#visitsOfCall(step, delivery) : this.#visitsOfAnswer(step, delivery);
     });
+    // An answer may be stored before a rival's request, and be resumed only after it. Other gates have wider choices.
+    const answersAlone = (this.#isStrict && deliveries.length > 1 ? deliveries : []).flatMap((delivery) => {
+      const step = delivery.step.op === "answer" && { ...delivery.step, resume: false as const };
+      return step ? this.#visitsOfAnswer(step, { ...delivery, step }) : [];
+    });
     for (const { now } of deliveries) this.#latestTime = Math.max(this.#latestTime, now);
 
     return [...groupBy(visits, ({ call }) => call.identity).values()].map((rivals) => {
       const [{ call, conditions }] = rivals;
-      const orders = rivals.map((_, first) => [...rivals.slice(first), ...rivals.slice(0, first)]);
+      const whole = rivals.map((_, first) => [...rivals.slice(first), ...rivals.slice(0, first)]);
+      const split = answersAlone.flatMap((early) =>
+        early.call.identity === call.identity ? whole.map((order) => [early, ...order]) : [],
+      );
+      const orders = [...whole, ...split];
       const states = orders.flatMap((order) =>
         order.reduce((before, visit) => this.#after(before, visit), this.#statesOf(call)),
       );
@@ -256,14 +265,17 @@ export class Oracle {
       const shown = delivery.shown[call.position] === true;
       const differsFrom = ({ approver: subject = "" }: Conditions): (keyof GatePrincipal)[] =>
         differences(step.as, call.principal && { ...call.principal, subject });
-      if (this.#isStrict && !step.edit) {
+      if (this.#isStrict) {
         // A worker whose clock is behind has no excuse to refuse a no.
-        const mayFail = isStrictNo(answer) ? this.#mayBreak(delivery) : this.#mayFail(delivery);
+        const mayFail = !!step.edit || (isStrictNo(answer) ? this.#mayBreak(delivery) : this.#mayFail(delivery));
         const behaviours = (state: CallState): Behaviour[] => {
           const differs = differsFrom(state.proposals.at(-1)?.madeUnder ?? conditions);
           return strictlyOnAnswer(this.#circumstances(state, mayFail), { ...batch, answer, differs });
         };
-        const claims = this.#claims(call, isCallers ? delivery : { ...delivery, statuses: undefined });
+        // An edited delivery may be about other calls.
+        const claims = step.edit
+          ? undefined
+          : this.#claims(call, isCallers ? delivery : { ...delivery, statuses: undefined });
         return { call, shown, conditions, claims, callStep, behaviours };
       }
 
