@@ -15,6 +15,7 @@ const hello: Hello = {
   implementation: `${manifest.name} ${manifest.version}`,
   recipe: directRecipe.recipe,
   profiles: [...profileNames],
+  pipelining: true,
 };
 
 /**

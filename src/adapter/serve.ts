@@ -29,27 +29,33 @@ export async function serve(
   output: Writable = process.stdout,
 ): Promise<void> {
   let number = 0;
-  for await (const line of linesOf(input)) {
-    number++;
-    // Trimming also drops a byte order mark.
-    const text = line.trim();
-    if (text === "") continue;
-    const answer = await reply(handle, requestOn(text, number));
-    if (!output.write(`${JSON.stringify(answer)}\n`)) await once(output, "drain");
+  for await (const lines of linesOf(input)) {
+    // Requests that arrive together are answered in one write.
+    let replies = "";
+    try {
+      for (const line of lines) {
+        number++;
+        // Trimming also drops a byte order mark.
+        const text = line.trim();
+        if (text !== "") replies += `${JSON.stringify(await reply(handle, requestOn(text, number)))}\n`;
+      }
+    } finally {
+      if (replies !== "" && !output.write(replies)) await once(output, "drain");
+    }
   }
 }
 
 // Not node:readline, which in newer versions also ends a line at U+2028 and U+2029. JSON leaves those unescaped.
-async function* linesOf(input: Readable): AsyncGenerator<string> {
+async function* linesOf(input: Readable): AsyncGenerator<string[]> {
   let unfinished = "";
   for await (const chunk of input.setEncoding("utf8")) {
     const [first = "", ...rest]: string[] = chunk.split("\n");
     const lines = [unfinished + first, ...rest];
     unfinished = lines.pop() ?? "";
-    yield* lines;
+    yield lines;
     if (unfinished.length > maxLineBytes) throw new Error(`expected lines of at most ${maxLineBytes / 2 ** 20} MiB`);
   }
-  yield unfinished;
+  yield [unfinished];
 }
 
 function requestOn(line: string, number: number): WireRequest {

@@ -56,6 +56,11 @@ export interface Connection {
    * (an `unsupported` reply). A script lets these pass.
    */
   request<Reply>(request: Request, reply: z.ZodType<Reply>): Promise<Reply>;
+  /**
+   * Says which requests come next, whatever their replies. An adapter that allows it is sent them all at once, and
+   * {@link request} must then be given these same objects, in order, until the script ends or none is left.
+   */
+  sendAhead(requests: readonly Request[]): void;
   /** Sends a request whose reply is ignored, and need never come: for work that {@link kill} is to interrupt. */
   abandon(request: Request): void;
   /** Sends SIGKILL to the process and all that it started, and waits until it is gone. */

@@ -28,6 +28,7 @@ export const helloReply = z.object({
   implementation: z.string().min(1).describe("What is being judged, with its version."),
   recipe: z.string().optional().describe("The documented way of using it that the adapter follows."),
   profiles: z.array(z.string()).describe("The profiles that the adapter serves."),
+  pipelining: z.boolean().optional().describe("Whether it may be sent requests before it has replied to earlier ones."),
 });
 
 /** What an adapter says of itself. */

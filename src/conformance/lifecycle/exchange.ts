@@ -70,6 +70,7 @@ export function converseEach(
     for (const exchanges of conversations()) {
       const { features = [] } = await session.adapter.request({ op: "reset", profile }, lifecycleResetReply);
       if (feature && !features.includes(feature)) session.notApplicable(`the adapter does not declare \`${feature}\``);
+      session.adapter.sendAhead(exchanges.map(({ request }) => request));
       const replies: LifecycleReply[] = [];
       try {
         for (const exchange of exchanges) await send(session, exchange, replies);

@@ -40,6 +40,7 @@ export class AdapterPool {
 
   /** Takes a process back when its script has ended. */
   async release(connection: AdapterConnection): Promise<void> {
+    await connection.catchUp();
     if (connection.reusable && !this.#closed) {
       this.#idle.push(connection);
       return;

@@ -23,8 +23,9 @@ export function childProcess([file, ...args]: readonly string[]): Launcher {
 }
 
 // ASCII reads the same in every locale, and holds nothing else that a library might take for the end of a line.
-function asciiJson(value: unknown): string {
-  return JSON.stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+function lineOf(request: WireRequest): string {
+  const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return `${JSON.stringify(request).replace(/[^ -~]/g, escaped)}\n`;
 }
 
 /** The end of a log, without the frames of a stack that Node and Java print after the error itself. */
@@ -60,11 +61,13 @@ class AdapterProcess implements Transport {
   }
 
   send(request: WireRequest): Promise<unknown> {
-    return new Promise((resolve, reject) => {
-      if (this.#fault) return reject(this.#fault);
-      this.#waiting.push({ resolve, reject });
-      this.#child.stdin.write(`${asciiJson(request)}\n`);
-    });
+    this.#child.stdin.write(lineOf(request));
+    return this.#nextReply();
+  }
+
+  sendAll(requests: readonly WireRequest[]): Promise<unknown>[] {
+    this.#child.stdin.write(requests.map(lineOf).join(""));
+    return requests.map(() => this.#nextReply());
   }
 
   kill(): Promise<void> {
@@ -76,6 +79,11 @@ class AdapterProcess implements Transport {
     this.#child.stdin.end();
     await Promise.race([this.#gone, sleep(graceMilliseconds, undefined, { ref: false })]);
     await this.kill();
+  }
+
+  #nextReply(): Promise<unknown> {
+    if (this.#fault) return Promise.reject(this.#fault);
+    return new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
   }
 
   #receive(chunk: Buffer): void {

@@ -1,5 +1,6 @@
 /** The envelope, from the runner's side: ids, the time limit, and what makes a reply malformed. */
-import type { z } from "zod";
+import { z } from "zod";
+import { at } from "../../../models/world.ts";
 import { errorReply, type Hello, helloReply, unsupportedReply, wireVersion } from "../../protocol/wire.ts";
 import type { Connection, Request } from "../case.ts";
 import { clip } from "../clip.ts";
@@ -14,11 +15,21 @@ export interface Traffic {
   readonly text: string;
 }
 
+/** A request that has left, and the reply that is to come. */
+interface SentRequest {
+  readonly request: Request;
+  readonly id: number;
+  readonly reply: Promise<unknown>;
+}
+
 /** A connection as the runner holds it. */
 export class AdapterConnection implements Connection {
   readonly #transport: Transport;
   readonly #timeout: number;
   readonly #trace: ((kind: Traffic["kind"], text: string) => void) | undefined;
+  /** The requests that were sent ahead and have not been asked for, the next one last. */
+  #ahead: SentRequest[] = [];
+  #pipelining = false;
   #lastId = 0;
   #unanswered = 0;
   #lost = false;
@@ -37,19 +48,26 @@ export class AdapterConnection implements Connection {
   /** Agrees on the version, which is read first because the rest of the reply may depend on it. */
   async hello(): Promise<Hello> {
     const reply = await this.request({ op: "hello", version: wireVersion }, helloReply.pick({ version: true }).loose());
-    if (reply.version === wireVersion) return this.#parse("hello", reply, helloReply);
-    throw this.#lose("hello", `speaks version ${reply.version} of the adapter protocol, not version ${wireVersion}`);
+    if (reply.version !== wireVersion)
+      throw this.#lose("hello", `speaks version ${reply.version} of the adapter protocol, not version ${wireVersion}`);
+    const hello = this.#parse("hello", reply, helloReply);
+    // Whoever reads a trace wants each reply under its request.
+    this.#pipelining = hello.pipelining === true && !this.#trace;
+    return hello;
   }
 
   async request<Reply>(request: Request, schema: z.ZodType<Reply>): Promise<Reply> {
     const { op } = request;
-    const id = ++this.#lastId;
+    if ((this.#ahead.at(-1)?.request ?? request) !== request)
+      throw new Error(`${op} is not the request that was sent ahead`);
+    const ahead = this.#ahead.pop();
+    const id = ahead?.id ?? ++this.#lastId;
     let timer: NodeJS.Timeout | undefined;
     let reply: unknown;
     try {
       reply = await new Promise((resolve, reject) => {
         timer = setTimeout(() => reject(this.#silence()), this.#timeout);
-        this.#send(id, request).then(resolve, reject);
+        (ahead?.reply ?? this.#send(id, request)).then(resolve, reject);
       });
     } catch (fault) {
       throw this.#lose(op, fault instanceof Error ? fault.message : String(fault));
@@ -59,6 +77,24 @@ export class AdapterConnection implements Connection {
     this.#unanswered--;
     this.#trace?.("reply", JSON.stringify(reply));
     return this.#parse(op, this.#open(op, id, reply), schema);
+  }
+
+  sendAhead(requests: readonly Request[]): void {
+    if (!this.#pipelining || !this.#transport.sendAll) return;
+    const firstId = this.#lastId + 1;
+    const replies = this.#transport.sendAll(requests.map((request) => ({ id: ++this.#lastId, ...request })));
+    this.#unanswered += requests.length;
+    // A lost adapter rejects them all, and only the first is ever awaited.
+    for (const reply of replies) reply.catch(() => {});
+    this.#ahead = requests
+      .map((request, index) => ({ request, id: firstId + index, reply: at(replies, index) }))
+      .reverse();
+  }
+
+  /** Reads the replies that a script has left by ending early, so that the process can serve another. */
+  async catchUp(): Promise<void> {
+    for (let next = this.#ahead.at(-1); next && !this.#lost; next = this.#ahead.at(-1))
+      await this.request(next.request, z.unknown()).catch(() => {});
   }
 
   abandon(request: Request): void {

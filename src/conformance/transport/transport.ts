@@ -6,6 +6,8 @@ import type { WireRequest } from "../../protocol/wire.ts";
 export interface Transport {
   /** Resolves with the reply as parsed JSON. A rejection means that this adapter is lost, and its message says why. */
   send(request: WireRequest): Promise<unknown>;
+  /** Sends several requests in one write, and gives each one's reply. Without it, none is ever sent ahead. */
+  sendAll?(requests: readonly WireRequest[]): Promise<unknown>[];
   /** Stops it at once, with no chance to clean up. */
   kill(): Promise<void>;
   /** Asks it to stop, and kills it if it does not. By default it is killed. */
