@@ -126,7 +126,10 @@ export function editedRecords(
       };
     }
     case "restore": {
-      const write = byName(earlier).slice(edit.nth, edit.nth + 1);
+      // An adapter may keep Hosts apart by their names, and the same call is then filed under another id.
+      const write = byName(earlier)
+        .slice(edit.nth, edit.nth + 1)
+        .flatMap((record) => calls.map((call) => ({ ...record, call })));
       return { write, how: `${write[0]?.name} copied from the other store` };
     }
     case "copy": {

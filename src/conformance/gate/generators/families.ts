@@ -5,15 +5,12 @@ import type { GateScript, ScriptStep } from "../script.ts";
 export function family(scripts: readonly (GateScript | readonly ScriptStep[])[], sampleSize = 6): GateScript[] {
   // An odd stride does not fall into step with a family that alternates between two forms.
   const stride = Math.ceil(scripts.length / sampleSize) | 1;
-  return scripts.map((script, index) => ({
-    ...scriptOf(script),
-    bulk: index % stride !== 0,
-  }));
+  return scripts.map(scriptOf).map((script, index) => ({ ...script, bulk: script.bulk || index % stride !== 0 }));
 }
 
-/** The scripts, for gates that declare `protocol` alone. */
+/** A family of scripts, for gates that declare `protocol` alone. */
 export function forProtocol(scripts: readonly (GateScript | readonly ScriptStep[])[]): GateScript[] {
-  return scripts.map((script) => ({ ...scriptOf(script), protocol: true }));
+  return family(scripts, 8).map((script) => ({ ...script, protocol: true }));
 }
 
 /** The scripts, of which a gate that declares `protocol` is sent only the sample. */
