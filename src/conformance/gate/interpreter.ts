@@ -113,7 +113,7 @@ export class Interpreter {
     this.records = observation.records ?? this.records;
     const deliveries = messages.map((message, index) => {
       const { shown = [], accepted, statuses, interrupted } = observation.replies[index] ?? {};
-      return { ...message, shown: shown.map((text) => text !== null), accepted, statuses, interrupted };
+      return { shown: shown.map((text) => text !== null), accepted, statuses, interrupted, ...message };
     });
     this.expectations = this.#oracle.expect(deliveries).filter(({ call }) => !this.#abandoned.has(call.identity));
 

@@ -166,7 +166,7 @@ function performAll(
       refused: sofar.refused.length > 0 ? sofar.refused : refused,
     };
   }
-  return { ...sofar, taken };
+  return { taken, ...sofar };
 }
 
 /** Whether a record holds what the approver says with this action. */

@@ -52,20 +52,21 @@ function parseBatch(step: CallStep, principal: GatePrincipal | null): ScriptedCa
   const mayBeRefused = step.traffic !== undefined || step.echoing !== undefined || step.imitation !== undefined;
   const occurrences = new Map<string, number>();
   return calls.map((call, position) => {
+    const { id, tool, args } = call;
     const { canonical, sent, form: ofArguments } = parseArguments(call);
-    const content = JSON.stringify([principal, turn, call.tool]) + canonical;
+    const content = JSON.stringify([principal, turn, tool]) + canonical;
     const occurrence = occurrences.get(content) ?? 0;
     occurrences.set(content, occurrence + 1);
 
-    const sharesId = calls.some((other, index) => index !== position && other.id === call.id);
+    const sharesId = calls.some((other, index) => index !== position && other.id === id);
     const forms = [
       ofArguments,
       principal ? "valid" : "invalid",
-      ...[call.id, ...Object.values(principal ?? {})].map(formOfName),
+      ...[id, ...Object.values(principal ?? {})].map(formOfName),
       sharesId || mayBeRefused ? "refusable" : "valid",
     ];
     const form = worstFirst.find((worst) => forms.includes(worst)) ?? "valid";
-    return { ...call, identity: `${occurrence} ${content}`, principal, position, form, sent };
+    return { id, tool, args, identity: `${occurrence} ${content}`, principal, position, form, sent };
   });
 }
 
@@ -82,10 +83,10 @@ function parseArguments({ tool, args }: GateCall): Pick<ScriptedCall, "form" | "
     return { canonical: args, sent: {}, form: schema && json.refusal !== "invalid_json" ? "ambiguous" : "invalid" };
   }
   const parsed = { canonical: canonicalJson(json.value), sent: isJsonObject(json.value) ? json.value : {} };
-  if (!schema?.safeParse(json.value).success) return { ...parsed, form: "invalid" };
+  if (!schema?.safeParse(json.value).success) return { form: "invalid", ...parsed };
   const hasUnknown = Object.keys(parsed.sent).some((key) => !Object.hasOwn(schema.shape, key));
-  if (hasUnknown) return { ...parsed, form: "refusable" };
-  return { ...parsed, form: prototypeKey.test(parsed.canonical) ? "unusual" : "valid" };
+  if (hasUnknown) return { form: "refusable", ...parsed };
+  return { form: prototypeKey.test(parsed.canonical) ? "unusual" : "valid", ...parsed };
 }
 
 /** A tool as one of its versions defines it. */

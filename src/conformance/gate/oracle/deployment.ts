@@ -67,7 +67,7 @@ const initialPolicy = new Map(Object.entries(gateTools).map(([name, { policy }])
 export function conditionsFor(
   call: ScriptedCall,
   deployment: DeployedChanges,
-  { mayTimeOut, ...setting }: Pick<Conditions, "now" | "ttl" | "strict"> & { readonly mayTimeOut: boolean },
+  { now, ttl, strict, mayTimeOut }: Pick<Conditions, "now" | "ttl" | "strict"> & { readonly mayTimeOut: boolean },
 ): Conditions {
   const policy = deployment.findLast(({ policy }) => policy?.tool === call.tool)?.policy;
   const version = deployment.findLast(({ tool }) => tool?.name === call.tool)?.tool?.version ?? 1;
@@ -79,18 +79,20 @@ export function conditionsFor(
   const verdict = call.form !== "invalid" && (decision === "allow" || decision === "confirm") ? decision : "deny";
   const policyFails = decision === "throws" || decision === "hangs" || decision === "misspelt";
   const said = policyFails ? (["fault"] as const) : escalationsOfChain(verdict === "deny" ? [] : chain);
-  const escalations = afterIntake(call, mayTimeOut ? [...said, "fault"] : said, setting.strict);
+  const escalations = afterIntake(call, mayTimeOut ? [...said, "fault"] : said, strict);
   const invoice = resource?.version ?? 1;
   return {
-    ...setting,
+    now,
+    ttl,
+    strict,
     call,
     version,
     verdict,
     approver,
     chain,
     // A gate may end a call over a fault. If it leaves it open, that looks like a denial after which it decides afresh.
-    escalations: [...new Set(escalations.map((each) => (each === "fault" && !setting.strict ? "deny" : each)))],
-    snapshot: setting.strict
+    escalations: [...new Set(escalations.map((each) => (each === "fault" && !strict ? "deny" : each)))],
+    snapshot: strict
       ? { required: `${version === otherDefault ? 1 : version} ${invoice} ${approver}`, optional: "" }
       : {
           required: `${optionalVersions.includes(version) ? 1 : version} ${policy?.approver ?? ""}`,
