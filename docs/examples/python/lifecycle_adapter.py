@@ -25,7 +25,7 @@ from values import Call, Principal, Value, message, scope
 Message = dict[str, Any]
 
 PROFILES = ["lifecycle", "encoding", "quorum", "signed"]
-HELLO = {"version": 1, "implementation": "Countersign's Python example", "profiles": PROFILES}
+HELLO = {"version": 1, "implementation": "Countersign's Python example", "profiles": PROFILES, "pipelining": True}
 EVIDENCE = {
     "decision",
     "requirement",
