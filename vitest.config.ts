@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config";
 import { runOptions, sharedModules } from "./test/setup/options.ts";
 
 /** These replace a module with `vi.doMock`, which takes Vitest's own loader and a worker to themselves. */
-const mocking = ["test/conformance/gate/oracle.test.ts", "test/conformance/lifecycle/cases.test.ts"];
+const mocking = ["test/conformance/gate/oracle.test.ts", "test/conformance/lifecycle/changed-model.test.ts"];
 const timeouts = { testTimeout: 120_000, hookTimeout: 120_000 };
 
 export default defineConfig({

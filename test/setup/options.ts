@@ -1,4 +1,5 @@
 /** How Vitest runs the tests: what `npm test` and the system tests have in common. */
+import { availableParallelism } from "node:os";
 import { BaseSequencer, type TestSpecification, type TestUserConfig } from "vitest/node";
 
 /** Options for a whole run. The files in `slowest` start first, so that no core is left with a long one at the end. */
@@ -11,8 +12,8 @@ export function runOptions(slowest: readonly string[]): TestUserConfig {
     }
   }
   return {
-    // Vitest would leave one core idle, which on two cores is half of them.
-    maxWorkers: "100%",
+    // Vitest would leave one core idle. One more worker than cores fills the waits for disks, processes and time-outs.
+    maxWorkers: availableParallelism() + 1,
     sequence: { sequencer: SlowestFirst },
     globalSetup: "test/setup/scratch.ts",
   };
