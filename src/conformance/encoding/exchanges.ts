@@ -1,12 +1,13 @@
 /** What the `canonical` op is asked, and the right replies. The oracle is not the code under test: it is `canonicalize`. */
 import canonicalize from "canonicalize";
+import { decodeJson } from "../../protocol/decode.ts";
 import type { RefusalCode } from "../../protocol/refusals.ts";
 import type { Case } from "../case.ts";
 import { accepted, converse, type Exchange, refused, scripted } from "../lifecycle/exchange.ts";
 
 /** A text that has no fault must come back in its canonical form. */
 export function canonicalOf(text: string): Exchange {
-  return { request: { op: "canonical", text }, expect: { ...accepted, text: String(canonicalize(JSON.parse(text))) } };
+  return { request: { op: "canonical", text }, expect: { ...accepted, text: String(canonicalize(decodeJson(text))) } };
 }
 
 /** A text must be refused with one of some codes. */

@@ -1,5 +1,7 @@
 /** The model's symbolic values, as they stand on the wire. */
+
 import { type Composite, isComposite, nobody, type Value } from "../../../models/values.ts";
+import { decodeJson } from "../../protocol/decode.ts";
 import { lifecycleTools, type ToolName } from "../../protocol/lifecycle-tools.ts";
 import type { LifecycleReply } from "../../protocol/lifecycle-wire.ts";
 
@@ -18,7 +20,7 @@ export function plainOnWire(field: string, sort: string | undefined, value: Valu
   if (!isComposite(value)) return value;
   switch (value.kind) {
     case "Json":
-      return JSON.parse(String(value.text));
+      return decodeJson(String(value.text));
     case "Authority":
       return { host: value.host === nobody ? null : value.host, role: value.role };
     case "Scope":
@@ -36,7 +38,7 @@ export function effectsOnWire(run: Value): LifecycleReply["effects"] {
   if (!isComposite(run)) return [];
   const tool = String(run.tool);
   const version = String(run.registry).slice(`${tool}@`.length);
-  return [{ tool, version, args: toolNamed(tool).schema.parse(JSON.parse(String(run.arguments))) }];
+  return [{ tool, version, args: toolNamed(tool).schema.parse(decodeJson(String(run.arguments))) }];
 }
 
 function members(joined: Value | undefined): string[] {
