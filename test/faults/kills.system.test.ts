@@ -99,22 +99,25 @@ describe.each(kinds)("on %s", (kind) => {
     let kills = 0;
 
     // Each victim takes every story as far as its nth point. Of two such calls, one is retried and one abandoned.
+    // A story that has ended before its nth point has been run whole, and has no later one.
+    let unfinished = Object.keys(stories);
     for (let point = 1, next = startWorker(); ; point++) {
       const victim = await next;
       next = startWorker();
       const held = await Promise.all(
-        Object.keys(stories).map(async (story) => {
+        unfinished.map(async (story) => {
           const [retried, abandoned] = ["retried", "abandoned"].map(
             (fate) => new Play(story, `${story}-${point}-${fate}`),
           );
           const [at] = await Promise.all([retried.advance(victim, point), abandoned.advance(victim, point)]);
-          return at ? [{ at, retried, abandoned }] : [];
+          return at ? [{ story, at, retried, abandoned }] : [];
         }),
       ).then((plays) => plays.flat());
       if (held.length === 0) {
         await next;
         break;
       }
+      unfinished = held.map(({ story }) => story);
       await victim.kill();
       kills++;
 
