@@ -57,7 +57,8 @@ async function compare(name, options, folder) {
   await conform(referenceAdapter(), { ...options, onTraffic: ({ kind, text }) => lines[kind].push(text) });
   const [recording, replies] = [join(folder, "recording.json"), join(folder, "replies.jsonl")];
   const requests = lines.request.map((line) => JSON.parse(line));
-  writeFileSync(replies, lines.reply.join("\n"));
+  // Without `pipelining` in its hello, the runner waits for each reply as the bare loop does.
+  writeFileSync(replies, lines.reply.join("\n").replace(',"pipelining":true', ""));
   writeFileSync(recording, JSON.stringify({ options, requests, command: [process.execPath, "-e", instant, replies] }));
 
   const times = Array.from({ length: rounds }, () =>
