@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { childProcess } from "../../src/conformance/transport/child-process.ts";
 import { scratchFile, survivors } from "./fixtures/processes.ts";
@@ -48,7 +48,11 @@ test.each(["behaves", "dies", "hangs"])(
   "when an adapter %s, neither it nor its children outlive the run",
   async (how) => {
     const pids = scratchFile("pids");
-    const report = await judge(unruly(how, pids), counting, { timeout: 3000 });
+    // Time passes only once the adapter hangs, so a slow start on a busy machine is no time-out.
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    const onTraffic = ({ text }) =>
+      how === "hangs" && text.includes('"n":2') && setImmediate(() => vi.advanceTimersByTime(3000));
+    const report = await judge(unruly(how, pids), counting, { timeout: 3000, onTraffic }).finally(vi.useRealTimers);
     expect(verdicts(report)).toEqual(["pass", how === "behaves" ? "pass" : "error", "pass"]);
     if (how === "hangs") expect(report.results[1].reason).toContain("gave no reply within 3000 ms");
     await expect.poll(() => survivors(pids)).toEqual([]);
