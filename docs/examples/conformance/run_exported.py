@@ -12,9 +12,12 @@ def send(request):
 
 
 def meets(reply, expect):
+    if "orText" in expect and reply.get("text") == expect["orText"]:
+        expect = {**expect, "text": expect["orText"]}
     return all(
         reply.get("refusal") in wanted if field == "refusals" else reply.get(field) == wanted
         for field, wanted in expect.items()
+        if field != "orText"
     )
 
 
