@@ -24,8 +24,8 @@ export interface Delivery {
  * model never sees the reason. The call's key travels in it too, so pruning or compacting the history does not disturb
  * an open question.
  *
- * A yes with a `reason` is refused, since the words may be a condition. An approval response has no place for an edit
- * or a standing grant: offer those on a page of your own.
+ * An approval response has no place for an edit or a standing grant, and a reason beside a yes is not read. Offer those
+ * on a page of your own.
  *
  * This function replaces entries of `messages`, so give the SDK that same array. Beside a no it puts the gate's
  * message, for the model to read. The SDK resumes a call only if its answer is the last message, so it also mends a
@@ -48,13 +48,16 @@ export async function deliverAnswers(
   const latest = messages.findLastIndex(({ role }) => role === "assistant" || role === "tool");
   const results = [];
   for (const answer of readHistory(messages).answers) {
-    const { at, response, toolCallId, made, reference } = answer;
+    const { at, response, toolCallId, made, reference, isChanged } = answer;
     if (!reference) continue;
     const isLatest = at === latest;
     if (at < messages.length - 1 && isUnusedYes(answer)) leaveToModel(messages, answer);
     const call = made && { principal, key: reference.key, tool: made.tool, args: parsedArguments(made.input) };
     if (response.approved === true && isLatest && call)
-      results.push({ ...(faultOfYes(answer) ?? (await relayYes(gate, call, { ...reference, by }))), toolCallId });
+      results.push({
+        ...(isChanged() ? cameBackChanged : await relayYes(gate, call, { ...reference, by })),
+        toolCallId,
+      });
     if (response.approved !== false) continue;
 
     // Every later request repeats a no, and to answer a call that has ended would be logged as a refusal each time.
@@ -68,13 +71,11 @@ export async function deliverAnswers(
   return results;
 }
 
-function faultOfYes({ isChanged, response: { reason } }: Answered): AnswerResult | undefined {
-  if (isChanged()) return { ok: false, refusal: "facts_mismatch", message: "The question came back edited." };
-  // "Yes, but only half" must not count as a yes to the whole.
-  return String(reason ?? "").trim() === ""
-    ? undefined
-    : { ok: false, refusal: "not_affirmative", message: "A reason goes only with a no, so this yes was not counted." };
-}
+const cameBackChanged: AnswerResult = {
+  ok: false,
+  refusal: "facts_mismatch",
+  message: "The question came back edited.",
+};
 
 /** Whether a call that is known by its id alone can still be stopped. */
 async function isAwaited({ human }: AnsweringGate, id: string, by: Person): Promise<boolean> {

@@ -62,18 +62,10 @@ describe.each([
     expect(await gate.human.pending(alice)).toEqual([]);
   });
 
-  test("a yes with words beside it, which may be a condition, is refused, and the question stays open", async () => {
+  test("a yes with a reason, as the SDK's own examples send it, runs the call", async () => {
     const { gate, paid } = billing();
     const approved = answered(await send(gate, [user()]), true);
-    const saying = (reason: string) => edited(approved, '"approved":true', `"approved":true,"reason":"${reason}"`);
-    const messages = saying("but only half");
-    expect(await deliverAnswers(gate, { messages, principal, by: alice })).toMatchObject([
-      { refusal: "not_affirmative" },
-    ]);
-    expect(JSON.stringify(outputs(await send(gate, messages, [])))).toContain("confirmation_required");
-    expect(paid).not.toHaveBeenCalled();
-    // A form sends an empty field as an empty string.
-    await send(gate, saying(" "), [], alice);
+    await send(gate, edited(approved, '"approved":true', '"approved":true,"reason":"Confirmed"'), [], alice);
     expect(paid).toHaveBeenCalledOnce();
   });
 
