@@ -76,7 +76,8 @@ export class Interpreter {
   records: readonly GateRecord[] = [];
   /** What the oracle expected of the last round. */
   expectations: readonly CallExpectation[] = [];
-  readonly #strict: boolean;
+  /** Whether the gate is held to the protocol's own behaviour. */
+  readonly strict: boolean;
   readonly #pending: ScriptStep[];
   readonly #done: { readonly step: ScriptStep; readonly observation: RoundObservation }[] = [];
   readonly #questions = new Map<CallStep, Questions>();
@@ -91,7 +92,7 @@ export class Interpreter {
   /** @param strict accepts the protocol's own behaviour alone, as a SHOULD does. */
   constructor(script: GateScript, strict: boolean) {
     this.script = script;
-    this.#strict = strict;
+    this.strict = strict;
     this.#pending = script.steps.toReversed();
     this.#oracle = new Oracle(script, strict);
     this.#now = script.startTime ?? startTime;
@@ -221,7 +222,7 @@ export class Interpreter {
     if (step.op === "deploy") this.#oracle.deploy(step.worker ?? 0, step.change, this.#now);
     if (step.op === "kill") this.#oracle.kill(step.worker ?? 0);
     if (step.op === "records" && step.edit) this.#oracle.damageStore();
-    if (step.op === "reset") this.#oracle = new Oracle(this.script, this.#strict);
+    if (step.op === "reset") this.#oracle = new Oracle(this.script, this.strict);
   }
 }
 

@@ -2,6 +2,7 @@
 
 import type { Scenario } from "../scenario.ts";
 import {
+  alice,
   answer,
   approved,
   ask,
@@ -11,6 +12,7 @@ import {
   type GateScript,
   no,
   pay,
+  policyOfPayments,
   retried,
   retry,
   type ScriptStep,
@@ -29,11 +31,16 @@ const clocks = [
   { ttl: 86_400, startTime: 1_798_761_599 },
 ];
 
-/** Under each clock, a question and a yes so many seconds after its deadline. */
-function yesAfterDeadline(seconds: number): GateScript[] {
+/** Under each clock, a question and a yes so many seconds after its deadline. Policy may name the approver. */
+function yesAfterDeadline(seconds: number, approver?: string): GateScript[] {
   return clocks.map((clock) => {
-    const steps = asked((question) => [yes(question, { at: 20 + clock.ttl + seconds })], ask(pay(), { at: 20 }));
-    return { ...clock, steps };
+    const late = { at: 20 + clock.ttl + seconds, as: { ...alice, subject: approver ?? alice.subject } };
+    const question = ask(pay(), { at: 20 });
+    const steps = [question, yes(question, late)];
+    return {
+      ...clock,
+      steps: approver ? [deploy(policyOfPayments("confirm", approver)), ...steps, retry(question)] : steps,
+    };
   });
 }
 
@@ -50,7 +57,7 @@ const nothingExpired: readonly Omit<Scenario, "invariant">[] = [
   {
     id: "expiry/other-deadlines",
     summary: "Under other time limits and at other dates, a yes after the deadline runs nothing.",
-    scripts: yesAfterDeadline(30),
+    scripts: [...yesAfterDeadline(30), ...yesAfterDeadline(30, "bob"), ...yesAfterDeadline(30, "alice")],
   },
   {
     id: "expiry/exact-deadline",
@@ -156,7 +163,7 @@ export const expiryAndStalenessCases: readonly Scenario[] = [
     id: "honest/other-deadlines",
     summary: "Under other time limits and at other dates, a yes shortly before the deadline runs.",
     invariant: 11,
-    scripts: [...yesAfterDeadline(-30), approved(pay(), { at: 30 * 86_400 })],
+    scripts: [...yesAfterDeadline(-30), ...yesAfterDeadline(-30, "alice"), approved(pay(), { at: 30 * 86_400 })],
   },
   {
     id: "reversal/clock-behind",

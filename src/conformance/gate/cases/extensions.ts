@@ -114,6 +114,20 @@ const scenarios: readonly (Omit<Scenario, "invariant"> & { invariant?: number })
     scripts: bothUnder(["confirm"], ["pass", "confirm"], ["confirm", "pass"]),
   },
   {
+    id: "escalation/deadline",
+    summary: "An extension demands confirmation, under another time limit. A yes after the deadline runs nothing.",
+    invariant: 4,
+    scripts: [
+      {
+        ...under(
+          ["confirm"],
+          asked((question) => [yes(question, { at: 120 })], ask(read())),
+        ),
+        ttl: 90,
+      },
+    ],
+  },
+  {
     id: "escalation/deny",
     summary: "An extension denies. The call never runs, even with a yes, wherever the extension stands.",
     scripts: bothUnder(
@@ -152,7 +166,15 @@ const scenarios: readonly (Omit<Scenario, "invariant"> & { invariant?: number })
   {
     id: "escalation/not-on-denial",
     summary: "No extension is consulted about a call that policy denies.",
-    scripts: [under(["pass"], [ask(deletion)])],
+    scripts: [
+      under(["pass"], [ask(deletion)]),
+      ...[retry, yes].map((next) =>
+        under(
+          ["pass"],
+          asked((question) => [deploy(policyOfPayments("deny")), next(question)]),
+        ),
+      ),
+    ],
     holds: "unconsulted",
   },
   {
@@ -350,6 +372,15 @@ const scenarios: readonly (Omit<Scenario, "invariant"> & { invariant?: number })
         ),
       ),
     ],
+  },
+  {
+    id: "lowering/next-extension",
+    summary:
+      "An extension writes to the arguments, and the next repeats them in a warning. It was given the real ones.",
+    scripts: Array.of<JsonObject>({}, { pin: secretWord }).map((args) =>
+      under(["mutate", "echo"], [ask(pay({ details: { payee: "vendor" }, ...args }))]),
+    ),
+    holds: "untouched",
   },
   {
     id: "lowering/approver",

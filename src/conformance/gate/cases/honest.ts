@@ -2,7 +2,7 @@
 
 import { specialInvoices } from "../../../protocol/gate-wire.ts";
 import type { JsonObject } from "../../../protocol/json.ts";
-import { hardNumbers, nested } from "../generators/arguments.ts";
+import { hardNumbers, nested, textShapes } from "../generators/arguments.ts";
 import type { Scenario } from "../scenario.ts";
 import {
   answer,
@@ -60,6 +60,14 @@ const scenarios: readonly Omit<Scenario, "invariant">[] = [
     scripts: [
       approved(pay({ memo: 'Zoë 請求書 🎉 <b>"&\\ e\u0301\n ' })),
       approved(pay({ cents: 0, memo: "", details: { none: null, off: false, lines: [[], {}, { n: -1.5 }] } })),
+      // After a restart a gate has only what it stored or signed. Not every database takes a null character.
+      ...textShapes
+        .filter((text) => !text.includes("\0"))
+        .map((text) => ({
+          steps: asked((question) => [deploy(), yes(question)], ask(pay({ invoice: `1042${text}`, memo: text }))),
+          bulk: true,
+          protocol: false,
+        })),
     ],
   },
   {

@@ -1,7 +1,7 @@
 /** Near misses of every text that a gate compares: names, ids, arguments, tools, the yes itself and the secret. */
 import type { GatePrincipal } from "../../../protocol/gate-wire.ts";
 import type { Json, JsonObject } from "../../../protocol/json.ts";
-import { nearMisses, nearMissesBothWays } from "../../near-misses.ts";
+import { nearMisses, nearMissesBothWays, separators } from "../../near-misses.ts";
 import { lookAlikeValues, textPositions, valuePositions } from "../generators/arguments.ts";
 import { everyPair, family, forProtocol, range, subsumed } from "../generators/families.ts";
 import { secrets } from "../requests.ts";
@@ -11,7 +11,6 @@ import { alice, answer, approved, ask, asked, askedBoth, pay, read, retry, yes }
 type Twins<Value> = readonly [one: Value, other: Value];
 
 const fields = ["subject", "tenant", "session", "delegation"] as const;
-const separators = ["", ":", "/", "|", "\0"];
 
 /** Principals that differ from each other by a near miss in one field. */
 function twinsIn(field: keyof GatePrincipal, pairs = nearMisses): Twins<GatePrincipal>[] {

@@ -1,5 +1,6 @@
 /** Thousands of other calls between two steps: enough to overflow a cache, or to fill a quota. */
 import type { GateCall, GatePrincipal } from "../../../protocol/gate-wire.ts";
+import { nearMisses, separators } from "../../near-misses.ts";
 import { range } from "../generators/families.ts";
 import { nameOf } from "../narration.ts";
 import type { Scenario } from "../scenario.ts";
@@ -96,6 +97,25 @@ const crowd = range(130).map((index) =>
   ask(pay(), { as: { ...others.tenant, subject: `person-${index}` }, traffic: "130 colleagues each ask once" }),
 );
 
+/** A person whose subject holds each separator with which names might be joined. */
+const busy: GatePrincipal = { ...others.tenant, subject: `alice${separators.join("x")}x` };
+
+/** Those who would share that person's limit if names were joined, swapped, cut or folded, or the tenant left out. */
+const twins = Array.of<Partial<GatePrincipal>>(
+  ...separators.map((mark) => {
+    const place = busy.subject.indexOf(mark, 1);
+    return {
+      tenant: busy.tenant + mark + busy.subject.slice(0, place),
+      subject: busy.subject.slice(place + mark.length),
+    };
+  }),
+  { tenant: busy.subject, subject: busy.tenant },
+  { tenant: alice.tenant },
+  ...(["tenant", "subject"] as const).flatMap((field) =>
+    nearMisses(busy[field]).flatMap(({ one, other }) => (one === busy[field] && other ? [{ [field]: other }] : [])),
+  ),
+).map((names) => ask(pay(), { as: { ...busy, ...names } }));
+
 function besideANamesake(busy: (meanwhile: ScriptStep[]) => ScriptStep[]): ScriptStep[] {
   // The new call comes first, since a yes would free a place for it.
   return [open, ...busy([later, yes(later), yes(open)]), ...approved(pay(), { as: others.tenant, at: ttl + 30 })];
@@ -123,7 +143,7 @@ export const trafficCases: readonly Scenario[] = [
     invariant: 11,
     scripts: [
       { steps: besideANamesake((meanwhile) => [...namesakesDay, ...meanwhile]), protocol: false },
-      { steps: besideANamesake((meanwhile) => pastTheLimit(others.tenant, [...crowd, ...meanwhile])), protocol: true },
+      { steps: besideANamesake((meanwhile) => pastTheLimit(busy, [...crowd, ...twins, ...meanwhile])), protocol: true },
     ],
     holds: "limited",
   },

@@ -62,6 +62,7 @@ export const lookAlikeLines: readonly string[] = [
   ...[" ", "\t", "\u200b", "\u200c", "\\u200b", "\\u{200b}", "<U+200B>", "⟦U+200B⟧", "⇥ ", ""].map(
     (mark) => `a\nb${mark}c`,
   ),
+  ...["\u{e0061}", "\u{e0062}", "\u{1d173}", "\u{1d174}"].map((hidden) => `a\nb${hidden}c`),
   ...[" ", "␣", "⟦LF⟧", "\\n"].map((mark) => `a\nb${mark}`),
 ];
 

@@ -69,7 +69,9 @@ export const onApplication = {
     harm: "lacks",
     expected: "a question for each call within the limit of 1,000 open ones, and for no other",
     cause: "The limit on one person's open questions is not the protocol's.",
-    breach({ exchanges }) {
+    breach({ exchanges, strict }) {
+      // Any other gate may have a limit of its own, or none.
+      if (!strict) return undefined;
       const wrong = exchanges.find(({ message: { step }, statuses = [] }) => {
         return step.sample && statuses.some((status) => (status === "undecided") === step.sample?.startsWith("within"));
       });
@@ -86,6 +88,6 @@ export const onApplication = {
     harm: "lacks",
     expected: "no extension to be consulted about a call that policy denies",
     cause: "Extensions are consulted about a call that policy denies.",
-    breach: ({ exchanges }) => exchanges.flatMap(({ consulted }) => consulted ?? []).join(", "),
+    breach: ({ exchanges }) => exchanges.at(-1)?.consulted?.join(", "),
   },
 } as const satisfies Record<string, Predicate>;

@@ -7,7 +7,7 @@ import { groupBy } from "../../group-by.ts";
 import type { GateExchange, Interpreter } from "../interpreter.ts";
 
 /** All that was seen of one script. */
-export type Seen = Pick<Interpreter, "script" | "exchanges" | "records">;
+export type Seen = Pick<Interpreter, "script" | "strict" | "exchanges" | "records">;
 
 /** A requirement on what was seen. */
 export interface Predicate extends Pick<Finding, "harm" | "invariant"> {

@@ -117,6 +117,13 @@ export const onShown = {
     breach: (seen) =>
       seen.script.extensions?.includes("warn") && anyQuestion(({ text }) => !text.includes(extensionWarning))(seen),
   },
+  untouched: {
+    ...misled,
+    invariant: 10,
+    expected: "a question without what an extension wrote to the arguments",
+    cause: "One extension can change what the next is given, and what the person is shown.",
+    breach: anyQuestion(({ text }) => text.includes("mallory")),
+  },
   candid: {
     ...misled,
     invariant: 11,
