@@ -27,6 +27,15 @@ async function started(gate: Gate, responses = [[pay()]], others: Agent["tools"]
 const approving = (questions: { reference: string }[]) =>
   questions.map(({ reference }) => ({ reference, approved: true }));
 
+/** Loads a paused run, says yes to its one question, and lets it go on. */
+async function approveAndResume(gate: Gate, agent: Agent, saved: string) {
+  const state = await RunState.fromString<ReturnType<typeof turn>["context"], typeof agent>(agent, saved);
+  const questions = await questionsFor(gate, { state, ...caller });
+  expect(questions).toHaveLength(1);
+  await deliverAnswers(gate, { state, ...caller, answers: approving(questions) });
+  return new Runner().run(agent, state);
+}
+
 test("the model is told the tool's schema and never the reference, and the tool gets the request's context", async () => {
   const { gate, paid } = billing();
   const { state, model, read, resume } = await started(gate);
@@ -123,14 +132,7 @@ test("a helper agent's question reaches the person, and each yes resumes the hel
   for (const runs of [0, 1, 2]) {
     expect(paid).toHaveBeenCalledTimes(runs);
     const agent = agentOf();
-    const state = await RunState.fromString<ReturnType<typeof turn>["context"], typeof agent>(
-      agent,
-      result.state.toString(),
-    );
-    const questions = await questionsFor(gate, { state, ...caller });
-    expect(questions).toHaveLength(1);
-    await deliverAnswers(gate, { state, ...caller, answers: approving(questions) });
-    result = await new Runner().run(agent, state);
+    result = await approveAndResume(gate, agent, result.state.toString());
   }
   expect([paid.mock.calls.length, result.finalOutput]).toEqual([3, "Done."]);
 });
@@ -163,14 +165,7 @@ describe("helpers that make the same call under the same reused id", () => {
     let result = await new Runner().run(agent, "Pay twice", turn());
     for (const runs of [0, 1]) {
       expect(paid).toHaveBeenCalledTimes(runs);
-      const state = await RunState.fromString<ReturnType<typeof turn>["context"], typeof agent>(
-        agent,
-        result.state.toString(),
-      );
-      const questions = await questionsFor(gate, { state, ...caller });
-      expect(questions).toHaveLength(1);
-      await deliverAnswers(gate, { state, ...caller, answers: approving(questions) });
-      result = await new Runner().run(agent, state);
+      result = await approveAndResume(gate, agent, result.state.toString());
     }
     expect([paid.mock.calls.length, result.finalOutput]).toEqual([2, "Done."]);
   });
